@@ -1,0 +1,56 @@
+"""Access to JSON whose shape nobody promised."""
+
+import json
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+
+from holdfast.formats.records import Json, Unreadable
+
+
+def string(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def identifier(value: object) -> str:
+    """Ids are strings in some dumps and numbers in others."""
+    return str(value).strip() if isinstance(value, str | int) and not isinstance(value, bool) else ""
+
+
+def mapping(value: object) -> Json:
+    return value if isinstance(value, dict) else {}
+
+
+def sequence(value: object) -> list[object]:
+    return value if isinstance(value, list) else []
+
+
+def mappings(value: object) -> list[Json]:
+    return [item for item in sequence(value) if isinstance(item, dict)]
+
+
+def iso_time(value: object) -> str | None:
+    """An ISO 8601 time as machines write it, or None."""
+    try:
+        return datetime.fromisoformat(string(value)).isoformat()
+    except ValueError:
+        return None
+
+
+def json_line(line: str, number: int) -> Json | Unreadable:
+    try:
+        value = json.loads(line, strict=False)
+    except json.JSONDecodeError as error:
+        unfinished = not line.endswith(("\n", "\r"))
+        return Unreadable("the last line is half-written" if unfinished else f"not JSON: {error.msg}", number)
+    except (RecursionError, ValueError):
+        return Unreadable("JSON that is nested too deeply or holds too long a number", number)
+    return value if isinstance(value, dict) else Unreadable("not a JSON object", number)
+
+
+def json_lines(lines: Iterable[str]) -> Iterator[tuple[int, Json | Unreadable]]:
+    """Each line that is not blank, with its number."""
+    for number, line in enumerate(lines, start=1):
+        # Files joined with `cat` have a byte order mark in the middle.
+        content = line.lstrip("\ufeff")
+        if content.strip():
+            yield number, json_line(content, number)
