@@ -1,0 +1,37 @@
+"""Everything that the client raises."""
+
+
+class HoldfastError(Exception):
+    """A call did not succeed. The message names the cause."""
+
+    code = "error"
+
+
+class NotConfigured(HoldfastError):
+    """The server's address or the token is missing or malformed."""
+
+    code = "not_configured"
+
+
+class Unreachable(HoldfastError):
+    """No answer came from a Holdfast server in time."""
+
+    code = "unreachable"
+
+
+class ApiError(HoldfastError):
+    """The server answered with an error."""
+
+    def __init__(self, status: int, code: str, message: str) -> None:
+        super().__init__(status, code, message)
+        self.status = status
+        self.code = code
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+    @property
+    def blames_the_content(self) -> bool:
+        """Whether the same request would be refused again, whatever the token and however long one waits."""
+        return self.status in (400, 409, 413, 422)
