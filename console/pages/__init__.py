@@ -1,0 +1,1 @@
+"""The pages of the console: each parses a request, calls `memory` and renders a template."""

@@ -1,0 +1,111 @@
+"""Tags and filters that every page may use: `{% load console %}`."""
+
+import re
+from datetime import datetime, timedelta
+
+from django import template
+from django.template import RequestContext
+from django.templatetags.static import static
+from django.utils import timezone
+from django.utils.dateformat import format as format_date
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from console.pages import links, navigation
+
+register = template.Library()
+register.simple_tag(links.link, name="link")
+
+NOTHING = "–"  # noqa: RUF001
+UNITS = (("d", timedelta(days=1)), ("h", timedelta(hours=1)), ("min", timedelta(minutes=1)))
+RECENT = timedelta(days=14)
+
+
+@register.inclusion_tag("parts/sidebar.html", takes_context=True)
+def sidebar(context: RequestContext) -> dict[str, object]:
+    return navigation.sidebar(context.request)
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    sprite = static("console/icons.svg")
+    return format_html('<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', sprite, name)
+
+
+@register.filter
+def number(value: float | None) -> str:
+    return NOTHING if value is None else f"{value:,.0f}"
+
+
+@register.filter
+def percent(share: float | None) -> str:
+    """Never rounds some to none, or most to all."""
+    if share is None:
+        return NOTHING
+    if 0 < share < 0.01:
+        return "<1%"
+    return ">99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
+@register.filter
+def width(part: float, whole: float = 1) -> str:
+    """A CSS width for a piece of a meter."""
+    return f"{100 * min(max(part / whole, 0), 1) if whole else 0:.2f}%"
+
+
+@register.filter
+def millis(value: float | None) -> str:
+    if value is None:
+        return NOTHING
+    if value >= 1000:
+        return f"{value / 1000:.1f} s"
+    return f"{value:.1f} ms" if value < 10 else f"{value:.0f} ms"
+
+
+@register.filter
+def words(name: object) -> str:
+    """`below_floor` as "below floor"."""
+    return str(name).replace("_", " ")
+
+
+@register.filter
+def ago(moment: datetime | None) -> str:
+    """A time near now as a distance, any other as its date; the exact time is in the tooltip."""
+    if not moment:
+        return NOTHING
+    local = timezone.localtime(moment)
+    return format_html(
+        '<time class="nowrap" datetime="{}" title="{}">{}</time>',
+        local.isoformat(timespec="seconds"),
+        format_date(local, "j M Y, H:i:s T"),
+        _distance(local),
+    )
+
+
+def _distance(moment: datetime) -> str:
+    past = timezone.now() - moment
+    if abs(past) > RECENT:
+        return format_date(moment, "j M Y")
+    for unit, length in UNITS:
+        if count := abs(past) // length:
+            return f"{count} {unit} ago" if past > timedelta() else f"in {count} {unit}"
+    return "just now" if past >= timedelta() else "in a moment"
+
+
+@register.filter
+def highlight(text: str, search: str) -> str:
+    """Marks the words of a search in a text."""
+    terms = sorted(search.split(), key=len, reverse=True)
+    if not terms:
+        return text
+    pieces = re.split(f"({'|'.join(map(re.escape, terms))})", text, flags=re.IGNORECASE)
+    pairs = format_html_join("", "{}<mark>{}</mark>", zip(pieces[:-1:2], pieces[1::2], strict=True))
+    return format_html("{}{}", pairs, pieces[-1])
+
+
+@register.filter
+def with_code(text: str) -> str:
+    """Shows the `commands` in one of the product's own sentences as code."""
+    pieces = re.split(r"`([^`]+)`", text)
+    pairs = format_html_join("", "{}<code>{}</code>", zip(pieces[:-1:2], pieces[1::2], strict=True))
+    return format_html("{}{}", pairs, pieces[-1])
