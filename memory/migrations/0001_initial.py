@@ -72,10 +72,60 @@ class Migration(migrations.Migration):
                 ("about", models.JSONField(default=dict)),
                 ("questions", models.JSONField(default=list)),
                 ("changed", models.BigIntegerField()),
+                (
+                    "ended_with",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="memory.memory",
+                    ),
+                ),
+                (
+                    "replaced_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="replaces",
+                        to="memory.memory",
+                    ),
+                ),
+                (
+                    "space",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.CASCADE, to="memory.space"
+                    ),
+                ),
             ],
             options={
                 "verbose_name_plural": "memories",
             },
+        ),
+        migrations.CreateModel(
+            name="Conversation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=200)),
+                ("lane", models.CharField(max_length=100)),
+                ("opened_by", models.CharField(default="", max_length=20)),
+                ("message_count", models.IntegerField(default=0)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("last_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("captured_at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+                ("live_at", models.DateTimeField(db_index=True, null=True)),
+                ("erased", models.BooleanField(default=False)),
+                (
+                    "space",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.CASCADE, to="memory.space"
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="JobRun",
@@ -131,6 +181,46 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="ModelCall",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("day", models.DateField(db_index=True)),
+                ("at", models.DateTimeField()),
+                ("purpose", models.CharField(max_length=20)),
+                ("model", models.CharField(max_length=300)),
+                ("space_id", models.BigIntegerField(null=True)),
+                ("input_tokens", models.IntegerField()),
+                ("output_tokens", models.IntegerField(default=0)),
+                ("failure", models.CharField(default="", max_length=40)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ModelSetup",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "model",
+                    models.CharField(
+                        default="", help_text="As named at the server's last start.", max_length=300
+                    ),
+                ),
+                (
+                    "enrolled_at",
+                    models.DateTimeField(help_text="When every conversation was in the ledger.", null=True),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="PastUses",
             fields=[
                 ("memory_id", models.BigIntegerField(primary_key=True, serialize=False)),
@@ -141,6 +231,19 @@ class Migration(migrations.Migration):
             options={
                 "db_table": "past_uses",
             },
+        ),
+        migrations.CreateModel(
+            name="Pause",
+            fields=[
+                ("scope", models.CharField(max_length=20, primary_key=True, serialize=False)),
+                ("setting", models.CharField(max_length=300)),
+                ("cause", models.CharField(max_length=40)),
+                ("detail", models.TextField(default="")),
+                ("since", models.DateTimeField()),
+                ("until", models.DateTimeField(null=True)),
+                ("probe_at", models.DateTimeField()),
+                ("failures", models.IntegerField(default=0)),
+            ],
         ),
         migrations.CreateModel(
             name="Purge",
@@ -230,6 +333,23 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="GraphProgress",
+            fields=[
+                (
+                    "space",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="graph",
+                        serialize=False,
+                        to="memory.space",
+                    ),
+                ),
+                ("generation", models.BigIntegerField(default=0)),
+                ("after_id", models.BigIntegerField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="IndexProgress",
             fields=[
                 (
@@ -252,72 +372,23 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="ContextReset",
+            name="CachedSummary",
             fields=[
                 (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    "memory",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="memory.memory",
                     ),
                 ),
-                ("space", models.TextField()),
-                ("conversation", models.TextField()),
-                ("after_receipt", models.BigIntegerField()),
-                ("after_position", models.IntegerField()),
-            ],
-            options={
-                "db_table": "context_resets",
-                "constraints": [
-                    models.UniqueConstraint(fields=("space", "conversation"), name="one_context_reset")
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="Conversation",
-            fields=[
                 (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    "changed",
+                    models.BigIntegerField(help_text="The memory's `changed` when this was written."),
                 ),
-                ("name", models.CharField(max_length=200)),
-                ("lane", models.CharField(max_length=100)),
-                ("opened_by", models.CharField(default="", max_length=20)),
-                ("message_count", models.IntegerField(default=0)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("last_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("captured_at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
-                ("live_at", models.DateTimeField(db_index=True, null=True)),
-                ("erased", models.BooleanField(default=False)),
-                (
-                    "space",
-                    models.ForeignKey(
-                        db_index=False, on_delete=django.db.models.deletion.CASCADE, to="memory.space"
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="DailyLog",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("day", models.DateField(db_index=True)),
-                ("writer", models.CharField(max_length=40)),
-                ("size", models.BigIntegerField(default=0)),
-                ("entries", models.IntegerField(default=0)),
-                ("ceiling", models.BigIntegerField()),
-                (
-                    "space",
-                    models.ForeignKey(
-                        db_index=False, on_delete=django.db.models.deletion.CASCADE, to="memory.space"
-                    ),
-                ),
+                ("text", models.TextField()),
             ],
         ),
         migrations.CreateModel(
@@ -343,6 +414,27 @@ class Migration(migrations.Migration):
                 "db_table": "index_encodings",
             },
         ),
+        migrations.CreateModel(
+            name="ContextReset",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("space", models.TextField()),
+                ("conversation", models.TextField()),
+                ("after_receipt", models.BigIntegerField()),
+                ("after_position", models.IntegerField()),
+            ],
+            options={
+                "db_table": "context_resets",
+                "constraints": [
+                    models.UniqueConstraint(fields=("space", "conversation"), name="one_context_reset")
+                ],
+            },
+        ),
         migrations.AddField(
             model_name="memory",
             name="conversation",
@@ -350,29 +442,54 @@ class Migration(migrations.Migration):
                 null=True, on_delete=django.db.models.deletion.CASCADE, to="memory.conversation"
             ),
         ),
-        migrations.AddField(
-            model_name="memory",
-            name="ended_with",
-            field=models.ForeignKey(
-                null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="memory.memory"
-            ),
+        migrations.CreateModel(
+            name="DailyLog",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("day", models.DateField(db_index=True)),
+                ("writer", models.CharField(max_length=40)),
+                ("size", models.BigIntegerField(default=0)),
+                ("entries", models.IntegerField(default=0)),
+                ("ceiling", models.BigIntegerField()),
+                (
+                    "space",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.CASCADE, to="memory.space"
+                    ),
+                ),
+            ],
         ),
-        migrations.AddField(
-            model_name="memory",
-            name="replaced_by",
-            field=models.ForeignKey(
-                null=True,
-                on_delete=django.db.models.deletion.SET_NULL,
-                related_name="replaces",
-                to="memory.memory",
-            ),
-        ),
-        migrations.AddField(
-            model_name="memory",
-            name="space",
-            field=models.ForeignKey(
-                db_index=False, on_delete=django.db.models.deletion.CASCADE, to="memory.space"
-            ),
+        migrations.CreateModel(
+            name="Entity",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(max_length=120)),
+                ("name", models.CharField(max_length=120)),
+                ("kind", models.CharField(default="", max_length=60)),
+                ("memories", models.IntegerField(default=0)),
+                ("digest", models.TextField(default="")),
+                ("digest_sources", models.JSONField(default=list)),
+                ("digest_owed_since", models.DateTimeField(null=True)),
+                (
+                    "space",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.CASCADE, to="memory.space"
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "entities",
+            },
         ),
         migrations.CreateModel(
             name="Event",
@@ -453,6 +570,34 @@ class Migration(migrations.Migration):
                     models.Index(fields=["space_id", "memory_id", "receipt_id"], name="memory_uses_memory")
                 ],
             },
+        ),
+        migrations.CreateModel(
+            name="Mention",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "entity",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="mentions",
+                        to="memory.entity",
+                    ),
+                ),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="mentions",
+                        to="memory.memory",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Message",
@@ -559,6 +704,36 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Relation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("label", models.CharField(max_length=60)),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="memory.memory"
+                    ),
+                ),
+                (
+                    "object",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="memory.entity"
+                    ),
+                ),
+                (
+                    "subject",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="memory.entity"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="RequestKey",
             fields=[
                 (
@@ -638,6 +813,47 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="sources",
                         to="memory.message",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Stretch",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("history", models.BooleanField()),
+                ("wanted", models.BooleanField()),
+                ("start", models.IntegerField()),
+                ("end", models.IntegerField()),
+                ("characters", models.BigIntegerField(default=0)),
+                ("last_said_at", models.DateTimeField()),
+                ("position", models.IntegerField()),
+                ("offset", models.IntegerField(default=0)),
+                ("owed_since", models.DateTimeField(default=django.utils.timezone.now)),
+                ("flush_to", models.IntegerField(default=0)),
+                ("window", models.IntegerField(null=True)),
+                ("attempts", models.IntegerField(default=0)),
+                ("parked", models.BooleanField(default=False)),
+                ("cause", models.CharField(default="", max_length=40)),
+                ("detail", models.TextField(default="")),
+                ("retry_at", models.DateTimeField(null=True)),
+                ("tried_at", models.DateTimeField(null=True)),
+                ("refused", models.IntegerField(default=0)),
+                (
+                    "conversation",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.CASCADE, to="memory.conversation"
+                    ),
+                ),
+                (
+                    "space",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.CASCADE, to="memory.space"
                     ),
                 ),
             ],
@@ -744,6 +960,22 @@ class Migration(migrations.Migration):
             model_name="dailylog",
             constraint=models.UniqueConstraint(fields=("space", "day", "writer"), name="one_log_per_writer"),
         ),
+        migrations.AddIndex(
+            model_name="entity",
+            index=models.Index(
+                condition=models.Q(("digest_owed_since__isnull", False)),
+                fields=["digest_owed_since"],
+                name="digests_owed",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="entity",
+            constraint=models.UniqueConstraint(fields=("space", "key"), name="one_entity_per_key"),
+        ),
+        migrations.AddConstraint(
+            model_name="mention",
+            constraint=models.UniqueConstraint(fields=("entity", "memory"), name="one_mention_per_memory"),
+        ),
         migrations.AddConstraint(
             model_name="message",
             constraint=models.UniqueConstraint(
@@ -801,5 +1033,23 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="requestkey",
             constraint=models.UniqueConstraint(fields=("space", "key"), name="one_request_per_key"),
+        ),
+        migrations.AddIndex(
+            model_name="stretch",
+            index=models.Index(
+                condition=models.Q(("position__lt", models.F("end")), ("wanted", True)),
+                fields=["history"],
+                name="ledger_owed",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="stretch",
+            index=models.Index(fields=["space", "tried_at"], name="ledger_turns"),
+        ),
+        migrations.AddConstraint(
+            model_name="stretch",
+            constraint=models.UniqueConstraint(
+                fields=("conversation", "start"), name="one_stretch_per_start"
+            ),
         ),
     ]
