@@ -69,6 +69,10 @@ class Holdfast:
             retries=self.retries if retries is None else retries,
         )
 
+    def connects_like(self, other: "Holdfast") -> bool:
+        """Whether both clients were given the same address and token."""
+        return (self._url, self._token) == (other._url, other._token)
+
     def capture(
         self,
         space: str,

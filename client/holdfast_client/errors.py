@@ -6,6 +6,11 @@ class HoldfastError(Exception):
 
     code = "error"
 
+    @property
+    def is_outage(self) -> bool:
+        """Whether the server could not be used at all, as opposed to judging this one request."""
+        return True
+
 
 class NotConfigured(HoldfastError):
     """The server's address or the token is missing or malformed."""
@@ -30,6 +35,10 @@ class ApiError(HoldfastError):
 
     def __str__(self) -> str:
         return self.message
+
+    @property
+    def is_outage(self) -> bool:
+        return not self.blames_the_content and self.status not in (403, 500)
 
     @property
     def blames_the_content(self) -> bool:

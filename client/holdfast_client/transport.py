@@ -76,7 +76,7 @@ def _may_retry(call: Call, error: HoldfastError) -> bool:
 
 
 def _within(seconds: float, work: Callable[[], T]) -> T:
-    # A socket's timeout bounds neither a name lookup nor a reply that trickles in, so a thread does the waiting.
+    # A socket's timeout bounds neither a name lookup nor a reply that trickles in, so a thread waits.
     results: list[T] = []
     errors: list[Exception] = []
 

@@ -1,4 +1,4 @@
-"""Finds a folder's git repository by reading its files: git may be absent, and starting it costs a hook time."""
+"""Finds a folder's git repository by reading its files: git may be absent, and is slow to start."""
 
 import re
 from pathlib import Path

@@ -8,7 +8,9 @@ from pathlib import Path
 
 from holdfast.agents.repository import repository_of
 
-URL_REMOTE = re.compile(r"(?!file:)[\w+.-]+://(?:[^/]*@)?(?P<host>\[.*?\]|[^/:]+)(?::\d*)?/(?P<path>[^?#]+).*")
+URL_REMOTE = re.compile(
+    r"(?!file:)[\w+.-]+://(?:[^/]*@)?(?P<host>\[.*?\]|[^/:]+)(?::\d*)?/(?P<path>[^?#]+).*"
+)
 SCP_REMOTE = re.compile(r"(?!file:)(?:[^/]*@)?(?P<host>[^/:]{2,}):(?P<path>.+)")
 PLAIN_SEGMENT = re.compile(r"[a-z0-9][a-z0-9._-]*")
 LONGEST_READABLE_NAME = 100
@@ -20,7 +22,7 @@ def current_space(folder: Path | str = ".") -> str:
 
 
 def project_space(folder: Path | str) -> str:
-    """The space of a folder, which need not exist: its repository's override, remote or path, else its path."""
+    """Named by the repository's override, remote or path, else by the folder's path. It need not exist."""
     folder = Path(folder).resolve()
     repository = repository_of(folder)
     if repository is None:

@@ -57,3 +57,11 @@ def say(text: str, *, err: bool = False) -> None:
 
 def print_json(value: Any) -> None:
     typer.echo(json.dumps(value, indent=2))
+
+
+def metadata_from(pairs: list[str] | None) -> dict[str, str]:
+    """The values of a repeated `--meta KEY=VALUE`."""
+    for pair in pairs or []:
+        if "=" not in pair:
+            raise typer.BadParameter(f"{pair!r} is not KEY=VALUE", param_hint="--meta")
+    return dict(pair.split("=", 1) for pair in pairs or [])

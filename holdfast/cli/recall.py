@@ -1,0 +1,85 @@
+"""Print the block that a query gets."""
+
+from typing import Annotated, cast
+
+import typer
+
+from holdfast.agents.spaces import spaces_beside
+from holdfast.agents.terminal import (
+    JsonOption,
+    LaneOption,
+    SpaceOption,
+    chosen_space,
+    metadata_from,
+    print_json,
+    say,
+    server,
+)
+from holdfast.agents.wording import counted, why_empty
+from holdfast_client import Filter, Recalled
+
+app = typer.Typer(add_completion=False)
+
+
+@app.command()
+def recall(
+    query: Annotated[
+        list[str] | None, typer.Argument(help="What to look for. Without it: the opening block.")
+    ] = None,
+    space: SpaceOption = None,
+    also: Annotated[list[str] | None, typer.Option(help="Another space to search. Repeat for more.")] = None,
+    profile: Annotated[str | None, typer.Option(help="live (the default), answer, topic or opening.")] = None,
+    budget: Annotated[int | None, typer.Option(help="The most characters in the block.")] = None,
+    conversation: Annotated[
+        str | None, typer.Option(help="Leave out what this conversation already has.")
+    ] = None,
+    kind: Annotated[str | None, typer.Option(help="Only note, fact or quote.")] = None,
+    category: Annotated[str | None, typer.Option(help="Only this category.")] = None,
+    since: Annotated[str | None, typer.Option(help="Only from this time on (ISO 8601).")] = None,
+    until: Annotated[str | None, typer.Option(help="Only up to this time (ISO 8601).")] = None,
+    meta: Annotated[list[str] | None, typer.Option(help="Only with this metadata, as KEY=VALUE.")] = None,
+    as_of: Annotated[str | None, typer.Option(help="Recall what was true at this time (ISO 8601).")] = None,
+    lane: LaneOption = "cli",
+    as_json: JsonOption = False,
+) -> None:
+    """Print the block that a query gets. Exits with 0 if nothing is found, and 1 if it could not look."""
+    target = chosen_space(space)
+    limits = {
+        "kind": kind,
+        "category": category,
+        "since": since,
+        "until": until,
+        "metadata": metadata_from(meta),
+    }
+    with server(as_json, lane=lane) as api:
+        recalled = api.recall(
+            target,
+            " ".join(query or []),
+            profile=profile or (None if query else "opening"),
+            budget=budget,
+            also=[*(also or []), *(spaces_beside(target) if space is None else [])],
+            conversation=conversation,
+            filter=cast(Filter, {name: value for name, value in limits.items() if value}),
+            as_of=as_of,
+        )
+    if as_json:
+        print_json(recalled.raw)
+    else:
+        _show(recalled, target)
+    if recalled.failed:
+        raise typer.Exit(1)
+
+
+def _show(recalled: Recalled, space: str) -> None:
+    """Only the block goes to standard output, so that it can be piped into a prompt."""
+    if recalled.block:
+        say(recalled.block)
+        ids = ", ".join(str(item.id) for item in recalled.items if item.packed)
+        say(f"Memories: {ids}. Receipt: {recalled.receipt}.", err=True)
+    else:
+        verdict = "Could not look" if recalled.failed else "Nothing found"
+        say(f"{verdict} in {space}: {why_empty(recalled.outcome)}.", err=True)
+    if recalled.pending:
+        say(f"Not yet searchable: {counted(recalled.pending, 'entry', 'entries')}.", err=True)
+    for notice in recalled.raw.get("notices", []):
+        say(notice, err=True)
