@@ -143,6 +143,19 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="KeptBrief",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("day", models.DateField(unique=True)),
+                ("body", models.JSONField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="LaneMute",
             fields=[
                 (
@@ -264,6 +277,20 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="SampleMark",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("space_uid", models.UUIDField(unique=True)),
+                ("began_at", models.DateTimeField()),
+                ("complete", models.BooleanField(default=False)),
+            ],
+        ),
+        migrations.CreateModel(
             name="SignInAttempt",
             fields=[
                 (
@@ -305,6 +332,60 @@ class Migration(migrations.Migration):
                 ("prefix", models.CharField(default="", max_length=200)),
                 ("read_only", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Alert",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.TextField()),
+                ("space", models.TextField(default="")),
+                ("severity", models.CharField(max_length=10)),
+                ("sentence", models.TextField()),
+                ("advice", models.TextField()),
+                ("link", models.TextField(default="")),
+                ("opened_at", models.DateTimeField()),
+                ("resolved_at", models.DateTimeField(null=True)),
+                ("flapping", models.BooleanField(default=False)),
+                ("gone_since", models.DateTimeField(null=True)),
+                ("told", models.CharField(default="", max_length=10)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("resolved_at", None)),
+                        fields=("space", "key"),
+                        name="one_open_alert_per_key",
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="AlertMessage",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("body", models.JSONField()),
+                ("attempts", models.IntegerField(default=0)),
+                ("due_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("error", models.CharField(default="", max_length=200)),
+                (
+                    "alert",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="messages",
+                        to="memory.alert",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -933,6 +1014,109 @@ class Migration(migrations.Migration):
                     )
                 ],
             },
+        ),
+        migrations.CreateModel(
+            name="Watch",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("enabled", models.BooleanField(default=True)),
+                ("profile", models.CharField(default="live", max_length=64)),
+                ("budget", models.IntegerField(null=True)),
+                ("due_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "space",
+                    models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, to="memory.space"),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Question",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("ask", models.TextField()),
+                ("phrase", models.TextField(default="")),
+                ("origin", models.CharField(max_length=20)),
+                ("filter", models.JSONField(default=dict)),
+                ("conversation", models.TextField(default="")),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="memory.memory"
+                    ),
+                ),
+                (
+                    "watch",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="questions",
+                        to="memory.watch",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="WatchRun",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("by", models.CharField(max_length=40)),
+                ("profile", models.CharField(max_length=64)),
+                ("trial", models.BooleanField(default=False)),
+                ("numbers", models.JSONField()),
+                ("embedder", models.TextField(default="")),
+                ("reranker", models.TextField(default="")),
+                ("model_fault", models.TextField(default="")),
+                ("version", models.CharField(max_length=40)),
+                ("results", models.JSONField()),
+                ("asked", models.IntegerField()),
+                ("retrieved", models.IntegerField()),
+                ("packed", models.IntegerField()),
+                ("state", models.CharField(max_length=20)),
+                (
+                    "watch",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="runs", to="memory.watch"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Baseline",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("accepted_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("by", models.CharField(max_length=40)),
+                ("reason", models.TextField(default="")),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="acceptances",
+                        to="memory.watchrun",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Sheet",
