@@ -959,6 +959,8 @@ class Migration(migrations.Migration):
                 ("semantic", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("query", models.TextField(default="")),
+                ("digests", models.JSONField(null=True)),
+                ("also", models.TextField(db_default="", default="")),
                 ("detail", models.JSONField(null=True)),
             ],
             options={
@@ -986,8 +988,10 @@ class Migration(migrations.Migration):
                 ("semantic", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("query", models.TextField(default="")),
+                ("digests", models.JSONField(null=True)),
+                ("also", models.TextField(db_default="", default="")),
                 ("detail", models.JSONField(null=True)),
-                ("report_key", models.CharField(max_length=64, null=True)),
+                ("turn_key", models.CharField(max_length=64, null=True)),
                 ("counted", models.BooleanField(db_default=False, default=False)),
             ],
             options={
@@ -1008,9 +1012,9 @@ class Migration(migrations.Migration):
                 ],
                 "constraints": [
                     models.UniqueConstraint(
-                        condition=models.Q(("report_key__isnull", False)),
-                        fields=("report_key",),
-                        name="turn_reported_once",
+                        condition=models.Q(("turn_key__isnull", False)),
+                        fields=("turn_key",),
+                        name="one_receipt_per_turn",
                     )
                 ],
             },
