@@ -239,7 +239,6 @@ class Migration(migrations.Migration):
                 ("memory_id", models.BigIntegerField(primary_key=True, serialize=False)),
                 ("space_id", models.BigIntegerField(db_index=True)),
                 ("count", models.IntegerField()),
-                ("last_at", models.DateTimeField()),
             ],
             options={
                 "db_table": "past_uses",
