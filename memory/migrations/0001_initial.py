@@ -194,6 +194,24 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Mirror",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("folder", models.CharField(max_length=1000, unique=True)),
+                ("space_name", models.CharField(max_length=200)),
+                ("scheduled", models.BooleanField(default=False)),
+                ("git", models.BooleanField(default=True)),
+                ("generation", models.BigIntegerField(default=-1)),
+                ("written_at", models.DateTimeField(null=True)),
+                ("problems", models.JSONField(default=list)),
+            ],
+        ),
+        migrations.CreateModel(
             name="ModelCall",
             fields=[
                 (
@@ -331,6 +349,28 @@ class Migration(migrations.Migration):
                 ("prefix", models.CharField(default="", max_length=200)),
                 ("read_only", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Upload",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=200)),
+                ("stored_as", models.CharField(max_length=32)),
+                ("size", models.BigIntegerField()),
+                ("space_name", models.CharField(default="", max_length=200)),
+                ("date_order", models.CharField(default="", max_length=3)),
+                ("records_done", models.BigIntegerField(default=0)),
+                ("attempts", models.IntegerField(default=0)),
+                ("report", models.JSONField(default=dict)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("worked_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("done_at", models.DateTimeField(null=True)),
             ],
         ),
         migrations.CreateModel(
@@ -603,6 +643,27 @@ class Migration(migrations.Migration):
                     "memory",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE, related_name="events", to="memory.memory"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="FollowedLine",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("origin", models.CharField(max_length=200)),
+                ("file", models.TextField()),
+                ("entry_origin", models.CharField(max_length=200)),
+                ("gone", models.BooleanField(default=False)),
+                (
+                    "space",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.CASCADE, to="memory.space"
                     ),
                 ),
             ],
@@ -1158,6 +1219,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="entity",
             constraint=models.UniqueConstraint(fields=("space", "key"), name="one_entity_per_key"),
+        ),
+        migrations.AddConstraint(
+            model_name="followedline",
+            constraint=models.UniqueConstraint(fields=("space", "origin"), name="one_line_per_origin"),
         ),
         migrations.AddConstraint(
             model_name="mention",
