@@ -1,0 +1,100 @@
+"""What each recall did. On SQLite these tables have a file of their own, so they hold no foreign keys."""
+
+from django.db import models
+from django.utils import timezone
+
+
+class Receipt(models.Model):
+    """The first columns are kept for ever. The rest go with age, and the text among them on erasure."""
+
+    space = models.TextField()
+    lane = models.TextField()
+    conversation = models.TextField(default="")
+    profile = models.CharField(max_length=64, default="")
+    outcome = models.CharField(max_length=32)
+    memory_chars = models.IntegerField(default=0)
+    memory_count = models.IntegerField(default=0)
+    duration_ms = models.FloatField(default=0)
+    # False when the recall ran on keywords alone.
+    semantic = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+    query = models.TextField(default="")
+    # Dossiers and synthesis as they stood in the block: the only copies of text that a receipt has.
+    digests = models.JSONField(null=True)
+    # The further spaces asked, each between line breaks, so that an erasure in one of them finds this row.
+    also = models.TextField(default="", db_default="")
+    detail = models.JSONField(null=True)
+
+    class Meta:
+        abstract = True
+
+
+class TurnReceipt(Receipt):
+    """A real turn. Lane figures count these rows and no others."""
+
+    # From the client's key for the turn: a retry or a later report leaves the turn with one receipt.
+    turn_key = models.CharField(max_length=64, null=True)
+    # Whether the lanes' hourly roll-up holds this turn yet.
+    counted = models.BooleanField(default=False, db_default=False)
+
+    class Meta:
+        db_table = "turn_receipts"
+        indexes = (
+            models.Index(fields=["created_at"], name="turn_receipts_time"),
+            models.Index(fields=["space", "created_at"], name="turn_receipts_space"),
+            models.Index(fields=["conversation", "space"], name="turn_receipts_conversation"),
+            models.Index(fields=["id"], condition=models.Q(counted=False), name="turn_receipts_uncounted"),
+            models.Index(fields=["lane", "created_at"], name="turn_receipts_lane"),
+            models.Index(
+                fields=["created_at"], condition=models.Q(detail__isnull=False), name="turn_receipts_detailed"
+            ),
+        )
+        constraints = (
+            models.UniqueConstraint(
+                fields=["turn_key"], condition=models.Q(turn_key__isnull=False), name="one_receipt_per_turn"
+            ),
+        )
+
+
+class TrialReceipt(Receipt):
+    """A recall from the playground or another try-out. Deleted whole with age."""
+
+    class Meta:
+        db_table = "trial_receipts"
+        indexes = (models.Index(fields=["created_at"], name="trial_receipts_age"),)
+
+
+class MemoryUse(models.Model):
+    """One memory in the block of one real turn. Lives as long as that turn's detail."""
+
+    receipt_id = models.BigIntegerField(db_index=True)
+    space_id = models.BigIntegerField()
+    memory_id = models.BigIntegerField()
+
+    class Meta:
+        db_table = "memory_uses"
+        indexes = (models.Index(fields=["space_id", "memory_id", "receipt_id"], name="memory_uses_memory"),)
+
+
+class PastUses(models.Model):
+    """The uses of a memory in turns that have lost their detail."""
+
+    memory_id = models.BigIntegerField(primary_key=True)
+    space_id = models.BigIntegerField(db_index=True)
+    count = models.IntegerField()
+
+    class Meta:
+        db_table = "past_uses"
+
+
+class ContextReset(models.Model):
+    """The point after which a conversation no longer holds what it said or was given before."""
+
+    space = models.TextField()
+    conversation = models.TextField()
+    after_receipt = models.BigIntegerField()
+    after_position = models.IntegerField()
+
+    class Meta:
+        db_table = "context_resets"
+        constraints = (models.UniqueConstraint(fields=["space", "conversation"], name="one_context_reset"),)

@@ -1,0 +1,87 @@
+"""BM25 over one space, keeping which word matched where."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memory.index.terms import QueryWord
+from memory.index.view import View
+from memory.recall.arrays import Flags, Floats, Ints
+
+SATURATION = 0.9
+LENGTH_WEIGHT = 0.5
+MOST_WORDS = 32
+# Every space is treated as if it had this many more memories, or no word of a small one would be rare.
+UNSEEN_MEMORIES = 50
+LEAST_RUN_SHARE = 0.3
+_FULL = 255
+
+
+@dataclass(frozen=True)
+class Keywords:
+    bm25: Floats
+    # [word, row]: how fully the row holds the word, 0 to 255. One spare column makes row -1 hold nothing.
+    held: NDArray[np.uint8]
+    # Each word's share of the query's rarity. Words that no memory holds keep their share, so it sums below 1.
+    shares: Floats
+    identifiers: Flags
+    rarity: float
+
+    def holding(self, rows: Ints) -> Floats:
+        return self.held[:, rows].astype(np.float32) / _FULL
+
+
+def match_keywords(view: View, words: Sequence[QueryWord], allowed: Flags) -> Keywords:
+    """Rarity is counted among the allowed rows: what a filter hides does not weigh on the rest."""
+    population = int(np.count_nonzero(allowed)) + UNSEEN_MEMORIES
+    found = []
+    rarities = []
+    for word in words:
+        rows, counts = _occurrences(view, word, allowed)
+        holders = float(np.minimum(counts, 1).sum())
+        rarities.append(math.log(1 + (population - holders + 0.5) / (max(holders, 1) + 0.5)))
+        if len(rows):
+            found.append((rarities[-1], word, rows, counts))
+    found = sorted(found, key=lambda each: -each[0])[:MOST_WORDS]
+    total = sum(sorted(rarities)[-MOST_WORDS:]) or 1.0
+
+    bm25 = np.zeros(view.size, np.float32)
+    held = np.zeros((len(found), view.size + 1), np.uint8)
+    per_character = SATURATION * LENGTH_WEIGHT / max(float(view.chars.mean()), 1.0)
+    for index, (rarity, _, rows, counts) in enumerate(found):
+        damping = SATURATION * (1 - LENGTH_WEIGHT) + per_character * view.chars[rows].astype(np.float32)
+        whole = np.maximum(counts, 1)
+        fullness = counts / whole
+        bm25[rows] += rarity * (SATURATION + 1) * fullness * whole / (whole + damping)
+        held[index, rows] = fullness * _FULL
+    shares = np.array([rarity / total for rarity, *_ in found], np.float32)
+    return Keywords(bm25, held, shares, np.array([word.identifier for _, word, *_ in found], bool), total)
+
+
+def _occurrences(view: View, word: QueryWord, allowed: Flags) -> tuple[Ints, Floats]:
+    """The rows that hold the word, and how often. Less than once is a part of it, as in a compound."""
+    postings = [view.postings(spelling) for spelling in word.spellings]
+    rows, counts = postings[0][0], postings[0][1].astype(np.float32)
+    others = [*postings[1:], *_partial_matches(view, word)]
+    if others:
+        merged = np.zeros(view.size, np.float32)
+        merged[rows] = counts
+        for other_rows, other_counts in others:
+            merged[other_rows] = np.maximum(merged[other_rows], other_counts)
+        rows = np.flatnonzero(merged > 0)
+        counts = merged[rows]
+    kept = allowed[rows]
+    return rows[kept], counts[kept]
+
+
+def _partial_matches(view: View, word: QueryWord) -> list[tuple[Ints, Floats]]:
+    holders = [rows for run in word.runs if len(rows := view.postings(run)[0])]
+    if not holders:
+        return []
+    rows, runs_held = np.unique(np.concatenate(holders), return_counts=True)
+    share = (runs_held / len(word.runs)).astype(np.float32)
+    enough = (share >= LEAST_RUN_SHARE) & (runs_held >= min(len(word.runs), 2))
+    return [(rows[enough], 0.9 * share[enough])] if enough.any() else []

@@ -1,0 +1,147 @@
+"""From ranked candidates to the block: the most likely evidence per character, within the budget."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from django.utils import timezone
+
+from memory.index.terms import QueryWord, query_words
+from memory.recall import block, reasons
+from memory.recall.excerpt import relevant_spans
+from memory.recall.profiles import Profile, require_profile
+from memory.recall.results import Candidate, Digest, Fate, Found, Line, Outcome, Packed, Span
+
+SHORTEST_EXCERPT = 60
+MOST_EXCERPTS_TRIED = 3
+# No single memory takes more of the budget than this while others wait.
+LARGEST_SHARE = 0.6
+_MARKS = {reasons.LATEST: "latest", reasons.OUTDATED: "earlier"}
+
+
+def pack(profile: Profile, found: Found) -> Packed:
+    require_profile(profile)
+    waiting = [candidate for candidate in found.candidates if candidate.fate is None]
+    if not waiting:
+        return Packed("", found.outcome or Outcome.BELOW_FLOOR, found.candidates)
+
+    digests = _digests_within_share(profile, found)
+    room = profile.budget - block.WRAPPER_CHARS - sum(len(block.digest_entry(each)) for each in digests)
+    sheet = _Sheet(profile, found.ask.query, room)
+    if profile.needs_query:
+        sheet.fill_by_worth(waiting)
+    else:
+        sheet.fill_in_order(waiting)
+
+    candidates = tuple(_with_fate(candidate, sheet.lines) for candidate in found.candidates)
+    if not sheet.lines:
+        return Packed("", Outcome.CUT_BY_BUDGET, candidates)
+    memories = {each.memory.id: each.memory for each in waiting if each.memory.id in sheet.lines}
+    oldest_first = sorted(memories.values(), key=lambda memory: (memory.at, memory.place, memory.id))
+    lines = tuple(sheet.lines[memory.id] for memory in oldest_first)
+    return Packed(block.write(lines, memories, digests), Outcome.PACKED, candidates, lines, digests)
+
+
+def _with_fate(candidate: Candidate, lines: dict[int, Line]) -> Candidate:
+    if candidate.fate is not None:
+        return candidate
+    line = lines.get(candidate.memory.id)
+    fate, spans = (Fate.PACKED, line.spans) if line else (Fate.CUT_BY_BUDGET, ())
+    return Candidate(candidate.memory, candidate.score, candidate.grounds, fate, spans)
+
+
+def _digests_within_share(profile: Profile, found: Found) -> tuple[Digest, ...]:
+    """Derived text has a bounded share, so it can never push the direct hits out."""
+    room = int((profile.budget - block.WRAPPER_CHARS) * profile.dossier_share)
+    kept = []
+    for digest in filter(None, (found.synthesis, *found.dossiers)):
+        if (size := len(block.digest_entry(digest))) <= room:
+            kept.append(digest)
+            room -= size
+    return tuple(kept)
+
+
+class _Sheet:
+    """The lines chosen so far, and the room that is left."""
+
+    def __init__(self, profile: Profile, query: str, room: int) -> None:
+        self.profile = profile
+        self.query = query
+        self.room = room
+        self.lines: dict[int, Line] = {}
+        self.days: set[str] = set()
+        self.zone = timezone.get_default_timezone()
+
+    @cached_property
+    def words(self) -> list[QueryWord]:
+        return query_words(self.query)
+
+    def fill_in_order(self, waiting: Sequence[Candidate]) -> None:
+        for candidate in waiting:
+            if not self.add_whole(candidate) and (candidate.memory.pinned or not self.lines):
+                self.add_excerpt(candidate, self.profile.snippet, may_cut=True)
+
+    def fill_by_worth(self, waiting: Sequence[Candidate]) -> None:
+        best, *rest = waiting
+        largest = max(int(self.profile.budget * LARGEST_SHARE), self.profile.snippet) if rest else self.room
+        if len(best.memory.text) > largest or not self.add_whole(best):
+            self.add_excerpt(best, largest, may_cut=True)
+        # Whatever the ranker thinks of its speaker or wording, the closest match is not left out.
+        for closest in (each for each in rest if reasons.CLOSEST in each.grounds):
+            if len(closest.memory.text) > self.profile.snippet:
+                self.room -= (reserved := min(self.profile.snippet, self.room // 4))
+                self._add_wholes(rest, largest)
+                self.room += reserved
+            if not self.add_whole(closest):
+                self.add_excerpt(closest, self.profile.snippet)
+        self._add_wholes(rest, largest)
+        left_out = [each for each in rest if each.memory.id not in self.lines]
+        for candidate in left_out[:MOST_EXCERPTS_TRIED]:
+            self.add_excerpt(candidate, self.profile.snippet)
+
+    def _add_wholes(self, candidates: Sequence[Candidate], largest: int) -> None:
+        for candidate in sorted(candidates, key=_worth_per_character, reverse=True):
+            # An outdated note must never stand without the one that follows it.
+            if reasons.OUTDATED in candidate.grounds and not self._holds_latest():
+                continue
+            if len(candidate.memory.text) <= largest:
+                self.add_whole(candidate)
+
+    def _holds_latest(self) -> bool:
+        return any(line.mark == _MARKS[reasons.LATEST] for line in self.lines.values())
+
+    def add_whole(self, candidate: Candidate) -> bool:
+        size = len(candidate.memory.text)
+        if candidate.memory.id in self.lines:
+            return True
+        return size < self.room and self._add(candidate, ((0, size),))
+
+    def add_excerpt(self, candidate: Candidate, longest: int, *, may_cut: bool = False) -> None:
+        frame = len(block.entry(candidate.memory, ((1, 1),), _mark(candidate))) + len(block.heading("0" * 10))
+        room = min(longest, self.room - frame)
+        while room >= SHORTEST_EXCERPT:
+            spans = relevant_spans(candidate.memory.text, self.words, room, may_cut=may_cut)
+            if not spans or self._add(candidate, spans):
+                return
+            room = room * 4 // 5  # Indenting its lines made the excerpt longer than its text.
+
+    def _add(self, candidate: Candidate, spans: tuple[Span, ...]) -> bool:
+        memory, mark = candidate.memory, _mark(candidate)
+        day = memory.at.astimezone(self.zone).date().isoformat()
+        cost = len(block.entry(memory, spans, mark)) + (0 if day in self.days else len(block.heading(day)))
+        if cost > self.room:
+            return False
+        self.room -= cost
+        self.days.add(day)
+        self.lines[memory.id] = Line(memory.id, day, spans, mark)
+        return True
+
+
+def _mark(candidate: Candidate) -> str:
+    return next((_MARKS[ground] for ground in candidate.grounds if ground in _MARKS), "")
+
+
+def _worth_per_character(candidate: Candidate) -> float:
+    return candidate.score / (len(candidate.memory.text) + LINE_COST)
+
+
+LINE_COST = 40

@@ -1,0 +1,144 @@
+"""From a query and its scopes to scored memory ids. No SQL runs here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from memory.predicates.relevance import Floor
+from memory.recall import latest, ranker, reasons
+from memory.recall.arrays import Floats, Ints
+from memory.recall.clock import Clock
+from memory.recall.keywords import match_keywords
+from memory.recall.matches import Matches, Meaning, joined, measure
+from memory.recall.query import Query
+from memory.recall.ranker import Reading
+from memory.recall.results import Fate, Ranked
+from memory.recall.scope import HELD_FATES, Scope
+from memory.recall.shortlist import shortlist
+from memory.recall.signals import Signals, plain_match, signals
+
+# The mean of a few vectors is mostly those vectors: taking it away would take their meaning with it.
+CENTRE_TRUSTED_FROM = 60
+# Of those that do not go on to pack, how many of each fate a receipt lists.
+LISTED_PER_FATE = 8
+# In log odds: what someone pinned wins against an equal match.
+PINNED_BONUS = 0.5
+
+
+@dataclass(frozen=True)
+class Examined:
+    query: Query
+    matches: Matches
+    signals: Signals
+    reading: Reading
+    floor: Floor | None
+
+
+def examine(
+    query: Query, scopes: Sequence[Scope], limit: int, clock: Clock, include: Sequence[int] = ()
+) -> Examined | None:
+    """Shortlist and measure. `include` names memories to measure whether or not they make the shortlist."""
+    scopes = [scope for scope in scopes if scope.allowed.any()]
+    if not scopes:
+        return None
+    meaning, reading = _meaning(query, scopes)
+    clock.lap("embed")
+    parts = []
+    for scope in scopes:
+        keywords = match_keywords(scope.view, query.words, scope.allowed)
+        clock.lap("keywords")
+        rows = shortlist(scope, query, keywords, meaning.vector - meaning.centre if meaning else None, limit)
+        if include:
+            wanted = scope.view.rows_of(list(include))
+            rows = np.union1d(rows, wanted[scope.allowed[wanted]])
+        clock.lap("shortlist")
+        if len(rows):
+            parts.append(measure(scope, rows, query, keywords, meaning))
+        clock.lap("rank")
+    if not parts:
+        return None
+    matches = joined(parts)
+    return Examined(query, matches, signals(query, matches), reading, meaning.floor if meaning else None)
+
+
+def rank(examined: Examined, limit: int, include: Sequence[int] = ()) -> list[Ranked]:
+    """Best first: up to `limit` with no fate yet, and the best few of those that were stopped here."""
+    matches = examined.matches
+    scored = ranker.score(examined.signals, ranker.weights_for(examined.reading))
+    logits = scored.logits + PINNED_BONUS * matches.pinned
+    order = np.lexsort((-matches.id, -matches.at, -logits))
+    fates = _fates(matches, order)
+    competing = fates == 0
+    scores = ranker.shares(logits, competing)
+
+    extra: dict[int, tuple[str, ...]] = {}
+    plain = plain_match(matches)
+    chain = latest.succession(examined.query, matches, order[competing[order]], plain, examined.floor)
+    if len(chain):
+        extra = {index: (reasons.OUTDATED,) for index in chain.tolist()} | {int(chain[0]): (reasons.LATEST,)}
+        order = _in_succession(order, scores, chain)
+    closest = int(np.argmax(np.where(competing, plain, -1)))
+    if competing[closest]:
+        extra.setdefault(closest, (reasons.CLOSEST,))
+
+    going_on = order[competing[order]]
+    fates[[index for index in going_on[limit:].tolist() if index != closest]] = _FATES.index(
+        Fate.CUT_BY_LIMIT
+    )
+    listed = (fates == 0) | np.isin(matches.id, include)
+    for fate in range(1, len(_FATES)):
+        listed[order[fates[order] == fate][:LISTED_PER_FATE]] = True
+    chosen = order[listed[order]]
+    columns = zip(
+        chosen.tolist(),
+        matches.id[chosen].tolist(),
+        scores[chosen].tolist(),
+        scored.grounds(chosen),
+        fates[chosen].tolist(),
+        strict=True,
+    )
+    return [
+        Ranked(memory_id, score, (*grounds, *extra.get(index, ())), _FATES[fate])
+        for index, memory_id, score, grounds, fate in columns
+    ]
+
+
+_FATES = (*HELD_FATES, Fate.BELOW_FLOOR, Fate.DUPLICATE, Fate.CUT_BY_LIMIT)
+
+
+def _fates(matches: Matches, order: Ints) -> Ints:
+    """Indexes into _FATES. A copy of a text that the conversation holds is held with it."""
+    fates = matches.held.astype(np.int64)
+    if (held := matches.held > 0).any():
+        fates[~held & np.isin(matches.digest, matches.digest[held])] = _FATES.index(Fate.ALREADY_GIVEN)
+    fates[~matches.relevant] = _FATES.index(Fate.BELOW_FLOOR)
+    left = order[fates[order] == 0]
+    # Of identical texts a note stands before a quote, and the latest before the rest: A, not A, A ends with A.
+    left = left[np.lexsort((-matches.at[left], ~matches.statement[left]))]
+    fates[left] = _FATES.index(Fate.DUPLICATE)
+    fates[left[np.unique(matches.digest[left], return_index=True)[1]]] = 0
+    return fates
+
+
+def _in_succession(order: Ints, scores: Floats, chain: Ints) -> Ints:
+    """The chain's members trade places and scores among themselves, so that nothing else moves."""
+    places = np.flatnonzero(np.isin(order, chain))
+    scores[chain] = scores[order[places]]
+    reordered = order.copy()
+    reordered[places] = chain
+    return reordered
+
+
+def _meaning(query: Query, scopes: Sequence[Scope]) -> tuple[Meaning | None, Reading]:
+    embedder = scopes[0].view.embedder
+    if embedder is None or any(scope.view.embedder is not embedder for scope in scopes):
+        return None, Reading.KEYWORDS
+    counts = [scope.view.count - scope.view.unembedded for scope in scopes]
+    if not any(counts):
+        return None, Reading.KEYWORDS
+    # One centre for all the spaces, so that their cosines are on one scale.
+    total = sum(count * scope.view.mean for count, scope in zip(counts, scopes, strict=True))
+    centre = np.asarray(total / (sum(counts) + CENTRE_TRUSTED_FROM), np.float32)
+    meaning = Meaning(embedder.embed_query(query.text), centre, Floor(embedder.baseline, embedder.floor))
+    return meaning, Reading.SEMANTIC if query.english or embedder.multilingual else Reading.FOREIGN

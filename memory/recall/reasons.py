@@ -1,0 +1,51 @@
+"""Why a memory ranked where it did, in words. Receipts keep the short names, which hold no one's text."""
+
+from collections.abc import Sequence
+
+LATEST = "latest"
+OUTDATED = "outdated"
+CLOSEST = "closest"
+MOST_WORDS_NAMED = 5
+
+_FOR = {
+    "meaning": "it is close in meaning",
+    "words": "it shares words with the query",
+    "identifier": "it holds an exact identifier from the query",
+    "context": "the turns around it match",
+    "speaker": "the query names its speaker",
+    "date": "it is from the time that the query names",
+    "role": "of who said it",
+    "wording": "it is worded like something worth keeping",
+    "pinned": "it is pinned",
+    "recent": "it is recent",
+    "linked": "the graph links it to the subject",
+    "reranked": "the reranker favoured it",
+    LATEST: "it is the latest of several notes on one subject",
+    CLOSEST: "it is the closest match by words and meaning alone",
+}
+_AGAINST = {
+    "-meaning": "it is further off in meaning",
+    "-words": "it shares few words with the query",
+    "-context": "the turns around it do not match",
+    "-speaker": "the query names another speaker",
+    "-date": "it is not from the time that the query names",
+    "-role": "it is part of an assistant's reply",
+    "-wording": "its wording suggests small talk, a question or general advice",
+    "-reranked": "the reranker doubted it",
+    OUTDATED: "a later note is on the same subject",
+}
+
+
+def sentence(grounds: Sequence[str], shared_words: Sequence[str] = ()) -> str:
+    phrases = dict(_FOR)
+    if shared_words:
+        named = ", ".join(f"“{word}”" for word in shared_words[:MOST_WORDS_NAMED])
+        phrases["words"] = f"it shares {named} with the query"
+    raised = _listed([phrases[ground] for ground in grounds if ground in phrases])
+    lowered = _listed([_AGAINST[ground] for ground in grounds if ground in _AGAINST])
+    parts = [f"Raised because {raised}." if raised else "", f"Lowered because {lowered}." if lowered else ""]
+    return " ".join(filter(None, parts)) or "Nothing sets it apart from the other candidates."
+
+
+def _listed(phrases: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))

@@ -1,0 +1,65 @@
+"""Which rows of which spaces a recall may look at."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memory.index.view import View, view_of
+from memory.models.spaces import Space
+from memory.recall import context
+from memory.recall.arrays import Flags
+from memory.recall.ask import Ask
+from memory.recall.profiles import Profile
+from memory.recall.results import Fate, Outcome
+
+HELD_FATES = (None, Fate.ALREADY_GIVEN, Fate.JUST_SAID)
+
+
+@dataclass(frozen=True)
+class Scope:
+    space: Space
+    view: View
+    allowed: Flags
+    # Per row, an index into HELD_FATES: why the conversation does not need it again, or 0.
+    held: NDArray[np.uint8]
+
+
+def scopes_of(profile: Profile, ask: Ask, now: datetime) -> list[Scope]:
+    """One for each space that exists. A recall never makes a space."""
+    spaces = {space.name: space for space in Space.objects.filter(name__in=ask.spaces)}
+    known = context.known_to(ask.spaces, ask.conversation, profile.recent_messages) if spaces else None
+    scopes = []
+    for space in (spaces[name] for name in ask.spaces if name in spaces):
+        view = view_of(space)
+        allowed = view.mask(
+            now=now,
+            as_of=ask.as_of,
+            kinds=ask.filter.kind,
+            categories=ask.filter.category,
+            roles=ask.filter.role,
+            since=ask.filter.since,
+            until=ask.filter.until,
+            metadata=dict(ask.filter.metadata) or None,
+        )
+        held = np.zeros(view.size, np.uint8)
+        if known is not None:
+            held[view.rows_of(known.given)] = HELD_FATES.index(Fate.ALREADY_GIVEN)
+            for conversation_id, first_position in known.said_from.items():
+                said = (view.conversation == conversation_id) & (view.position >= first_position)
+                held[said] = HELD_FATES.index(Fate.JUST_SAID)
+        scopes.append(Scope(space, view, allowed, held))
+    return scopes
+
+
+def cause_of_nothing(ask: Ask, scopes: list[Scope], now: datetime) -> Outcome:
+    """Why a search has no candidate to give. A space that is missing is the first thing to put right."""
+    own = scopes[0] if scopes and scopes[0].space.name == ask.space else None
+    if own is None:
+        return Outcome.UNKNOWN_SPACE
+    if any(scope.allowed.any() for scope in scopes):
+        return Outcome.BELOW_FLOOR
+    if (ask.filter or ask.as_of) and any(scope.view.mask(now=now).any() for scope in scopes):
+        return Outcome.FILTERED_OUT
+    return Outcome.SPACE_EMPTY

@@ -1,0 +1,71 @@
+"""A subject widened along the graph: linked memories, dossiers, and a model's cited synthesis."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from django.utils import timezone
+
+from memory.extraction.gateway import NotAnswered
+from memory.extraction.synthesis import synthesize
+from memory.graph.dossiers import dossiers_for
+from memory.graph.widen import widen
+from memory.recall.ask import Ask
+from memory.recall.profiles import Profile
+from memory.recall.results import Candidate, Digest, Ranked
+from memory.recall.scope import Scope
+
+SEEDS = 8
+SYNTHESIS_SOURCES = 25
+
+
+def widened(profile: Profile, query: str, scopes: Sequence[Scope], ranked: Sequence[Ranked]) -> list[Ranked]:
+    """Linked memories pass the same filter as the direct hits, and rank under the best of them."""
+    direct = [each for each in ranked if each.fate is None]
+    if not direct:
+        return list(ranked)
+    seeds = direct[:SEEDS]
+    by_id = {each.memory_id: each for each in ranked}
+    digests = set()
+    for scope in scopes:
+        digests.update(scope.view.digest[scope.view.rows_of([each.memory_id for each in direct])].tolist())
+    for scope in scopes:
+        view = scope.view
+        own_seeds = view.id[view.rows_of([seed.memory_id for seed in seeds])].tolist()
+        for reached in widen(scope.space, query, own_seeds, limit=profile.widen):
+            for row in view.rows_of([reached.memory_id]).tolist():
+                if scope.allowed[row] and not scope.held[row] and view.digest[row] not in digests:
+                    digests.add(int(view.digest[row]))
+                    score = seeds[-1].score * reached.weight * 0.99
+                    by_id[reached.memory_id] = Ranked(reached.memory_id, score, ("linked",), None)
+    return sorted(by_id.values(), key=lambda each: -each.score)
+
+
+def dossiers(ask: Ask, scopes: Sequence[Scope], candidates: Sequence[Candidate]) -> tuple[Digest, ...]:
+    """A dossier tells today's state from all its sources, so a filter or `as_of` rules it out."""
+    seeds = [each.memory for each in candidates if each.fate is None][:SEEDS]
+    if ask.filter or ask.as_of or not seeds:
+        return ()
+    return tuple(
+        Digest(f"About {dossier.entity}", dossier.text, _day(dossier.at), tuple(dossier.source_ids))
+        for scope in scopes
+        for dossier in dossiers_for(
+            scope.space, ask.query, [m.id for m in seeds if m.space_id == scope.space.id]
+        )
+    )
+
+
+def synthesis(
+    query: str, scope: Scope, candidates: Sequence[Candidate], seconds: float, now: datetime
+) -> tuple[Digest | None, tuple[str, ...]]:
+    """The synthesis, or a notice that says why there is none."""
+    sources = [c.memory.id for c in candidates if c.fate is None and c.memory.space_id == scope.space.id]
+    if not sources:
+        return None, ()
+    answer = synthesize(scope.space, query, sources[:SYNTHESIS_SOURCES], timeout=max(seconds, 0.0))
+    if isinstance(answer, NotAnswered):
+        return None, (f"No synthesis: {answer.message}",)
+    return Digest("A model's synthesis", answer.text, _day(now), tuple(answer.cited_ids)), ()
+
+
+def _day(moment: datetime) -> str:
+    return moment.astimezone(timezone.get_default_timezone()).date().isoformat()

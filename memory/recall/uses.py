@@ -1,0 +1,37 @@
+"""Which real turns got a memory, and how often each memory was given."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Protocol
+
+from django.db.models import Count
+
+from memory.models.receipts import MemoryUse, PastUses, TurnReceipt
+
+
+class Placed(Protocol):
+    @property
+    def id(self) -> int: ...
+
+    @property
+    def space_id(self) -> int: ...
+
+
+def turns_that_used(memory: Placed, limit: int = 20) -> list[TurnReceipt]:
+    """Newest first, among the turns that still have their detail."""
+    uses = MemoryUse.objects.filter(space_id=memory.space_id, memory_id=memory.id).order_by("-receipt_id")
+    turns = TurnReceipt.objects.filter(id__in=list(uses.values_list("receipt_id", flat=True)[:limit]))
+    return list(turns.defer("detail", "digests").order_by("-created_at", "-id"))
+
+
+def use_counts(space_id: int, memory_ids: Iterable[int] | None = None) -> dict[int, int]:
+    """Over all time. A memory that was never given is left out."""
+    only = {} if memory_ids is None else {"memory_id__in": list(memory_ids)}
+    recent = (
+        MemoryUse.objects.filter(space_id=space_id, **only)
+        .values_list("memory_id")
+        .annotate(turns=Count("*"))
+    )
+    counts = Counter(dict(recent))
+    counts.update(dict(PastUses.objects.filter(space_id=space_id, **only).values_list("memory_id", "count")))
+    return dict(counts)
