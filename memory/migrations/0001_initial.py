@@ -23,6 +23,7 @@ class Migration(migrations.Migration):
                 ("uid", models.UUIDField(default=uuid.uuid4, unique=True)),
                 ("generation", models.BigIntegerField(default=0)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("erased", models.BooleanField(default=False)),
             ],
         ),
         migrations.CreateModel(
@@ -750,7 +751,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("position", models.IntegerField()),
-                ("external_id", models.CharField(max_length=200, null=True)),
+                ("external_id", models.CharField(db_index=True, max_length=200, null=True)),
                 ("role", models.CharField(max_length=20)),
                 ("name", models.CharField(default="", max_length=200)),
                 ("text", models.TextField()),
@@ -797,6 +798,7 @@ class Migration(migrations.Migration):
                 ("writer", models.CharField(max_length=40)),
                 ("lane", models.CharField(max_length=100)),
                 ("bulk", models.BooleanField(default=False)),
+                ("size", models.IntegerField(default=0)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("lease", models.CharField(default="", max_length=32)),
                 ("leased_until", models.DateTimeField(null=True)),
@@ -1272,6 +1274,14 @@ class Migration(migrations.Migration):
             model_name="inboxentry",
             index=models.Index(
                 condition=models.Q(("done_at", None)), fields=["space", "bulk", "id"], name="inbox_owed"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="inboxentry",
+            index=models.Index(
+                condition=models.Q(("done_at", None)),
+                fields=["deferred_until", "space", "bulk"],
+                name="inbox_ready",
             ),
         ),
         migrations.AddConstraint(
