@@ -1,7 +1,6 @@
 """Access to JSON whose shape nobody promised."""
 
 import json
-from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from holdfast.formats.records import Json, Unreadable
@@ -47,10 +46,10 @@ def json_line(line: str, number: int) -> Json | Unreadable:
     return value if isinstance(value, dict) else Unreadable("not a JSON object", number)
 
 
-def json_lines(lines: Iterable[str]) -> Iterator[tuple[int, Json | Unreadable]]:
-    """Each line that is not blank, with its number."""
-    for number, line in enumerate(lines, start=1):
-        # Files joined with `cat` have a byte order mark in the middle.
-        content = line.lstrip("\ufeff")
-        if content.strip():
-            yield number, json_line(content, number)
+def flat(value: object) -> Json:
+    """Another tool's metadata as a flat map: lists and maps become JSON text."""
+    return {
+        key: json.dumps(item, ensure_ascii=False) if isinstance(item, list | dict) else item
+        for key, item in mapping(value).items()
+        if item is not None
+    }

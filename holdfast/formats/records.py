@@ -43,7 +43,6 @@ class Row(NamedTuple):
     """One line of a Holdfast export."""
 
     space: str
-    store: str  # the exported space's uid: ids in the rows count within it
     fields: Json
     line: int = 0
 

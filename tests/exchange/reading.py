@@ -1,0 +1,37 @@
+"""Reads files as the importer does, with no server."""
+
+from pathlib import Path
+
+from holdfast.formats import recognise, sources
+from holdfast.formats.blocks import text_of
+from holdfast.formats.records import Message, Note, Unreadable
+
+FIXTURES = Path(__file__).parent / "fixtures"
+FILES = sorted(path for path in FIXTURES.rglob("*") if path.is_file())
+
+
+def records_in(path, order=None):
+    records = []
+    for _, found in sources.find(path):
+        records += recognise.read(found, order).records if isinstance(found, sources.Source) else [found]
+    return records
+
+
+def only(kind, records):
+    return [record for record in records if isinstance(record, kind)]
+
+
+def texts(records):
+    said = (r.text if isinstance(r, Note) else text_of(r.content) for r in only(Note | Message, records))
+    return [text for text in said if text]
+
+
+def flaws(records):
+    return [(record.line, record.cause) for record in only(Unreadable, records)]
+
+
+def written(folder, name, content):
+    path = folder / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
