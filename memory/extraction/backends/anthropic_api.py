@@ -1,0 +1,78 @@
+"""The Anthropic Messages API, or any server that speaks it at ANTHROPIC_BASE_URL."""
+
+import json
+import os
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+import anthropic
+from anthropic.types import Message
+
+from memory.extraction.backends import Reply, Request
+from memory.predicates.failures import Symptom, Trouble, is_usable
+
+_SCHEMA_UNKNOWN = re.compile(r"output_config|output format|structured output", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class AnthropicApi:
+    model: str
+
+    def complete(self, request: Request, timeout: float) -> Reply:
+        # Passed by hand: left alone, the SDK would use any profile that it finds on disk.
+        key = os.environ.get("ANTHROPIC_API_KEY", "").strip()
+        if not key or not (key.isascii() and key.isprintable()):
+            return _failed("ANTHROPIC_API_KEY is not set to a key.", Trouble.BAD_KEY)
+        # No retries: the SDK would sleep through a whole retry-after, even one of hours.
+        with anthropic.Anthropic(api_key=key, max_retries=0, timeout=timeout) as client:
+            reply = self._send(client, request)
+            symptom = reply.symptom
+            if request.schema and symptom and symptom.status == 400 and _SCHEMA_UNKNOWN.search(symptom.text):
+                # An older model or a local server. The prompt states the shape too, and we validate.
+                return self._send(client, replace(request, schema=None))
+            return reply
+
+    def _send(self, client: anthropic.Anthropic, request: Request) -> Reply:
+        arguments: dict[str, Any] = {"system": request.system, "messages": request.messages}
+        if request.schema:
+            arguments["output_config"] = {"format": {"type": "json_schema", "schema": request.schema}}
+        try:
+            message = client.messages.create(model=self.model, max_tokens=request.max_tokens, **arguments)
+        except anthropic.APIStatusError as error:
+            return Reply(symptom=_symptom_of(error))
+        except anthropic.APITimeoutError:
+            return _failed("The model did not answer in time.", Trouble.TIMEOUT)
+        except anthropic.APIConnectionError:
+            return _failed(f"Could not connect to {client.base_url.host}.", Trouble.UNREACHABLE)
+        except (anthropic.APIResponseValidationError, json.JSONDecodeError):
+            message = None
+        if not isinstance(message, Message) or not isinstance(message.content, list):
+            return _failed(f"{client.base_url.host} did not answer with a message.", Trouble.BACKEND_BROKEN)
+        return _reply_of(message)
+
+
+def _reply_of(message: Message) -> Reply:
+    usage = message.usage.model_dump() if message.usage else {}
+    reply = Reply(
+        input_tokens=(usage.get("input_tokens") or 0) + (usage.get("cache_creation_input_tokens") or 0),
+        output_tokens=usage.get("output_tokens") or 0,
+    )
+    if not is_usable(message.stop_reason):
+        stop = str(message.stop_reason)
+        return replace(reply, symptom=Symptom(f"The answer stopped with {stop}.", code=stop))
+    return replace(reply, text="".join(block.text for block in message.content if block.type == "text"))
+
+
+def _symptom_of(error: anthropic.APIStatusError) -> Symptom:
+    retry_after = error.response.headers.get("retry-after", "")
+    return Symptom(
+        str(error.api_message or f"HTTP {error.status_code}"),
+        status=error.status_code,
+        code=str(error.error_code or error.type or ""),
+        retry_after=float(retry_after) if re.fullmatch(r"\d+(\.\d+)?", retry_after) else None,
+    )
+
+
+def _failed(text: str, trouble: Trouble) -> Reply:
+    return Reply(symptom=Symptom(text, evident=trouble))
