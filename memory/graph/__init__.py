@@ -1,0 +1,1 @@
+"""Entities and relations, derived from current memories."""

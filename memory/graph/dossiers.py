@@ -1,0 +1,71 @@
+"""An entity's short digest with its sources: a model's if one is fresh, else composed from the record."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import QuerySet
+
+from memory.graph import reading
+from memory.graph.widen import starting_points
+from memory.models.graph import Entity
+from memory.models.memories import Kind, Memory
+from memory.models.spaces import Space
+
+LONGEST = 600
+# With fewer statements than this, a digest would only repeat them.
+FEWEST_STATEMENTS = 3
+MOST_STATEMENTS = 30
+
+
+@dataclass(frozen=True)
+class Dossier:
+    entity_id: int
+    entity: str
+    text: str
+    source_ids: tuple[int, ...]
+    at: datetime
+    by: str
+
+
+def dossiers_for(space: Space, query: str, seed_ids: Sequence[int] = (), limit: int = 3) -> list[Dossier]:
+    dossiers: list[Dossier] = []
+    for step in starting_points(space, query, seed_ids):
+        if len(dossiers) < limit and (dossier := dossier_of(step.entity)):
+            dossiers.append(dossier)
+    return dossiers
+
+
+def dossier_of(entity: Entity) -> Dossier | None:
+    return _written(entity) or _composed(entity)
+
+
+def statements_about(entity: Entity) -> QuerySet[Memory]:
+    """Notes and facts only: a quote is evidence, and a digest would present it as a fact."""
+    return reading.memories_of(entity.id).exclude(kind=Kind.QUOTE)[:MOST_STATEMENTS]
+
+
+def _written(entity: Entity) -> Dossier | None:
+    if not entity.digest:
+        return None
+    sources = Memory.objects.filter(reading.holds(), id__in=entity.digest_sources)
+    dates = list(sources.values_list("at", flat=True))
+    if len(dates) < len(entity.digest_sources):
+        return None
+    return Dossier(entity.id, entity.name, entity.digest, tuple(entity.digest_sources), max(dates), "model")
+
+
+def _composed(entity: Entity) -> Dossier | None:
+    statements = list(statements_about(entity))
+    if len(statements) < FEWEST_STATEMENTS:
+        return None
+    text, used = "", []
+    for memory in statements:
+        # Whole statements only: cutting one short could turn its meaning.
+        longer = f"{text} · {' '.join(memory.text.split())}".removeprefix(" · ")
+        if len(longer) <= LONGEST:
+            text = longer
+            used.append(memory)
+    if not used:
+        return None
+    return Dossier(entity.id, entity.name, text, tuple(memory.id for memory in used), used[0].at, "record")

@@ -1,0 +1,82 @@
+"""Browsing and searching a space's entities."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from memory.graph import reading
+from memory.graph.dossiers import Dossier, dossier_of
+from memory.graph.names import key_of
+from memory.models.graph import Entity
+from memory.models.memories import Memory
+from memory.models.spaces import Space
+
+MOST_RELATIONS = 500
+MOST_MEMORIES = 200
+
+
+@dataclass(frozen=True)
+class EntityRow:
+    id: int
+    name: str
+    kind: str
+    memories: int
+
+
+@dataclass(frozen=True)
+class Edge:
+    source: str
+    relation: str
+    target: str
+    source_id: int
+    target_id: int
+    memory_ids: list[int]
+
+
+@dataclass(frozen=True)
+class EntityPage:
+    entity: EntityRow
+    dossier: Dossier | None
+    edges: list[Edge]
+    memory_ids: list[int]
+
+
+def list_entities(space: Space, query: str = "", limit: int = 50, offset: int = 0) -> list[EntityRow]:
+    """Those whose name holds the query, the most mentioned first."""
+    return [row_of(entity) for entity in matching(space, query)[offset : offset + limit]]
+
+
+def entities_of(memory: Memory) -> list[EntityRow]:
+    mentions = reading.mentions().filter(memory=memory).select_related("entity").order_by("entity__key")
+    return [row_of(mention.entity) for mention in mentions]
+
+
+def entity_page(space: Space, entity_id: int) -> EntityPage | None:
+    entity = matching(space).filter(id=entity_id).first()
+    if entity is None:
+        return None
+    memory_ids = list(reading.memories_of(entity.id).values_list("id", flat=True)[:MOST_MEMORIES])
+    return EntityPage(row_of(entity), dossier_of(entity), edges_of([entity.id]), memory_ids)
+
+
+def matching(space: Space, query: str = "") -> QuerySet[Entity]:
+    mentioned = Exists(reading.mentions().filter(entity=OuterRef("id")))
+    return Entity.objects.filter(mentioned, space=space, key__contains=key_of(query)).order_by(
+        "-memories", "key"
+    )
+
+
+def edges_of(entity_ids: Collection[int]) -> list[Edge]:
+    """One edge for each relation, however many memories state it."""
+    edges: dict[tuple[int, str, int], Edge] = {}
+    for relation in reading.relations_of(entity_ids)[:MOST_RELATIONS]:
+        subject, target = relation.subject, relation.object
+        edge = Edge(subject.name, relation.label, target.name, subject.id, target.id, [])
+        key = (subject.id, key_of(relation.label), target.id)
+        edges.setdefault(key, edge).memory_ids.append(relation.memory_id)
+    return list(edges.values())
+
+
+def row_of(entity: Entity) -> EntityRow:
+    return EntityRow(entity.id, entity.name, entity.kind, entity.memories)
