@@ -1,0 +1,52 @@
+"""Reads a model's JSON. Nothing that fails here is ever stored."""
+
+import json
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+
+class UnreadableAnswer(ValueError):
+    """Its message never quotes the answer, since it is logged and shown."""
+
+
+def read_answers(text: str, shape: type[Shape]) -> list[Shape]:
+    """Every JSON object in the text, validated. Code fences and chatter around them are passed over."""
+    try:
+        answers = [shape.model_validate(found) for found in _objects_in(text)]
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"]))
+        raise UnreadableAnswer(f"The answer has the wrong shape at `{where}`: {first['msg']}.") from None
+    if not answers:
+        raise UnreadableAnswer("The answer holds no JSON object.")
+    return answers
+
+
+def _objects_in(text: str) -> list[Any]:
+    # Small local models think aloud before they answer, braces and all.
+    if text.lstrip().startswith("<think>"):
+        text = text.partition("</think>")[2]
+    decoder = json.JSONDecoder(strict=False)
+    objects = []
+    position = text.find("{")
+    while position >= 0:
+        try:
+            found, end = decoder.raw_decode(text, position)
+        except (ValueError, RecursionError):
+            # Looking further would find the whole facts inside a cut-off answer and call it done.
+            raise UnreadableAnswer("The answer's JSON is broken or incomplete.") from None
+        objects.append(_storable(found))
+        position = text.find("{", end)
+    return objects
+
+
+def _storable(value: Any) -> Any:
+    """JSON can spell a NUL or half a character, and no database should meet either."""
+    if isinstance(value, str):
+        return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "")
+    if isinstance(value, dict):
+        return {_storable(key): _storable(item) for key, item in value.items()}
+    return [_storable(item) for item in value] if isinstance(value, list) else value

@@ -1,0 +1,85 @@
+"""Judges what the model proposed against what it was shown. No database is involved."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from typing import Any
+
+from memory.extraction.prompts.facts import CATEGORIES, Change, Said
+from memory.graph.names import MAX_LABEL, MAX_NAME, MAX_PER_MEMORY
+from memory.predicates.limits import EARLIEST
+
+LONGEST_FACT = 1_000
+LONGEST_QUESTION = 200
+QUESTIONS = 3
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A fact to add, a memory to end, or both: a revision."""
+
+    text: str
+    ends: int | None
+    cited: tuple[Said, ...]
+    at: datetime
+    category: str
+    about: dict[str, Any]
+    questions: tuple[str, ...]
+
+    @property
+    def said_at(self) -> datetime:
+        return max(said.at for said in self.cited)
+
+
+def judged(changes: Sequence[Change], messages: Sequence[Said], shown_ids: Collection[int]) -> list[Proposal]:
+    """The changes that stand, in the order in which they were said. The others are refused."""
+    by_number: dict[int | None, Said] = {said.number: said for said in messages}
+    proposals: list[Proposal] = []
+    for change in changes:
+        cited = tuple(said for number, said in by_number.items() if number in change.cites)
+        # An id that was not shown is made up, or another space's. The fact itself is still good.
+        ends = change.memory_id if change.action != "add" and change.memory_id in shown_ids else None
+        text = "" if change.action == "retire" else " ".join(change.text.split())
+        stands = ends is not None if change.action == "retire" else 0 < len(text) <= LONGEST_FACT
+        if not (cited and stands):
+            continue
+        if text and any(other.ends == ends and other.cited[-1] == cited[-1] for other in proposals):
+            ends = None  # One memory split into two facts: the second must not revise the first.
+        proposals.append(_proposal(change, text, ends, cited))
+    return sorted(proposals, key=lambda proposal: proposal.cited[-1].number)
+
+
+def _proposal(change: Change, text: str, ends: int | None, cited: tuple[Said, ...]) -> Proposal:
+    category = change.category.strip().lower()
+    questions = dict.fromkeys(" ".join(question.split())[:LONGEST_QUESTION] for question in change.questions)
+    return Proposal(
+        text=text,
+        ends=ends,
+        cited=cited,
+        at=_dated(change.date, max(said.at for said in cited)),
+        category=category if category in CATEGORIES else "other",
+        about=_about(change),
+        questions=tuple(filter(None, questions))[:QUESTIONS],
+    )
+
+
+def _dated(stated: str, said_at: datetime) -> datetime:
+    """The day that the fact is about. A plan counts from when it was said, or `as_of` would hide it."""
+    match = re.match(r"\d{4}-\d\d-\d\d", stated)
+    try:
+        day = date.fromisoformat(match[0] if match else "")
+    except ValueError:
+        return said_at
+    if EARLIEST.date() < day < said_at.date():
+        return datetime.combine(day, time.min, said_at.tzinfo)
+    return said_at
+
+
+def _about(change: Change) -> dict[str, Any]:
+    entities = [{"name": e.name[:MAX_NAME], "kind": e.kind[:MAX_LABEL]} for e in change.entities]
+    relations = [
+        {"subject": r.subject[:MAX_NAME], "relation": r.relation[:MAX_LABEL], "object": r.object[:MAX_NAME]}
+        for r in change.relations
+    ]
+    return {"entities": entities[:MAX_PER_MEMORY], "relations": relations[:MAX_PER_MEMORY]}

@@ -1,0 +1,87 @@
+"""Brings captured messages into the ledger, as live or as history. Capture itself never touches it."""
+
+from datetime import timedelta
+from itertools import groupby
+
+from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models.functions import Length
+from django.utils import timezone
+
+from memory.db import writing
+from memory.extraction.setup import lock_setup, named_model
+from memory.models.conversations import Conversation, Message
+from memory.models.ledger import ModelSetup, Stretch
+from memory.models.spaces import Space
+
+BATCH = 20
+SPOKEN_ROLES = ("user", "assistant")
+# Captures commit out of order, so a sweep looks well behind the last complete one.
+LOOK_BACK = timedelta(hours=1)
+
+
+def unenrolled() -> QuerySet[Conversation]:
+    up_to_date = Stretch.objects.filter(conversation=OuterRef("id"), end=OuterRef("message_count"))
+    return Conversation.objects.filter(
+        ~Exists(up_to_date), message_count__gt=0, erased=False, space__erased=False
+    )
+
+
+def sweep() -> bool:
+    """Enrols a batch of conversations. True if more are waiting."""
+    now = timezone.now()
+    complete_at = ModelSetup.objects.values_list("enrolled_at", flat=True).first()
+    recent = unenrolled()
+    if complete_at:
+        recent = recent.filter(captured_at__gte=min(complete_at, now) - LOOK_BACK)
+    if _enrol_batch(recent, live=bool(named_model())):
+        return True
+    if complete_at is None or abs(now - complete_at) > LOOK_BACK:
+        with writing():
+            ModelSetup.objects.filter(id=lock_setup().id).update(enrolled_at=now)
+    return False
+
+
+def enrol_all(space: Space | None, *, live: bool) -> None:
+    conversations = unenrolled().filter(space=space) if space else unenrolled()
+    ids = list(conversations.values_list("id", flat=True))
+    for first in range(0, len(ids), BATCH):
+        _enrol_batch(Conversation.objects.filter(id__in=ids[first : first + BATCH]), live=live)
+
+
+def _enrol_batch(conversations: QuerySet[Conversation], *, live: bool) -> bool:
+    ids = list(conversations.values_list("id", flat=True)[:BATCH])
+    if ids:
+        with writing():
+            lock_setup()
+            for conversation in Conversation.objects.filter(id__in=ids, erased=False):
+                _enrol(conversation, live)
+    return len(ids) == BATCH
+
+
+def _enrol(conversation: Conversation, live: bool) -> None:
+    """Imports are history, and so is whatever arrives while no model is named."""
+    stretch = Stretch.objects.select_for_update().filter(conversation=conversation).order_by("start").last()
+    start = stretch.end if stretch else 0
+    arrived = (
+        Message.objects.filter(conversation=conversation, position__gte=start)
+        .order_by("position")
+        .values("position", "bulk", "role", "at", length=Length("text"))
+    )
+    for history, run in groupby(arrived, key=lambda message: message["bulk"] or not live):
+        messages = list(run)
+        # What the operator asked for was the history of that day: a later import needs a new request.
+        if stretch is None or stretch.history != history or (history and stretch.wanted):
+            stretch = Stretch(
+                space_id=conversation.space_id,
+                conversation=conversation,
+                history=history,
+                wanted=not history,
+                start=start,
+                position=start,
+            )
+        elif stretch.position == stretch.end:
+            stretch.owed_since = timezone.now()
+        stretch.end = start = messages[-1]["position"] + 1
+        stretch.characters += sum(m["length"] for m in messages if m["role"] in SPOKEN_ROLES)
+        stretch.last_said_at = messages[-1]["at"]
+        stretch.save()

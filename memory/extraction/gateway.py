@@ -1,0 +1,112 @@
+"""The one way to a model: past the pause, the cap on concurrent calls and the budget, and on the record."""
+
+import json
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+
+from django.conf import settings
+from django.utils import timezone
+
+from memory.extraction import pauses, spend
+from memory.extraction.answers import Shape, UnreadableAnswer, read_answers
+from memory.extraction.backends import Reply, Request
+from memory.extraction.backends.choice import backend_for
+from memory.extraction.setup import lease_seconds, named_model
+from memory.leases import lease
+from memory.models.ledger import ModelCall
+from memory.outcomes import Deferred
+from memory.predicates.failures import Failure, Kind, Trouble, classify
+from memory.predicates.model_budget import Purpose, estimated_tokens
+from memory.predicates.redaction import clean
+
+UNHURRIED = {Purpose.HISTORY, Purpose.DOSSIER}
+
+
+@dataclass(frozen=True)
+class NotAnswered:
+    """A failure as the callers outside this package see it."""
+
+    cause: str
+    message: str
+
+
+def ask(
+    purpose: Purpose, request: Request, space_id: int | None = None, timeout: float | None = None
+) -> str | Failure:
+    """The model's text, or why there is none. Never call it inside a transaction."""
+    if not named_model():
+        return Failure(Trouble.NO_MODEL, "No model is named in HOLDFAST_MODEL.")
+    with ExitStack() as held:
+        if not _take_slot(purpose, held):
+            return Failure(Trouble.BUSY, "As many model calls are under way as the cap allows.")
+        pause = pauses.model_pause()
+        if pause and not _may_probe(held):
+            return pauses.failure_of(pause)
+        call = spend.reserve(purpose, _estimate(request), space_id)
+        if isinstance(call, Deferred):
+            return Failure(Trouble.TOKEN_BUDGET, pauses.budget_words(purpose.budget), call.until)
+        usual_timeout = settings.HOLDFAST.model_timeout
+        timeout = min(timeout or usual_timeout, usual_timeout)
+        answer = _call(call, request, timeout)
+        if isinstance(answer, str) or answer.kind is Kind.INPUT:
+            # Only a probe ends a pause: a call that began before the limit proves nothing.
+            if pause:
+                pauses.resume_model()
+        elif answer.trouble is not Trouble.TIMEOUT or timeout == usual_timeout:
+            # One caller's hurry is no reason for everyone to wait.
+            pauses.pause_model(answer)
+        return answer
+
+
+def ask_for(
+    shape: type[Shape],
+    purpose: Purpose,
+    request: Request,
+    space_id: int | None = None,
+    timeout: float | None = None,
+) -> list[Shape] | Failure:
+    """Like `ask`, for an answer in JSON: the one or more objects that it holds."""
+    answer = ask(purpose, request, space_id, timeout)
+    if isinstance(answer, Failure):
+        return answer
+    try:
+        return read_answers(answer, shape)
+    except UnreadableAnswer as error:
+        return Failure(Trouble.INVALID_OUTPUT, str(error))
+
+
+def _take_slot(purpose: Purpose, held: ExitStack) -> bool:
+    cap = settings.HOLDFAST.model_concurrency
+    # Slot 0 is kept for what someone is waiting for.
+    first = 1 if purpose in UNHURRIED and cap > 1 else 0
+    slots = reversed(range(first, cap))
+    return any(held.enter_context(lease(f"model-slot:{slot}", lease_seconds())) for slot in slots)
+
+
+def _may_probe(held: ExitStack) -> bool:
+    if not held.enter_context(lease("model-probe", lease_seconds())):
+        return False
+    pause = pauses.model_pause()  # Read under the lease: another worker may just have probed.
+    return pause is None or pauses.is_due(pause)
+
+
+def _call(call: ModelCall, request: Request, timeout: float) -> str | Failure:
+    reply = backend_for(call.model).complete(request, timeout)
+    failure = None
+    if reply.symptom:
+        # A back end's complaint is stored and shown, and may quote the key that it did not like.
+        failure = classify(replace(reply.symptom, text=clean(reply.symptom.text)), timezone.localtime())
+    spend.settle(call, *_tokens_of(reply, call, failure), failure.trouble if failure else "")
+    return failure or reply.text
+
+
+def _tokens_of(reply: Reply, call: ModelCall, failure: Failure | None) -> tuple[int, int]:
+    """As reported. Where the model worked and reported nothing, as estimated."""
+    worked = failure is None or failure.trouble is Trouble.TIMEOUT
+    if worked and not (reply.input_tokens or reply.output_tokens):
+        return call.input_tokens, estimated_tokens(reply.text)
+    return reply.input_tokens, reply.output_tokens
+
+
+def _estimate(request: Request) -> int:
+    return estimated_tokens(request.system + json.dumps(request.messages, ensure_ascii=False))

@@ -1,0 +1,72 @@
+"""Imports, and what came before a model was named: extracted only when the operator asks."""
+
+import math
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+
+from memory.db import writing
+from memory.extraction.ledger import UNFINISHED
+from memory.extraction.setup import lock_setup
+from memory.extraction.windows import MESSAGE_OVERHEAD, WINDOW
+from memory.models.ledger import Stretch
+from memory.models.spaces import Space
+from memory.predicates.model_budget import Budget
+from memory.signals import wake
+
+CHARACTERS_PER_TOKEN = 3
+# The instructions, the related memories and the answer.
+TOKENS_PER_CALL = 2_500
+
+
+@dataclass(frozen=True)
+class HistorySize:
+    conversations: int
+    messages: int
+    characters: int
+    tokens: int
+    days: int | None  # At the history budget. None if that is zero.
+    asked: int
+
+
+def size(space: Space | None = None) -> HistorySize:
+    """What is left of the history, with an estimate of what it would cost."""
+    conversations, asked = set(), set()
+    messages = characters = tokens = 0
+    for stretch in _unfinished(space).iterator():
+        left = stretch.end - stretch.position
+        text = stretch.characters * left // (stretch.end - stretch.start)
+        sent = text + left * MESSAGE_OVERHEAD
+        messages, characters = messages + left, characters + text
+        tokens += sent // CHARACTERS_PER_TOKEN + math.ceil(sent / WINDOW) * TOKENS_PER_CALL
+        conversations.add(stretch.conversation_id)
+        if stretch.wanted:
+            asked.add(stretch.conversation_id)
+    days = math.ceil(tokens / Budget.HISTORY.limit) if Budget.HISTORY.limit else None
+    return HistorySize(len(conversations), messages, characters, tokens, days, len(asked))
+
+
+def start(space: Space | None = None) -> int:
+    """Asks for the history that is there now, and says how many conversations that adds."""
+    return _set_wanted(space, True)
+
+
+def stop(space: Space | None = None) -> int:
+    return _set_wanted(space, False)
+
+
+def _set_wanted(space: Space | None, wanted: bool) -> int:
+    changing = _unfinished(space).filter(wanted=not wanted)
+    with writing():
+        lock_setup()
+        conversations = changing.values("conversation").distinct().count()
+        changing.update(wanted=wanted)
+        wake("extract")
+    return conversations
+
+
+def _unfinished(space: Space | None) -> QuerySet[Stretch]:
+    stretches = Stretch.objects.filter(
+        UNFINISHED, history=True, conversation__erased=False, space__erased=False
+    )
+    return stretches.filter(space=space) if space else stretches

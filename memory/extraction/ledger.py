@@ -1,0 +1,215 @@
+"""How far extraction has come in each conversation, and why it waits."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import StrEnum
+
+from django.conf import settings
+from django.db.models import Case, Count, F, OuterRef, Q, QuerySet, Subquery, Value, When
+from django.utils import timezone
+
+from memory.db import writing
+from memory.extraction import enrolment, pauses
+from memory.extraction.health import waiting_until, words_for
+from memory.extraction.setup import lock_setup, named_model
+from memory.models.inbox import InboxEntry
+from memory.models.ledger import ModelSetup, Pause, Stretch
+from memory.models.spaces import Space
+from memory.predicates.model_budget import Budget
+from memory.signals import wake
+
+WRITER = "extraction"
+# A conversation that never goes quiet is still taken this long after its oldest new message.
+LONGEST_GATHERING = timedelta(hours=1)
+UNFINISHED = Q(position__lt=F("end"))
+FRESH_START = {"parked": False, "attempts": 0, "window": None, "cause": "", "detail": "", "retry_at": None}
+
+
+class LedgerState(StrEnum):
+    PARKED = "parked"
+    WAITING = "waiting"
+    READY = "ready"
+    GATHERING = "gathering"
+    HISTORY = "history"
+    DONE = "done"
+
+
+@dataclass(frozen=True)
+class Ticket:
+    """What was owed when a flush was asked for: the position that each stretch has to reach."""
+
+    targets: Mapping[int, int]
+
+
+@dataclass(frozen=True)
+class LedgerRow:
+    id: int
+    space: str
+    conversation: str
+    history: bool
+    state: LedgerState
+    done: int
+    total: int
+    attempts: int
+    refused: int
+    cause: str
+    why: str
+    until: datetime | None
+    updated_at: datetime
+
+
+def note_start() -> None:
+    """The server is starting. What came before a model was named is history, enrolled yet or not."""
+    if named_model() and not ModelSetup.objects.exclude(model="").exists():
+        enrolment.enrol_all(None, live=False)
+    with writing():
+        ModelSetup.objects.filter(id=lock_setup().id).update(model=named_model())
+        pauses.probe_now()
+
+
+def request_flush(space: Space) -> Ticket:
+    """Stops waiting for this space's conversations to go quiet."""
+    if not named_model():
+        return Ticket({})
+    enrolment.enrol_all(space, live=True)
+    unfinished = Stretch.objects.filter(UNFINISHED, space=space, wanted=True)
+    with writing():
+        lock_setup()
+        unfinished.update(flush_to=F("end"), retry_at=None)
+        wake("extract")
+        return Ticket(dict(unfinished.values_list("id", "end")))
+
+
+def owed(space: Space, ticket: Ticket | None = None) -> tuple[int, int]:
+    """How many conversations can be extracted now, and how many wait for a cause."""
+    if not named_model():
+        return 0, 0
+    stretches = _with_states(space).filter(UNFINISHED, wanted=True)
+    pending, deferred = set(), set()
+    for stretch_id, conversation_id, position, rank in stretches.values_list(
+        "id", "conversation_id", "position", "rank"
+    ):
+        if ticket is None or position < ticket.targets.get(stretch_id, 0):
+            held = _STATES[rank] in (LedgerState.PARKED, LedgerState.WAITING)
+            (deferred if held else pending).add(conversation_id)
+    if ticket is None:
+        new = enrolment.unenrolled().filter(space=space, live_at__gte=F("captured_at"))
+        (deferred if pauses.holding_back(Budget.DAILY) else pending).update(new.values_list("id", flat=True))
+    return len(pending - deferred), len(deferred)
+
+
+def unpromoted_facts(space_id: int) -> QuerySet[InboxEntry]:
+    return InboxEntry.objects.filter(space_id=space_id, done_at=None, writer=WRITER)
+
+
+def ready(limit: int) -> list[Stretch]:
+    """What to extract next: live before history, spaces in turn, and history newest first."""
+    last_turn = Stretch.objects.filter(space=OuterRef("space"), tried_at__isnull=False).order_by("-tried_at")
+    stretches = (
+        _with_states(None)
+        .filter(UNFINISHED, wanted=True, rank=_STATES.index(LedgerState.READY))
+        .annotate(space_turn=Subquery(last_turn.values("tried_at")[:1]))
+    )
+    in_turn = (F("space_turn").asc(nulls_first=True), F("tried_at").asc(nulls_first=True), "id")
+    return list(stretches.filter(history=False).order_by(*in_turn)[:limit]) or list(
+        stretches.filter(history=True).order_by("-last_said_at", "id")[:limit]
+    )
+
+
+def state_counts(space: Space | None = None) -> dict[str, int]:
+    counts = dict(_with_states(space).values_list("rank").annotate(Count("id")).order_by())
+    return {state.value: counts.get(rank, 0) for rank, state in enumerate(_STATES)}
+
+
+def rows(space: Space | None = None, state: str | None = None, limit: int = 100) -> list[LedgerRow]:
+    stretches = _with_states(space).select_related("space", "conversation")
+    if state:
+        stretches = stretches.filter(rank=_STATES.index(LedgerState(state)))
+    held = {budget is Budget.HISTORY: pauses.holding_back(budget) for budget in Budget}
+    return [
+        _row(stretch, _STATES[stretch.rank], held[stretch.history])  # type: ignore[attr-defined]
+        for stretch in stretches.order_by("rank", "-last_said_at", "id")[:limit]
+    ]
+
+
+def retry(space: Space | None = None, ledger_id: int | None = None) -> int:
+    """Gives parked conversations a fresh start, and says how many there were."""
+    with writing():
+        lock_setup()
+        wake("extract")
+        return _parked(space, ledger_id).update(**FRESH_START, flush_to=F("end"))
+
+
+def skip(ledger_id: int, space: Space | None = None) -> bool:
+    """Passes over the one message that a conversation is parked at. Its quotes stay."""
+    with writing():
+        wake("extract")
+        moved = {"position": F("position") + 1, "offset": 0, "flush_to": F("end")}
+        return bool(_parked(space, ledger_id).update(**FRESH_START, **moved))
+
+
+_STATES = list(LedgerState)
+
+
+def _parked(space: Space | None, ledger_id: int | None) -> QuerySet[Stretch]:
+    parked = Stretch.objects.filter(parked=True)
+    if space:
+        parked = parked.filter(space=space)
+    return parked if ledger_id is None else parked.filter(id=ledger_id)
+
+
+def _with_states(space: Space | None) -> QuerySet[Stretch]:
+    """The one definition of each state, as `rank`: its index in LedgerState."""
+    now = timezone.now()
+    quiet = timedelta(seconds=settings.HOLDFAST.quiet_seconds)
+    held = [budget is Budget.HISTORY for budget in Budget if not named_model() or pauses.holding_back(budget)]
+    due = (
+        Q(history=True)
+        | Q(position__lt=F("flush_to"))
+        | Q(conversation__live_at__lte=now - quiet)
+        | Q(owed_since__lte=now - max(quiet, LONGEST_GATHERING))
+    )
+    first_match = [
+        (~UNFINISHED, LedgerState.DONE),
+        (Q(wanted=False), LedgerState.HISTORY),
+        (Q(parked=True), LedgerState.PARKED),
+        (Q(history__in=held) | Q(retry_at__gt=now), LedgerState.WAITING),
+        (due, LedgerState.READY),
+    ]
+    rank = Case(
+        *(When(condition, then=Value(_STATES.index(state))) for condition, state in first_match),
+        default=Value(_STATES.index(LedgerState.GATHERING)),
+    )
+    stretches = Stretch.objects.filter(conversation__erased=False, space__erased=False).annotate(rank=rank)
+    return stretches.filter(space=space) if space else stretches
+
+
+def _row(stretch: Stretch, state: LedgerState, pause: Pause | None) -> LedgerRow:
+    cause, why, until = stretch.cause, stretch.detail, None
+    if state is LedgerState.WAITING and not named_model():
+        cause, why = "no_model", "No model is named."
+    elif state is LedgerState.WAITING:
+        cause, until = (pause.cause, pause.until) if pause else (stretch.cause, stretch.retry_at)
+        why = f"Held by: {words_for(cause)}" + (f", {waiting_until(until)}." if until else ".")
+    elif state is LedgerState.GATHERING:
+        why = "The conversation has not gone quiet yet."
+    elif state is LedgerState.HISTORY:
+        why = "History is extracted only when you ask."
+    elif state is LedgerState.PARKED:
+        why = f"Message {stretch.position + 1} failed {stretch.attempts} times. {stretch.detail}"
+    return LedgerRow(
+        id=stretch.id,
+        space=stretch.space.name,
+        conversation=stretch.conversation.name,
+        history=stretch.history,
+        state=state,
+        done=stretch.position - stretch.start,
+        total=stretch.end - stretch.start,
+        attempts=stretch.attempts,
+        refused=stretch.refused,
+        cause=cause,
+        why=why,
+        until=until,
+        updated_at=stretch.tried_at or stretch.owed_since,
+    )

@@ -1,0 +1,1 @@
+"""One module for each prompt. Users' text reaches a model only inside a JSON document."""

@@ -1,0 +1,159 @@
+"""The prompt that turns a window of messages into changes to a space's facts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, model_validator
+
+from memory.extraction.backends import Request
+from memory.extraction.prompts.structured import (
+    INTEGER,
+    TEXT,
+    list_of,
+    optional,
+    record_of,
+    structured_request,
+)
+
+MAX_TOKENS = 8_000
+CATEGORIES = ["preference", "decision", "person", "project", "procedure", "event", "plan", "other"]
+
+INSTRUCTIONS = f"""\
+You keep the long-term memory of an AI agent. From part of a conversation, decide what will still be \
+worth knowing in a month.
+
+You are given:
+- "messages": the new messages, each with its number "n", its speaker and the date it was said.
+- "earlier": messages just before them, for context only. They have been dealt with.
+- "memories": what is already remembered and may be related, each with an "id".
+
+Answer {{"changes": [...]}}. Each change has every one of these fields:
+- "action": "add" for a new fact; "revise" when the messages correct or outdate one of the memories; \
+"retire" when they say that one no longer holds and nothing takes its place.
+- "memory_id": the id of the memory to revise or retire; null for add.
+- "text": the fact, in one or two sentences; "" for retire.
+- "cites": the numbers "n" of the new messages that say so. At least one.
+- "date": YYYY-MM-DD if the fact is about something that happened on a known day, else null.
+- "category": one of {", ".join(CATEGORIES)}.
+- "entities": the people, projects, tools, places and things it names, as {{"name", "kind"}}. Spell a \
+name as the memories do.
+- "relations": what it says of two entities, as {{"subject", "relation", "object"}}, with a short \
+lower-case verb such as "uses" or "works at".
+- "questions": two or three different questions that this fact answers, as someone would ask them later.
+
+Rules:
+1. A fact stands alone. Name who and what it is about; no "he", "it" or "this". Call an unnamed user \
+"the user". Keep names, numbers, units and negations exactly.
+2. Write the fact and its questions in the language it was said in.
+3. Resolve "yesterday", "last week" or "on Friday" against the date of the message, and write the \
+resulting date in the fact.
+4. Where a later message corrects an earlier one, give only the corrected fact, once, citing both.
+5. Do not repeat a memory that still holds. Revise one only if it can no longer be true as written: two \
+facts about one subject can both hold.
+6. Keep preferences, decisions with their reasons, facts about people and projects, commitments, and \
+what the assistant found out or fixed. Leave out greetings, questions, guesses, suggestions nobody \
+accepted, general knowledge, the steps of work in progress, credentials, logs, JSON, error messages, \
+and the lines of prompts or templates ("You will...", "The answer should...").
+7. State only what the messages say. Many conversations hold nothing to keep: then answer \
+{{"changes": []}}."""
+
+SCHEMA = record_of(
+    changes=list_of(
+        record_of(
+            action={"type": "string", "enum": ["add", "revise", "retire"]},
+            memory_id=optional(INTEGER),
+            text=TEXT,
+            cites=list_of(INTEGER),
+            date=optional(TEXT),
+            category={"type": "string", "enum": CATEGORIES},
+            entities=list_of(record_of(name=TEXT, kind=TEXT)),
+            relations=list_of(record_of(subject=TEXT, relation=TEXT, object=TEXT)),
+            questions=list_of(TEXT),
+        )
+    )
+)
+
+
+@dataclass(frozen=True)
+class Said:
+    """A message, or a part of a long one, as the model sees it. `at` is in the operator's zone."""
+
+    number: int
+    role: str
+    speaker: str
+    at: datetime
+    text: str
+
+
+@dataclass(frozen=True)
+class Known:
+    id: int
+    at: datetime
+    text: str
+
+
+def _number(value: object) -> int | None:
+    """A made-up reference such as "mem-7" names nothing, and must not fail the whole answer."""
+    digits = str(value).removeprefix("#")
+    return int(digits) if digits.isdecimal() and len(digits) < 19 else None
+
+
+class _Lenient(BaseModel):
+    """Servers that do not enforce the schema leave fields out, or send null for them."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: item for name, item in value.items() if item is not None}
+        return value
+
+
+class NamedEntity(_Lenient):
+    name: str
+    kind: str = ""
+
+
+class NamedRelation(_Lenient):
+    subject: str
+    relation: str
+    object: str
+
+
+Reference = Annotated[int | None, BeforeValidator(_number)]
+
+
+class Change(_Lenient):
+    action: Literal["add", "revise", "retire"]
+    memory_id: Reference = None
+    text: str = ""
+    cites: list[Reference] = []
+    date: str = ""
+    category: str = "other"
+    entities: list[
+        Annotated[NamedEntity, BeforeValidator(lambda v: {"name": v} if type(v) is str else v)]
+    ] = []
+    relations: list[NamedRelation] = []
+    questions: list[str] = []
+
+
+class Answer(BaseModel):
+    changes: list[Change]
+
+
+def request(messages: Sequence[Said], earlier: Sequence[Said], memories: Sequence[Known]) -> Request:
+    document = {
+        "memories": [
+            {"id": known.id, "date": f"{known.at:%Y-%m-%d}", "text": known.text} for known in memories
+        ],
+        "earlier": [_shown(said) for said in earlier],
+        "messages": [{"n": said.number, **_shown(said)} for said in messages],
+    }
+    return structured_request(INSTRUCTIONS, document, SCHEMA, MAX_TOKENS)
+
+
+def _shown(said: Said) -> dict[str, str]:
+    speaker = {"speaker": said.speaker} if said.speaker else {}
+    return {"role": said.role, **speaker, "date": f"{said.at:%Y-%m-%d %H:%M, %A}", "text": said.text}

@@ -1,0 +1,25 @@
+"""The prompt that explains one memory to the operator."""
+
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from memory.extraction.backends import Request
+from memory.extraction.prompts.structured import TEXT, record_of, structured_request
+
+INSTRUCTIONS = """\
+Explain one memory of an AI agent to the person who runs it, in two to four plain sentences, in the \
+language of the memory. Say what it says, who said it and when, and what it replaced, if anything. Use \
+"sources" (the messages it came from) and "neighbours" (related memories) only to make that clear. A \
+quote is something that was said, not an established fact: present it so. Add nothing that is not in \
+the document, and use no Markdown.
+
+Answer {"summary": "..."}."""
+
+
+class Answer(BaseModel):
+    summary: str = Field(pattern=r"\S", max_length=2_000)
+
+
+def request(document: dict[str, Any]) -> Request:
+    return structured_request(INSTRUCTIONS, document, record_of(summary=TEXT), max_tokens=2_000)
