@@ -1,0 +1,148 @@
+"""Listing, reading and changing memories."""
+
+import json
+from datetime import datetime
+from typing import Any
+
+from django.http import HttpRequest
+from ninja import Query, Router
+from pydantic import BaseModel, Field
+
+from console.api.base import Body, grant_of
+from console.api.schemas import MemoryOut
+from memory import access, records
+from memory.errors import Invalid, NotFound
+from memory.intake import changes, erasure
+from memory.models.memories import Event, Kind, Memory, State
+from memory.predicates import limits
+
+router = Router(tags=["memories"])
+
+WRITER = "api"
+
+
+class Listing(BaseModel):
+    space: str
+    kind: list[Kind] = []
+    category: list[str] = []
+    role: list[str] = []
+    since: datetime | None = None
+    until: datetime | None = None
+    metadata: str = Field("{}", description="A JSON object of values that must all match.")
+    slot: str = ""
+    cursor: str | None = Field(None, pattern=r"^[0-9]{1,18}$")
+    limit: int = Field(100, ge=1, le=1000)
+
+
+class Page(BaseModel):
+    items: list[MemoryOut]
+    next: str | None
+
+
+class SourceOut(BaseModel):
+    writer: str
+    lane: str
+    at: datetime
+    conversation: str | None
+    message: str | None = Field(description="The message's id, if it was given one.")
+    position: int | None
+    text: str
+
+
+class StepOut(BaseModel):
+    id: int = Field(description="The version that this happened to.")
+    text: str
+    action: str
+    by: str
+    at: datetime
+
+
+class MemoryInFull(MemoryOut):
+    replaced_by: int | None
+    sources: list[SourceOut]
+    history: list[StepOut]
+
+
+class Edit(Body):
+    text: str = Field("", description="A new text makes a new version, with a new id.")
+    category: str | None = None
+    pinned: bool = False
+    expires_at: datetime | None = None
+
+
+@router.get("memories", response=Page, summary="List a space's current memories")
+def list_memories(request: HttpRequest, asked: Query[Listing]) -> Page:
+    space = access.space_or_none(grant_of(request), asked.space)
+    lookups = {
+        "kind__in": asked.kind,
+        "category__in": [limits.checked_name(name, "category", required=False) for name in asked.category],
+        "role__in": [limits.checked_name(name, "role", required=False) for name in asked.role],
+        "at__gte": asked.since and limits.checked_time(asked.since, "since"),
+        "at__lte": asked.until and limits.checked_time(asked.until, "until"),
+        "slot": limits.checked_name(asked.slot, "slot", required=False),
+    }
+    metadata, before = _metadata(asked.metadata), int(asked.cursor) if asked.cursor else None
+    if space is None:
+        return Page(items=[], next=None)
+    found, last = records.page(space, size=asked.limit, before=before, metadata=metadata, **lookups)
+    return Page(items=[MemoryOut.of(memory) for memory in found], next=str(last) if last else None)
+
+
+@router.get("memories/{id}", response=MemoryInFull, summary="A memory, its sources and its history")
+def read_memory(request: HttpRequest, id: int) -> MemoryInFull:
+    memory = access.find_memory(grant_of(request), id)
+    if memory.state == State.ERASED:
+        raise NotFound(f"Memory {id} was erased.")
+    return _in_full(memory)
+
+
+@router.patch("memories/{id}", response=MemoryInFull, summary="Edit or pin a memory")
+def edit_memory(request: HttpRequest, id: int, body: Edit) -> MemoryInFull:
+    memory = access.find_memory(grant_of(request), id, write=True)
+    given = body.model_dump(exclude_unset=True)
+    if "category" in given:
+        given["category"] = given["category"] or ""
+    return _in_full(changes.edit(memory, WRITER, **given))
+
+
+@router.delete("memories/{id}", response=MemoryOut, summary="Retire or erase a memory")
+def forget_memory(request: HttpRequest, id: int, erase: bool = False) -> MemoryOut:
+    memory = access.find_memory(grant_of(request), id, write=True)
+    (erasure.erase_memory if erase else changes.retire)(memory, WRITER)
+    return MemoryOut.of(memory)
+
+
+@router.post("memories/{id}/restore", response=MemoryInFull, summary="Bring a memory back into recall")
+def restore_memory(request: HttpRequest, id: int) -> MemoryInFull:
+    return _in_full(changes.restore(access.find_memory(grant_of(request), id, write=True), WRITER))
+
+
+def _metadata(text: str) -> dict[str, Any]:
+    try:
+        values = json.loads(text)
+    except (ValueError, RecursionError):
+        values = None
+    if not isinstance(values, dict):
+        raise Invalid("metadata", 'must be a JSON object, such as {"team": "ops"}')
+    return limits.checked_metadata(values)
+
+
+def _in_full(memory: Memory) -> MemoryInFull:
+    events = Event.objects.filter(memory__in=records.versions(memory)).select_related("memory").order_by("id")
+    history = [
+        StepOut(id=event.memory.id, text=event.memory.text, action=event.action, by=event.by, at=event.at)
+        for event in events
+    ]
+    sources = [
+        SourceOut(
+            writer=source.writer,
+            lane=source.lane,
+            at=source.at,
+            conversation=source.message.conversation.name if source.message else None,
+            message=source.message.external_id if source.message else None,
+            position=source.message.position if source.message else None,
+            text=source.message.text if source.message else source.wording or memory.text,
+        )
+        for source in records.sources(memory)
+    ]
+    return MemoryInFull.of(memory, replaced_by=memory.replaced_by_id, sources=sources, history=history)

@@ -1,0 +1,127 @@
+"""The API object: authentication, parsing, the shape of errors, and the routers."""
+
+import json
+import logging
+import re
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent
+from django.db import InterfaceError, OperationalError
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from ninja import NinjaAPI, Swagger
+from ninja.errors import AuthenticationError, HttpError, ValidationError
+from ninja.parser import Parser
+from ninja.security import HttpBearer
+
+import console.api
+from memory.access import Grant
+from memory.credentials import grant_for
+from memory.errors import CallerError, Invalid, Throttled, TooLarge
+from memory.predicates.limits import check_nesting
+from memory.predicates.rate import check_rate
+from memory.predicates.redaction import clean
+
+log = logging.getLogger(__name__)
+
+_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class TokenAuth(HttpBearer):
+    def authenticate(self, request: HttpRequest, token: str) -> Grant | None:
+        grant = grant_for(token)
+        if grant:
+            check_rate(token)
+        return grant
+
+
+class JsonParser(Parser):
+    def parse_body(self, request: HttpRequest) -> dict[str, Any]:
+        try:
+            text = request.body.decode("utf-8-sig")
+            body = json.loads(text)
+        except RequestDataTooBig:
+            raise TooLarge(f"body: must be at most {settings.DATA_UPLOAD_MAX_MEMORY_SIZE:,} bytes") from None
+        except RecursionError:
+            raise Invalid("body", "is nested too deeply") from None
+        except ValueError as error:
+            raise CallerError(f"body: is not valid UTF-8 JSON ({error})") from None
+        if not isinstance(body, dict):
+            raise Invalid("body", "must be a JSON object")
+        check_nesting(body, "body")
+        if _ESCAPED_SURROGATE.search(text):
+            # Half an emoji, cut by some client's length limit. Validation would refuse the whole string.
+            return dict(json.loads(_SURROGATE.sub("\ufffd", json.dumps(body, ensure_ascii=False))))
+        return body
+
+
+api = NinjaAPI(
+    title="Holdfast",
+    version="1",
+    description="A self-hosted memory for AI agents. Send `Authorization: Bearer <token>`.",
+    urls_namespace="api",
+    auth=TokenAuth(),
+    parser=JsonParser(),
+    docs=Swagger(settings={"validatorUrl": None}),
+)
+
+
+def error_reply(status: int, code: str, message: str) -> HttpResponse:
+    return JsonResponse({"error": {"code": code, "message": clean(message)[:1000]}}, status=status)
+
+
+@api.exception_handler(CallerError)
+def _caller_error(request: HttpRequest, error: CallerError) -> HttpResponse:
+    reply = error_reply(error.status, error.code, str(error))
+    if isinstance(error, Throttled):
+        reply["Retry-After"] = "1"
+    return reply
+
+
+@api.exception_handler(ValidationError)
+def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    problems = []
+    for problem in error.errors[:5]:
+        where, *steps = problem["loc"]
+        # A body's first step is the name of the view's argument, which means nothing to the caller.
+        field = ".".join(str(step) for step in (steps[1:] if where == "body" else steps)) or where
+        problems.append(f"{field}: {'unknown field' if problem['type'] == 'extra_forbidden' else problem['msg']}")
+    return error_reply(Invalid.status, Invalid.code, "; ".join(problems))
+
+
+@api.exception_handler(AuthenticationError)
+def _unauthenticated(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
+    reply = error_reply(401, "unauthenticated", "Send a valid token as `Authorization: Bearer <token>`.")
+    reply["WWW-Authenticate"] = "Bearer"
+    return reply
+
+
+@api.exception_handler(HttpError)
+def _http_error(request: HttpRequest, error: HttpError) -> HttpResponse:
+    if isinstance(error.__cause__, CallerError):  # ninja wraps whatever the parser raises.
+        return _caller_error(request, error.__cause__)
+    return error_reply(error.status_code, CallerError.code, str(error))
+
+
+@api.exception_handler(Http404)
+def _not_found(request: HttpRequest, error: Http404) -> HttpResponse:
+    return error_reply(404, "not_found", "There is no such thing.")
+
+
+@api.exception_handler(Exception)
+def _fault(request: HttpRequest, error: Exception) -> HttpResponse:
+    if isinstance(error, RequestDataTooBig | TooManyFieldsSent):
+        return error_reply(413, TooLarge.code, f"body: must be at most {settings.DATA_UPLOAD_MAX_MEMORY_SIZE:,} bytes")
+    log.error("request failed", exc_info=error)
+    if isinstance(error, OperationalError | InterfaceError):
+        cause = "its disk is full" if re.search("full|No space", str(error)) else "it is unreachable or busy"
+        return error_reply(503, "unavailable", f"The database did not take the request: {cause}. Try again.")
+    return error_reply(500, "internal", "Holdfast failed. The server's log says where.")
+
+
+for _module in iter_modules(console.api.__path__):
+    if _module.name != "root" and (_router := getattr(import_module(f"console.api.{_module.name}"), "router", None)):
+        api.add_router("", _router)

@@ -1,0 +1,140 @@
+"""Spaces: what they hold, their settings, and erasing one or a conversation in it."""
+
+from datetime import datetime
+
+from django.db.models import Count
+from django.http import HttpRequest
+from django.utils import timezone
+from ninja import Query, Router
+from pydantic import BaseModel, Field
+
+from console.api.base import Body, grant_of
+from holdfast import __version__
+from memory import access, heartbeats, records, spaces
+from memory.extraction.health import model_health
+from memory.index import embedder
+from memory.intake import daily_log, erasure, inbox
+from memory.models.memories import Kind
+from memory.models.spaces import Space
+
+router = Router(tags=["spaces"])
+
+
+class SettingsIn(Body):
+    """Null goes back to what is inherited."""
+
+    quotes: bool | None = None
+    daily_ceiling: int | None = Field(None, description="In bytes.")
+    message_days: int | None = Field(None, description="0 keeps messages.")
+
+
+class SettingsOut(BaseModel):
+    quotes: bool
+    daily_ceiling: int
+    message_days: int
+
+
+class SpaceOut(BaseModel):
+    name: str
+    created_at: datetime
+
+
+class SpacePage(BaseModel):
+    items: list[SpaceOut]
+    next: str | None
+
+
+class SpaceStatus(SpaceOut):
+    memories: dict[str, int] = Field(description="Current memories, by kind.")
+    conversations: int
+    pending: int
+    deferred: int
+    promoted_today: int = Field(description="In bytes, of `settings.daily_ceiling`.")
+    settings: SettingsOut
+
+
+class Status(BaseModel):
+    version: str
+    generated_at: datetime
+    embedder: str | None = Field(description="Null while search is by keyword only.")
+    model: str | None
+    notices: list[str] = Field(description="What is not as it should be. Empty when all is well.")
+    spaces: int
+    pending: int
+    deferred: int
+    space: SpaceStatus | None = Field(description="The space asked for, if it exists.")
+
+
+class ErasedOut(BaseModel):
+    erased: str
+
+
+@router.get("status", response=Status, summary="The state of the server, and of one space")
+def status(request: HttpRequest, space: str | None = None) -> Status:
+    grant = grant_of(request)
+    found = None if space is None else access.space_or_none(grant, space)
+    visible = access.spaces_for(grant)
+    backlog, embedding, model = inbox.backlog(inbox.owed().filter(space__in=visible)), embedder.status(), model_health()
+    beats = heartbeats.heartbeats()
+    notices = [
+        embedding.message,
+        "" if model.state in ("ok", "off") else f"Extraction: {model.headline}",
+        "" if beats else "No worker has run yet.",
+        *(f"The job {beat.name} has stopped running." for beat in beats if beat.stopped),
+        *(f"The job {beat.name} failed: {beat.error}." for beat in beats if beat.error),
+    ]
+    return Status(
+        version=__version__,
+        generated_at=timezone.now(),
+        embedder=embedding.name or None,
+        model=model.model or None,
+        notices=[notice for notice in notices if notice],
+        spaces=visible.count(),
+        pending=backlog.pending,
+        deferred=backlog.deferred,
+        space=_status_of(found) if found else None,
+    )
+
+
+@router.get("spaces", response=SpacePage, summary="List spaces")
+def list_spaces(request: HttpRequest, prefix: str = "", cursor: int = Query(0, ge=0)) -> SpacePage:
+    found = list(access.spaces_for(grant_of(request), prefix).filter(id__gt=cursor).order_by("id")[:1000])
+    items = [SpaceOut(name=space.name, created_at=space.created_at) for space in found]
+    return SpacePage(items=items, next=str(found[-1].id) if len(found) == 1000 else None)
+
+
+@router.patch("spaces/{path:name}", response=SettingsOut, summary="Change the settings of a space and those under it")
+def configure_space(request: HttpRequest, name: str, body: SettingsIn) -> spaces.SpaceSettings:
+    # A limit that its own writers could lift would be none.
+    access.require_operator(grant_of(request), write=True)
+    spaces.configure(access.allowed_name(grant_of(request), name), **body.model_dump(exclude_unset=True))
+    inbox.reconsider()
+    return spaces.settings_of(name)
+
+
+@router.delete("spaces/{path:name}", response=ErasedOut, summary="Erase a space")
+def erase_space(request: HttpRequest, name: str) -> ErasedOut:
+    erasure.erase_space(access.find_space(grant_of(request), name, write=True))
+    return ErasedOut(erased=name)
+
+
+@router.delete("conversations/{path:name}", response=ErasedOut, summary="Erase a conversation")
+def erase_conversation(request: HttpRequest, name: str, space: str) -> ErasedOut:
+    conversation = access.find_conversation(grant_of(request), space, name, write=True)
+    erasure.erase_conversation(conversation)
+    return ErasedOut(erased=conversation.name)
+
+
+def _status_of(space: Space) -> SpaceStatus:
+    by_kind = dict(records.current(space).values_list("kind").annotate(count=Count("id")))
+    backlog = inbox.backlog(inbox.owed().filter(space=space))
+    return SpaceStatus(
+        name=space.name,
+        created_at=space.created_at,
+        memories={kind: by_kind.get(kind, 0) for kind in Kind.values},
+        conversations=space.conversation_set.filter(erased=False).count(),
+        pending=backlog.pending,
+        deferred=backlog.deferred,
+        promoted_today=daily_log.today(space.name).size,
+        settings=SettingsOut.model_validate(spaces.settings_of(space.name), from_attributes=True),
+    )

@@ -1,0 +1,50 @@
+"""What every request passes."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django_htmx.http import HttpResponseClientRedirect
+
+from console import health
+
+Handler = Callable[[HttpRequest], HttpResponseBase]
+
+# plotly's WebGL traces compile their shaders' glue with eval, and its charts set inline styles.
+POLICY = (
+    "default-src 'self'; script-src 'self' 'unsafe-eval'; style-src 'self' 'unsafe-inline'; "
+    "img-src 'self' data: blob:; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+PROBES = {"/healthz": health.alive, "/readyz": health.ready}
+
+
+def probes(handle: Handler) -> Handler:
+    """Ahead of the Host check and the TLS redirect: a container's probe comes by address, over plain HTTP."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        return PROBES.get(request.path, handle)(request)
+
+    return middleware
+
+
+def content_security_policy(handle: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        response = handle(request)
+        response.headers.setdefault("Content-Security-Policy", POLICY)
+        return response
+
+    return middleware
+
+
+class SignInRequired(LoginRequiredMiddleware):
+    """Every page needs a sign-in. The API takes tokens instead, and never a cookie."""
+
+    def process_view(self, request: HttpRequest, view_func: Any, view_args: Any, view_kwargs: Any) -> Any:
+        if request.path.startswith("/api/"):
+            return None
+        redirect: HttpResponse | None = super().process_view(request, view_func, view_args, view_kwargs)  # type: ignore[assignment]
+        if redirect and request.headers.get("HX-Request"):
+            # htmx would swap the sign-in page into a panel.
+            return HttpResponseClientRedirect("/signin")
+        return redirect

@@ -1,0 +1,40 @@
+"""`holdfast space`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from holdfast.agents.terminal import say
+from holdfast.boot import store
+from holdfast.options import parse_size
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.command()
+def space(
+    name: Annotated[str, typer.Option("--space", help="A space, or a prefix of spaces.")],
+    quotes: Annotated[bool | None, typer.Option(help="Whether messages become quotes.")] = None,
+    ceiling: Annotated[str | None, typer.Option(help="The daily ceiling, such as 128MB.")] = None,
+    message_days: Annotated[int | None, typer.Option(help="Erase messages after this long. 0 keeps them.")] = None,
+    inherit: Annotated[bool, typer.Option("--inherit", help="Drop its own settings first.")] = False,
+) -> None:
+    """Show or change the settings of a space and those under it."""
+    try:
+        size = None if ceiling is None else parse_size(ceiling)
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint="--ceiling") from None
+    given: dict[str, Any] = {"quotes": quotes, "daily_ceiling": size, "message_days": message_days}
+    changes = {field: value for field, value in given.items() if inherit or value is not None}
+    with store():
+        from memory import spaces
+        from memory.intake import inbox
+        from memory.predicates.limits import checked_prefix
+
+        if changes:
+            spaces.configure(name, **changes)
+            inbox.reconsider()
+        settings = spaces.settings_of(checked_prefix(name, "space"))
+    say(f"quotes: {'on' if settings.quotes else 'off'}")
+    say(f"daily ceiling: {settings.daily_ceiling:,} bytes")
+    say(f"messages kept: {f'{settings.message_days} days' if settings.message_days else 'for ever'}")

@@ -1,0 +1,14 @@
+from importlib.util import find_spec
+
+from django.urls import include, path
+
+from console import signin
+from console.api.root import api
+
+urlpatterns = [
+    path("api/v1/", api.urls),
+    path("signin", signin.with_password, name="signin"),
+    path("signin/link", signin.with_link, name="signin-link"),
+    path("signout", signin.sign_out, name="signout"),
+    *([path("", include("console.urls"))] if find_spec("console.urls") else []),
+]

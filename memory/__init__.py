@@ -1,0 +1,1 @@
+"""The Django app that owns all data and every rule."""

@@ -1,0 +1,1 @@
+"""Every change to what can be recalled: capture, flush, revision and erasure."""

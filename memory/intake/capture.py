@@ -1,0 +1,161 @@
+"""Capture: messages into the inbox in one commit, with no embedding, dedup or model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from django.utils import timezone
+
+from memory import spaces
+from memory.db import writing
+from memory.errors import Invalid, TooLarge
+from memory.intake.idempotency import fingerprint, once
+from memory.models.conversations import Conversation, Message
+from memory.models.inbox import InboxEntry
+from memory.models.spaces import Space
+from memory.predicates import limits
+from memory.predicates.opener import is_neutral_opener
+from memory.predicates.redaction import clean, clean_blocks
+from memory.signals import wake
+
+ROLES = ("user", "assistant", "system", "developer", "tool")
+
+
+@dataclass(frozen=True)
+class Incoming:
+    role: str
+    content: str | list[dict[str, Any]]
+    id: str | None = None
+    name: str = ""
+    at: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Captured:
+    accepted: int
+    repeated: int
+
+
+def capture(
+    space: str,
+    conversation: str,
+    messages: Sequence[Incoming],
+    *,
+    lane: str,
+    metadata: Mapping[str, Any] | None = None,
+    writer: str = "capture",
+    bulk: bool = False,
+    key: str | None = None,
+) -> Captured:
+    if len(messages) > limits.MESSAGES_PER_CAPTURE:
+        raise TooLarge(f"messages: must be at most {limits.MESSAGES_PER_CAPTURE:,} in one request")
+    limits.checked_space_name(space)
+    name = limits.checked_name(conversation, "conversation")
+    shared = {"lane": limits.checked_lane(lane), "metadata": limits.checked_metadata(metadata), "bulk": bulk}
+    checked = (_checked(message, f"messages.{index}", shared) for index, message in enumerate(messages))
+    rows = [row for row in checked if not is_neutral_opener(row.role, row.text)]
+    if not rows:
+        return Captured(0, len(messages))
+    request = [name, shared, [(row.external_id, row.digest, row.at) for row in rows]]
+    with writing():
+        locked = spaces.lock_for_write(space)
+        accepted = once(locked, key, request, lambda: _append(locked, name, rows, writer))
+    return Captured(accepted, len(messages) - accepted)
+
+
+def _checked(message: Incoming, field: str, shared: dict[str, Any]) -> Message:
+    if message.role not in ROLES:
+        raise Invalid(f"{field}.role", f"must be one of {', '.join(ROLES)}")
+    if isinstance(message.content, str):
+        text, blocks = clean(message.content), None
+    else:
+        blocks = _checked_blocks(message.content, f"{field}.content")
+        text = "\n\n".join(block["text"] for block in blocks if block["type"] == "text")
+    if len(text) > limits.MESSAGE_LENGTH:
+        raise TooLarge(f"{field}.content: its text must be at most {limits.MESSAGE_LENGTH:,} characters")
+    name = limits.checked_name(message.name, f"{field}.name", required=False)
+    # Clients resend history with a string turned into a block, thinking dropped or a cache marker moved.
+    tools = [block.get("id") or block.get("tool_use_id") for block in blocks or ()]
+    return Message(
+        external_id=None if message.id is None else limits.checked_name(message.id, f"{field}.id"),
+        role=message.role,
+        name=name,
+        text=text,
+        blocks=blocks,
+        digest=fingerprint([message.role, name, text.strip(), [tool for tool in tools if tool]]),
+        at=message.at and limits.checked_time(message.at, f"{field}.at"),  # type: ignore[misc]
+        **shared,
+    )
+
+
+def _checked_blocks(blocks: list[dict[str, Any]], field: str) -> list[dict[str, Any]]:
+    limits.check_nesting(blocks, field)
+    for index, block in enumerate(blocks):
+        if not isinstance(block, dict) or not isinstance(block.get("type"), str):
+            raise Invalid(f"{field}.{index}", "a block needs a `type`")
+        if block["type"] == "text" and not isinstance(block.get("text"), str):
+            raise Invalid(f"{field}.{index}.text", "must be a string")
+    return clean_blocks(blocks)
+
+
+def _append(space: Space, name: str, rows: list[Message], writer: str) -> int:
+    conversation, is_new = Conversation.objects.get_or_create(space=space, name=name, defaults={"lane": rows[0].lane})
+    rows = _unseen(conversation, rows, is_new)
+    if not rows:
+        return 0
+    now = timezone.now()
+    for position, row in enumerate(rows, conversation.message_count):
+        row.conversation, row.position, row.at, row.recorded_at = conversation, position, row.at or now, now
+    Message.objects.bulk_create(rows)
+    InboxEntry.objects.bulk_create(
+        InboxEntry(space=space, message=row, writer=writer, lane=row.lane, bulk=row.bulk, size=len(row.text))
+        for row in rows
+    )
+    first_role = next((row.role for row in rows if row.role in ("user", "assistant")), "")
+    Conversation.objects.filter(id=conversation.id).update(
+        opened_by=conversation.opened_by or first_role,
+        message_count=conversation.message_count + len(rows),
+        last_at=rows[-1].at,
+        captured_at=now,
+        live_at=conversation.live_at if rows[0].bulk else now,
+        erased=False,
+    )
+    wake("flush")
+    return len(rows)
+
+
+def _unseen(conversation: Conversation, rows: list[Message], is_new: bool) -> list[Message]:
+    stored = Message.objects.filter(conversation=conversation)
+    ids = [row.external_id for row in rows if row.external_id is not None]
+    seen: set[str | None] = set()
+    if not is_new:
+        if ids:
+            seen = set(stored.filter(external_id__in=ids).values_list("external_id", flat=True))
+        if len(ids) < len(rows):
+            resent = _resent_history(conversation, rows)
+            rows = [row for index, row in enumerate(rows) if index >= resent or row.external_id is not None]
+    unseen = []
+    for row in rows:
+        if row.external_id is None or row.external_id not in seen:
+            unseen.append(row)
+            seen.add(row.external_id)
+    return unseen
+
+
+def _resent_history(conversation: Conversation, rows: list[Message]) -> int:
+    """How many of the first rows tell the conversation again from its start."""
+    stored = Message.objects.filter(conversation=conversation).order_by("position").values_list("digest", "at")
+    if not any(_is_same(rows[0], *first) for first in stored[:1]):
+        return 0
+    # In order, but with gaps: the store also holds replies that the caller has since regenerated.
+    remaining = iter(stored)
+    count = 0
+    while count < len(rows) and any(_is_same(rows[count], *message) for message in remaining):
+        count += 1
+    # Only the opening line in common is the same prompt asked anew, as a scheduled lane does every day.
+    return 0 if count == 1 < min(len(rows), conversation.message_count) else count
+
+
+def _is_same(row: Message, digest: str, at: datetime) -> bool:
+    return row.digest == digest and row.at in (None, at)

@@ -1,0 +1,62 @@
+"""A note or fact on its way to the inbox."""
+
+from dataclasses import asdict, dataclass, field, replace
+from datetime import datetime
+from typing import Any
+
+from memory.errors import Invalid
+from memory.models.memories import Kind
+from memory.predicates import limits
+from memory.predicates.redaction import clean, clean_json
+
+
+@dataclass(frozen=True)
+class Draft:
+    text: str
+    kind: str = Kind.NOTE.value
+    category: str = ""
+    metadata: limits.Metadata = field(default_factory=dict)
+    # When it was said or true. None is the moment at which it enters the inbox.
+    at: datetime | None = None
+    expires_at: datetime | None = None
+    pinned: bool = False
+    slot: str = ""
+    replaces: int | None = None
+    # An importer's stable name for the item: a second draft with it changes nothing.
+    origin: str | None = None
+    role: str = ""
+    speaker: str = ""
+    # The messages that a fact cites.
+    message_ids: tuple[int, ...] = ()
+    about: dict[str, Any] = field(default_factory=dict)
+    questions: tuple[str, ...] = ()
+
+    def checked(self) -> "Draft":
+        """The draft as it may be stored. Raises Invalid."""
+        if self.kind not in (Kind.NOTE, Kind.FACT):
+            raise Invalid("kind", "must be note or fact")
+        limits.check_nesting(self.about, "about")
+        return replace(
+            self,
+            text=limits.checked_note_text(self.text),
+            category=limits.checked_name(self.category, "category", limits.LABEL_LENGTH, required=False),
+            metadata=limits.checked_metadata(self.metadata),
+            at=self.at and limits.checked_time(self.at, "at"),
+            expires_at=self.expires_at and limits.checked_time(self.expires_at, "expires_at"),
+            slot=limits.checked_name(self.slot, "slot", required=False),
+            origin=self.origin and limits.checked_name(self.origin, "origin"),
+            role=limits.checked_name(self.role, "role", 20, required=False),
+            speaker=limits.checked_name(self.speaker, "speaker", required=False),
+            about=clean_json(self.about),
+            questions=tuple(clean(question) for question in self.questions),
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        times = {name: moment.isoformat() for name in ("at", "expires_at") if (moment := getattr(self, name))}
+        return {name: value for name, value in (asdict(self) | times).items() if value or name == "text"}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Draft":
+        times = {name: datetime.fromisoformat(stored[name]) for name in ("at", "expires_at") if name in stored}
+        lists = {name: tuple(stored.get(name, ())) for name in ("message_ids", "questions")}
+        return cls(**(stored | times | lists))

@@ -1,0 +1,48 @@
+"""How a memory leaves recall, and which quotes go with it."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import datetime
+
+from memory.index.terms import terms
+from memory.models.memories import Event, Kind, Memory, State
+
+
+def end(memory: Memory, state: State, at: datetime, generation: int, by: str, sparing: Iterable[int] = ()) -> None:
+    """Under the space's lock: retire or revise. Quotes of the `sparing` messages stay: they hold the new value."""
+    at = max(at, memory.first_at)
+    Memory.objects.filter(id=memory.id).update(state=state, ended_at=at, changed=generation)
+    Event.objects.create(memory=memory, action=state.value, by=by)
+    if memory.kind == Kind.QUOTE:
+        # A block shows identical texts once, so the next copy would take this one's place.
+        copies = Memory.objects.filter(space_id=memory.space_id, digest=memory.digest)
+        followers = [copy for copy in copies if copy.kind == Kind.QUOTE and copy.speaker == memory.speaker]
+    else:
+        spared = set(sparing)
+        followers = [quote for quote in quotes_behind(memory) if quote.message_id not in spared]
+    Memory.objects.filter(id__in=[quote.id for quote in followers if quote.state == State.CURRENT]).update(
+        state=State.RETIRED, ended_at=at, ended_with=memory, changed=generation
+    )
+
+
+def quotes_behind(statement: Memory) -> list[Memory]:
+    """The passages that a fact came from. Of a long message, the parts about something else are left alone."""
+    by_message: dict[int | None, list[Memory]] = defaultdict(list)
+    for quote in Memory.objects.filter(message__sources__memory=statement).exclude(state=State.ERASED).distinct():
+        by_message[quote.message_id].append(quote)
+    words, behind = set(terms(statement.text)), []
+    for quotes in by_message.values():
+        shared = [len(words.intersection(terms(quote.text))) for quote in quotes]
+        behind += [quote for quote, count in zip(quotes, shared, strict=True) if 2 * count >= max(shared)]
+    return behind
+
+
+def latest_version(memory: Memory) -> Memory | None:
+    """The current memory that this one has become, if there is one."""
+    passed = {memory.id}
+    while memory.state != State.CURRENT:
+        if memory.replaced_by is None or memory.replaced_by.id in passed:
+            return None
+        memory = memory.replaced_by
+        passed.add(memory.id)
+    return memory

@@ -1,0 +1,132 @@
+"""Erasing: the text leaves our own tables at once, a tombstone stays, and a purge of what is derived is owed."""
+
+from collections.abc import Collection
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from memory import spaces
+from memory.db import writing
+from memory.index import vectors
+from memory.intake import inbox
+from memory.intake.endings import quotes_behind
+from memory.models.conversations import Conversation, Message
+from memory.models.inbox import InboxEntry, Purge, Refusal
+from memory.models.memories import Action, Event, Kind, Memory, Source, State
+from memory.models.spaces import Space
+from memory.predicates.admission import Cause
+from memory.signals import wake
+
+CUT_MARK = "[erased]"
+
+
+def erase_memory(memory: Memory, by: str) -> None:
+    """With it go its identical copies, the passages that a fact came from, and the facts drawn from a quote."""
+    with writing():
+        locked = spaces.lock(memory.space_id)
+        memory.refresh_from_db()
+        if memory.state == State.ERASED:
+            return
+        copies = [copy for copy in Memory.objects.filter(space=locked, digest=memory.digest) if copy.text]
+        quotes = [copy for copy in copies if copy.kind == Kind.QUOTE]
+        drawn = Memory.objects.filter(sources__message__in=[quote.message_id for quote in quotes]).distinct()
+        facts = [fact for fact in drawn if set(quotes_behind(fact)) & set(quotes)]
+        quotes += [quote for copy in copies for quote in quotes_behind(copy)]
+        _cut_from_messages(locked, quotes)
+        # With quotes switched off, nothing says which part of a message a fact came from.
+        _blank(locked, Message.objects.filter(sources__memory__in=copies, quotes=None))
+        _withdraw(inbox.owed().filter(space=locked, draft__text=memory.text))
+        _bury(locked, {erased.id for erased in (*copies, *quotes, *facts)})
+        Event.objects.create(memory=memory, action=Action.ERASED, by=by)
+    memory.refresh_from_db()
+
+
+def erase_conversation(conversation: Conversation) -> None:
+    """Its messages, their quotes, and the facts that have no source elsewhere."""
+    with writing():
+        locked = spaces.lock(conversation.space_id)
+        cited = Source.objects.filter(message__conversation=conversation)
+        drawn = set(cited.values_list("memory_id", flat=True))
+        cited.delete()
+        said_elsewhere = set(Source.objects.filter(memory_id__in=drawn).values_list("memory_id", flat=True))
+        Memory.objects.filter(id__in=said_elsewhere, conversation=conversation).update(conversation=None)
+        own = Memory.objects.filter(conversation=conversation).values_list("id", flat=True)
+        _blank(locked, Message.objects.filter(conversation=conversation))
+        Conversation.objects.filter(id=conversation.id).update(erased=True, opened_by="")
+        _bury(locked, {*own, *(drawn - said_elsewhere)}, conversation_name=conversation.name)
+
+
+def erase_space(space: Space) -> None:
+    """It is out of reach at once, and its name is free. The purge deletes its rows, a few at a time."""
+    with writing():
+        locked = spaces.lock(space.id)
+        _withdraw(inbox.owed().filter(space=locked))
+        _owe_purge(locked, whole_space=True)
+        # No valid name begins with a slash.
+        Space.objects.filter(id=locked.id).update(erased=True, name=f"/erased/{locked.uid}")
+
+
+def expire_messages(space: Space, message_ids: Collection[int]) -> None:
+    """At the end of their retention time. Their quotes go too, unless pinned; facts stay."""
+    with writing():
+        locked = spaces.lock(space.id)
+        _blank(locked, Message.objects.filter(id__in=message_ids))
+        _bury(locked, set(Memory.objects.filter(message__in=message_ids, pinned=False).values_list("id", flat=True)))
+
+
+def _cut_from_messages(space: Space, quotes: list[Memory]) -> None:
+    messages = Message.objects.in_bulk([quote.message_id for quote in quotes])
+    emptied = []
+    for message in messages.values():
+        passages = [quote.text for quote in quotes if quote.message_id == message.id]
+        found = all(passage in message.text for passage in passages)
+        for passage in passages:
+            message.text = message.text.replace(passage, CUT_MARK)
+        if found and message.text.replace(CUT_MARK, "").strip():
+            # Its tool and thinking blocks go too: they may say the same in other words.
+            Message.objects.filter(id=message.id).update(text=message.text, blocks=None)
+        else:
+            emptied.append(message.id)
+    _forget_copies(space, list(messages))
+    _blank(space, Message.objects.filter(id__in=emptied))
+
+
+def _blank(space: Space, messages: QuerySet[Message]) -> None:
+    ids = list(messages.values_list("id", flat=True))
+    for start in range(0, len(ids), 5000):
+        some = ids[start : start + 5000]
+        Message.objects.filter(id__in=some).update(text="", blocks=None, name="", metadata={}, erased=True)
+        _forget_copies(space, some)
+
+
+def _forget_copies(space: Space, message_ids: list[int]) -> None:
+    """What else holds words of these messages: refusals, and entries that are not promoted yet."""
+    Refusal.objects.filter(message__in=message_ids).update(excerpt="")
+    owed, erased = inbox.owed().filter(space=space), set(message_ids)
+    facts = owed.filter(draft__has_key="message_ids").values_list("id", "draft")
+    citing = [entry_id for entry_id, draft in facts if erased.intersection(draft["message_ids"])]
+    _withdraw(owed.filter(Q(message__in=message_ids) | Q(id__in=citing)))
+
+
+def _withdraw(entries: QuerySet[InboxEntry]) -> None:
+    entries.update(done_at=timezone.now(), outcome="refused", cause=Cause.ERASED, draft=None)
+
+
+def _bury(locked: Space, memory_ids: set[int], conversation_name: str | None = None) -> None:
+    generation, ids = spaces.next_generation(locked), sorted(memory_ids)
+    blank: dict[str, Any] = dict.fromkeys(("text", "category", "speaker", "slot"), "")
+    blank |= {"metadata": {}, "about": {}, "questions": [], "pinned": False}
+    for start in range(0, len(ids), 5000):
+        some = ids[start : start + 5000]
+        Memory.objects.filter(id__in=some).update(
+            state=State.ERASED, ended_at=timezone.now(), changed=generation, **blank
+        )
+        Source.objects.filter(memory__in=some).delete()
+        vectors.drop(some)
+    _owe_purge(locked, memory_ids=ids, conversation_name=conversation_name)
+
+
+def _owe_purge(space: Space, **what: Any) -> None:
+    Purge.objects.create(space_id=space.id, space_name=space.name, space_uid=space.uid, **what)
+    wake("purge")

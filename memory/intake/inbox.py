@@ -1,0 +1,145 @@
+"""Which inbox entries are owed, and who holds them."""
+
+import uuid
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db.models import Count, F, Min, Q, QuerySet
+from django.utils import timezone
+
+from memory import spaces
+from memory.db import writing
+from memory.models.inbox import InboxEntry
+from memory.models.spaces import Space
+from memory.predicates.ceiling import DAILY_CEILING
+
+LEASE = timedelta(seconds=15)
+# A batch takes about a second to embed, which is how long a live entry may wait behind an import.
+BATCH_ENTRIES = 64
+BATCH_CHARACTERS = 24_000
+# After this many claims that came to nothing, an entry goes alone, so that it cannot hold others back.
+SUSPECT_AFTER = 2
+PENDING_COUNTED = 1000
+ERROR = "error"
+
+
+@dataclass(frozen=True)
+class Backlog:
+    pending: int
+    deferred: int
+    # When the oldest pending entry arrived.
+    oldest: datetime | None
+
+
+def owed() -> QuerySet[InboxEntry]:
+    return InboxEntry.objects.filter(done_at=None)
+
+
+def backlog(entries: QuerySet[InboxEntry] | None = None) -> Backlog:
+    """Of the given entries, such as `owed().filter(space=space)`, or of all that are owed."""
+    due = _due(timezone.now())
+    counts = (owed() if entries is None else entries).aggregate(
+        total=Count("id"), pending=Count("id", filter=due), oldest=Min("created_at", filter=due)
+    )
+    return Backlog(counts["pending"], counts["total"] - counts["pending"], counts["oldest"])
+
+
+def pending_count(space_ids: Iterable[int]) -> int:
+    """Entries that a recall cannot see yet. Counting stops early, so that an import does not slow recalls."""
+    return owed().filter(space_id__in=space_ids)[:PENDING_COUNTED].count()
+
+
+def spaces_with_work() -> list[Space]:
+    """Those with live entries first, and among them the one that has waited longest."""
+    now = timezone.now()
+    heads = owed().filter(_due(now), _free(now)).values_list("space_id", "bulk").annotate(first=Min("id"))
+    order = list(dict.fromkeys(space_id for space_id, _, _ in heads.order_by("bulk", "first")[:200]))
+    found = Space.objects.in_bulk(order)
+    return [found[space_id] for space_id in order if space_id in found]
+
+
+def leased(entry: InboxEntry) -> InboxEntry:
+    """A new entry that its writer will promote itself."""
+    entry.lease, entry.leased_until, entry.attempts = uuid.uuid4().hex, timezone.now() + LEASE, 1
+    return entry
+
+
+def claim(space: Space, *, only: int | None = None, up_to: int | None = None) -> list[InboxEntry]:
+    """Take the next batch under a lease, live entries before bulk ones."""
+    now, lease = timezone.now(), uuid.uuid4().hex
+    free = owed().filter(_due(now), _free(now), space=space)
+    if only is not None:
+        free = free.filter(id=only)
+    if up_to is not None:
+        free = free.filter(id__lte=up_to)
+    next_up = free.order_by("bulk", "id").values_list("id", "bulk", "size", "attempts")[:BATCH_ENTRIES]
+    if not next_up.exists():  # Spares a caller that polls the write lock.
+        return []
+    with writing():
+        ids = _batch(list(next_up.select_for_update(skip_locked=True)))
+        taken = InboxEntry.objects.filter(id__in=ids)
+        taken.update(lease=lease, leased_until=timezone.now() + LEASE, attempts=F("attempts") + 1)
+    return list(taken.filter(lease=lease).select_related("message").order_by("id"))
+
+
+def held(entries: list[InboxEntry]) -> QuerySet[InboxEntry]:
+    """Those of one claim that nobody has taken over or finished."""
+    return owed().filter(id__in=[entry.id for entry in entries], lease=entries[0].lease)
+
+
+def renew(entries: list[InboxEntry]) -> None:
+    with writing():
+        held(entries).update(leased_until=timezone.now() + LEASE)
+
+
+def give_back(entries: list[InboxEntry]) -> None:
+    """After a fault. An entry that keeps failing alone waits, longer each time; it is never dropped."""
+    attempts = entries[0].attempts
+    with writing():
+        if len(entries) == 1 and attempts > SUSPECT_AFTER:
+            until = timezone.now() + timedelta(seconds=2 ** min(attempts, 12))
+            held(entries).update(cause=ERROR, deferred_until=until)
+        held(entries).update(lease="", leased_until=None)
+
+
+def release_all() -> None:
+    """For a server that knows itself to be the only one: what is leased was leased by its dead predecessor."""
+    with writing():
+        owed().exclude(lease="").update(lease="", leased_until=None)
+
+
+def reconsider(space: Space | None = None) -> None:
+    """Let entries go that wait for a ceiling which has since been raised, or for a day the clock has left."""
+    waiting = owed().filter(deferred_until__gt=timezone.now(), cause=DAILY_CEILING)
+    waiting = waiting.filter(space=space) if space else waiting
+    groups = list(waiting.values_list("space__name", "deferred_under", "deferred_until").distinct())
+    settings = spaces.settings_of_each(name for name, _, _ in groups) if groups else {}
+    for name, ceiling, until in groups:
+        if settings[name].daily_ceiling > ceiling or until > timezone.now() + timedelta(hours=26):
+            with writing():
+                group = waiting.filter(space__name=name, deferred_under=ceiling, deferred_until=until)
+                group.update(deferred_until=None, cause="")
+
+
+def _due(now: datetime) -> Q:
+    return Q(deferred_until=None) | Q(deferred_until__lte=now)
+
+
+def _free(now: datetime) -> Q:
+    # A lease that ends implausibly late was taken before the clock was set back.
+    return Q(leased_until=None) | Q(leased_until__lte=now) | Q(leased_until__gt=now + 2 * LEASE)
+
+
+def _batch(rows: list[tuple[int, bool, int, int]]) -> list[int]:
+    ids: list[int] = []
+    characters = 0
+    for entry_id, bulk, size, attempts in rows:
+        characters += size
+        suspect = attempts >= SUSPECT_AFTER
+        if ids and (suspect or bulk != rows[0][1] or characters > BATCH_CHARACTERS):
+            break
+        ids.append(entry_id)
+        if suspect:
+            break
+    return ids

@@ -1,0 +1,87 @@
+"""The purge that an erasure owes: everything derived, then the database's own files."""
+
+from enum import StrEnum
+from importlib import import_module
+from importlib.util import find_spec
+
+from django.db import connections
+from django.db.models import Model
+
+from memory.db import receipts_alias, writers_turn, writing
+from memory.erased import Erased
+from memory.leases import lease
+from memory.models.conversations import Conversation, Message
+from memory.models.inbox import InboxEntry, Purge
+from memory.models.memories import Memory
+from memory.models.spaces import Space
+from memory.outcomes import Deferred, Done
+
+# Each has a `purge` module. Named, not imported: they are built on intake.
+KEEPERS = ("index", "recall", "lanes", "extraction", "graph", "atlas", "watch", "exchange")
+DELETED_AT_ONCE = 200
+
+
+class Cause(StrEnum):
+    UNDER_WAY = "purge_under_way"
+    READER = "reader_holds_the_log"
+
+
+def purge_owed() -> Done | Deferred:
+    """Carry out the purges that are owed now. One stays owed until all of it is done, so a crash repeats it."""
+    owed = list(Purge.objects.order_by("id")[:500])
+    if not owed:
+        return Done()
+    with lease("purge", 60) as held:
+        if held is None:
+            return Deferred(Cause.UNDER_WAY)
+        for row in owed:
+            erased = Erased(
+                row.space_id, row.space_name, row.space_uid, tuple(row.memory_ids), row.conversation_name, row.whole_space
+            )
+            for keeper in KEEPERS:
+                if find_spec(f"memory.{keeper}") and find_spec(f"memory.{keeper}.purge"):
+                    import_module(f"memory.{keeper}.purge").purge(erased)
+            while erased.whole_space and _delete_some(erased.space_id):
+                held.renew()
+            held.renew()
+        # Rewriting the receipts' file holds recalls up, so it is kept for erasures that take queries with them.
+        took_queries = any(row.whole_space or row.conversation_name for row in owed)
+        if not (_scrub_files("default", rewrite=True) and _scrub_files(receipts_alias(), rewrite=took_queries)):
+            return Deferred(Cause.READER)
+        with writing():
+            Purge.objects.filter(id__in=[row.id for row in owed]).delete()
+    return Done()
+
+
+def _delete_some(space_id: int) -> bool:
+    tables: dict[type[Model], str] = {
+        InboxEntry: "space_id",
+        Memory: "space_id",
+        Message: "conversation__space_id",
+        Conversation: "space_id",
+    }
+    with writing():
+        for table, path in tables.items():
+            rows = table._base_manager
+            if ids := list(rows.filter(**{path: space_id}).values_list("pk", flat=True)[:DELETED_AT_ONCE]):
+                rows.filter(pk__in=ids).delete()
+                return True
+        Space.with_erased.filter(id=space_id, erased=True).delete()
+    return False
+
+
+def _scrub_files(alias: str, *, rewrite: bool) -> bool:
+    """SQLite zeroes what it deletes, but not the copies that moving rows between pages left, nor its WAL."""
+    connection = connections[alias]
+    if connection.vendor != "sqlite":
+        return True
+    with writers_turn(alias), connection.cursor() as cursor:
+        if rewrite:
+            cursor.execute("VACUUM")
+        # Writers wait meanwhile, so a long reader, such as a backup, is not waited for.
+        cursor.execute("PRAGMA busy_timeout=1000")
+        try:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            return not cursor.fetchone()[0]
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout={connection.settings_dict['OPTIONS']['timeout'] * 1000}")

@@ -1,0 +1,22 @@
+from django.db import models
+from django.utils import timezone
+
+
+class Token(models.Model):
+    name = models.CharField(max_length=100)
+    digest = models.CharField(max_length=64, unique=True)
+    prefix = models.CharField(max_length=200, default="")
+    read_only = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+class LoginLink(models.Model):
+    digest = models.CharField(max_length=64, unique=True)
+    expires_at = models.DateTimeField()
+
+
+class SignInAttempt(models.Model):
+    """A sign-in that has not succeeded, counted for throttling."""
+
+    address = models.CharField(max_length=64)
+    at = models.DateTimeField(default=timezone.now, db_index=True)

@@ -1,0 +1,49 @@
+import uuid
+
+from django.db import models
+from django.utils import timezone
+
+
+class StandingSpaces(models.Manager["Space"]):
+    def get_queryset(self) -> models.QuerySet["Space"]:
+        return super().get_queryset().filter(erased=False)
+
+
+class Space(models.Model):
+    name = models.CharField(max_length=200, unique=True)
+    # Names derived files: a space that is erased and made again never meets the old one's.
+    uid = models.UUIDField(default=uuid.uuid4, unique=True)
+    generation = models.BigIntegerField(default=0)
+    created_at = models.DateTimeField(default=timezone.now)
+    # From its erasure until the purge deletes it, a space is out of sight and has given up its name.
+    erased = models.BooleanField(default=False)
+
+    objects = StandingSpaces()
+    with_erased = models.Manager()
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class SpaceSetting(models.Model):
+    """Settings for a prefix of spaces. A null is inherited from the next shorter prefix."""
+
+    prefix = models.CharField(max_length=200, unique=True)
+    quotes = models.BooleanField(null=True)
+    daily_ceiling = models.BigIntegerField(null=True)
+    message_days = models.IntegerField(null=True)
+
+
+class DailyLog(models.Model):
+    """What one writer had promoted into a space on one day."""
+
+    space = models.ForeignKey(Space, models.CASCADE, db_index=False)
+    day = models.DateField(db_index=True)
+    writer = models.CharField(max_length=40)
+    size = models.BigIntegerField(default=0)
+    entries = models.IntegerField(default=0)
+    # The ceiling in force at the last write, so that a later change does not rewrite the past.
+    ceiling = models.BigIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["space", "day", "writer"], name="one_log_per_writer")]

@@ -1,0 +1,1 @@
+"""The one place where each limit and judgement is defined."""

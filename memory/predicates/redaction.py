@@ -1,0 +1,147 @@
+"""What is removed from text before anything is stored or logged: credentials, private spans, broken characters.
+
+Every pattern starts at a literal or is bounded, so that time grows in line with the input.
+"""
+
+import hashlib
+import math
+import re
+from collections.abc import Callable
+from typing import Any
+
+REDACTED = "[redacted]"
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_PRIVATE_TAG = re.compile(r"<(/?)private\s{0,8}>", re.IGNORECASE)
+_KEY_BLOCK = re.compile(
+    r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+    r"(?:(?:\s|\\[rn])*+(?:[A-Za-z0-9+/=]{16,}+|(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*+))*+"
+    r"(?:(?:[\sA-Za-z0-9+/=]|\\[rn]){0,40}-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----)?"
+)
+_TOKEN = re.compile(
+    r"""(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))(?:
+        gh[pousr]_[A-Za-z0-9]{30,} | github_pat_\w{30,} | glpat-[\w-]{20,}
+      | sk-(?:ant|proj|svcacct|admin|or)-[\w-]{20,} | sk-[A-Za-z0-9]{20,}
+      | [sr]k_(?:live|test)_[A-Za-z0-9]{16,} | whsec_[A-Za-z0-9]{24,}
+      | (?:AKIA|ASIA)[A-Z0-9]{16}\b | AIza[\w-]{35} | ya29\.[\w-]{30,} | GOCSPX-[\w-]{20,}
+      | xox[abeprs]-[A-Za-z0-9-]{10,} | xapp-\d-[A-Za-z0-9-]{10,} | hooks\.slack\.com/services/[\w/]{20,}
+      | (?:hf|npm|gsk|r8|dop_v1|shpat|lin_api)_[A-Za-z0-9]{30,} | pypi-AgE[\w-]{30,} | (?:xai|pplx)-[A-Za-z0-9]{40,}
+      | SG\.[\w-]{16,40}\.[\w-]{30,} | AGE-SECRET-KEY-1[A-Z0-9]{50,} | hvs\.[\w-]{24,}
+      | holdfast_[0-9a-f]{48}
+      | (?<![_-])eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,}
+    )""",
+    re.VERBOSE | re.ASCII,
+)
+_URL_PASSWORD = re.compile(r"(://[^\s/:@]{0,100}:)(?![$<{\[*])([^\s/]{1,200})(?=@[\w\[])")
+_AUTHORIZATION = re.compile(
+    r"(\bBearer\s{1,4}(?=[A-Za-z._~+/=-]{0,80}\d)|\bAuthorization[\"']?:\s{0,4}[\"']?(?:Basic|Bearer|Token)\s{1,4})"
+    r"([\w.~+/=-]{12,})",
+    re.IGNORECASE | re.ASCII,
+)
+_SECRET_NAME = (
+    r"(?:pass(?:word|wd|wort|phrase)|secret|(?:api|access|secret|private|account)[ _-]?key|token)"
+)
+_ASSIGNMENT = re.compile(
+    rf"""({_SECRET_NAME}(?:\\?["'])?(?:[ \t]{{0,4}}(?:=>|:=|[:=])[ \t]{{0,4}}|[ ](?:is|ist)[ ]|(?<=--password)[ ]))
+        (?:"([^"\n]{{4,200}})" | '([^'\n]{{4,200}})' | (?:`|\\")?([^\s"'`,;&\\]{{6,}}))""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_SECRET_KEY = re.compile(rf"{_SECRET_NAME}$", re.IGNORECASE)
+_REFERENCE = re.compile(r"[$<{%\[*/~]|\w+://|[A-Za-z_][\w.]*[(\[]|[A-Z]+(?:_[A-Z]+)+$|[a-z_]+(?:\.[A-Za-z_]+)+$")
+# Only the API can read or check these, and a changed byte makes it refuse the block.
+_OPAQUE = {("thinking", "signature"), ("redacted_thinking", "data"), ("base64", "data")}
+
+Mark = Callable[[str], str]
+
+
+def clean(text: str) -> str:
+    """The text as it may be stored."""
+    return _without_credentials(_without_private_spans(_storable(text))[0], lambda secret: REDACTED)
+
+
+def clean_name(name: str, key: str = "") -> str:
+    """Like `clean`, but names that differ only in a secret stay different."""
+    storable = _storable(name)
+    if _SECRET_KEY.search(key) and _looks_secret(key, storable):
+        return _fingerprint(storable)
+    public = _without_private_spans(storable)[0]
+    return _without_credentials(public, _fingerprint) + ("" if public == storable else _fingerprint(storable))
+
+
+def clean_blocks(blocks: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Content blocks as they may be stored. A private span may run from one text block into the next."""
+    cleaned, depth = [], 0
+    for block in blocks:
+        if block.get("type") == "text" and isinstance(block.get("text"), str):
+            text, depth = _without_private_spans(_storable(block["text"]), depth)
+            block = block | {"text": text}
+        stored = clean_json(block)
+        if block.get("type") == "thinking" and stored.get("thinking") != block.get("thinking"):
+            stored.pop("signature", None)  # It signed other words.
+        cleaned.append(stored)
+    return cleaned
+
+
+def clean_json(value: Any, key: str = "") -> Any:
+    if isinstance(value, str):
+        return REDACTED if _SECRET_KEY.search(key) and _looks_secret(key, value) else clean(value)
+    if isinstance(value, list):
+        return [clean_json(item, key) for item in value]
+    if isinstance(value, dict):
+        kind = str(value.get("type"))
+        return {
+            clean_name(name): _storable(item)
+            if (kind, name) in _OPAQUE and isinstance(item, str) and not re.search(r"[^\w+/=\r\n-]", item)
+            else clean_json(item, name)
+            for name, item in value.items()
+        }
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _storable(text: str) -> str:
+    """PostgreSQL takes no NUL, and UTF-8 no lone surrogate."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def _without_private_spans(text: str, depth: int = 0) -> tuple[str, int]:
+    """Spans nest, and one that is never closed runs to the end: in doubt, less is kept."""
+    kept, start = [], 0
+    for tag in _PRIVATE_TAG.finditer(text):
+        if depth == 0:
+            kept.append(text[start : tag.start()])
+        depth = max(depth - 1, 0) if tag[1] else depth + 1
+        start = tag.end()
+    if depth == 0:
+        kept.append(text[start:])
+    return "".join(kept), depth
+
+
+def _without_credentials(text: str, mark: Mark) -> str:
+    def assigned(match: re.Match[str]) -> str:
+        value = match[2] or match[3] or match[4].rstrip(".)}]") or match[4]
+        if not _looks_secret(match[1], value, quoted=match[4] is None):
+            return match[0]
+        return match[1] + match[0][len(match[1]) :].replace(value, mark(value), 1)
+
+    text = _KEY_BLOCK.sub(lambda match: mark(match[0]), text)
+    text = _TOKEN.sub(lambda match: mark(match[0]), text)
+    for pattern in (_URL_PASSWORD, _AUTHORIZATION):
+        text = pattern.sub(lambda match: match[1] + mark(match[2]), text)
+    return _ASSIGNMENT.sub(assigned, text)
+
+
+def _looks_secret(name: str, value: str, *, quoted: bool = True) -> bool:
+    """Tells `password=hunter22` from "the password is stored in Vault" and `token = read_token()`."""
+    if not value or _REFERENCE.match(value):
+        return False
+    mixed = bool(re.search(r"\d", value) and re.search(r"[A-Za-z]", value))
+    if "pass" in name.lower():
+        prose = name.lower().endswith((" is ", " ist "))
+        if prose:
+            return quoted or bool(re.search(r"\d|[!@#$%^*]\w", value))
+        return quoted or name.endswith(("=", "--password ")) or bool(re.search(r"[\d!@#$%^*]", value))
+    return " " not in value and (len(value) >= 32 or (mixed and len(value) >= 12))
+
+
+def _fingerprint(secret: str) -> str:
+    return f"[redacted {hashlib.sha256(secret.encode()).hexdigest()[:8]}]"

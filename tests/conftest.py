@@ -1,0 +1,76 @@
+import dataclasses
+import os
+
+import hypothesis
+import pytest
+from django.db import connection
+
+from tests.support.processes import Server
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(config, items):
+    """The run on PostgreSQL repeats the tests that use the database, and adds those that need it."""
+    on_postgres = bool(os.environ.get("TEST_DATABASE_URL"))
+
+    def belongs(item):
+        if item.get_closest_marker("postgres"):
+            return on_postgres
+        return not on_postgres or ("store" in item.fixturenames and not item.get_closest_marker("sqlite"))
+
+    config.hook.pytest_deselected(items=[item for item in items if not belongs(item)])
+    items[:] = [item for item in items if belongs(item)]
+
+
+def pytest_itemcollected(item):
+    if "store" in item.fixturenames:
+        item.add_marker(pytest.mark.django_db(transaction=True, databases="__all__"))
+
+
+@pytest.fixture(scope="session")
+def embedding_model():
+    from memory.index import embedder
+
+    status = embedder.prepare(progress=False)
+    assert status.ready, status.message
+
+
+@pytest.fixture
+def options(settings):
+    """Change settings for one test: `options(daily_ceiling=100)`."""
+
+    def change(**values):
+        settings.HOLDFAST = dataclasses.replace(settings.HOLDFAST, **values)
+
+    return change
+
+
+@pytest.fixture
+def store(embedding_model, transactional_db, options, tmp_path):
+    """Empty databases with real commits, a home of the test's own, and the real embedding model."""
+    home = tmp_path / "holdfast-home"
+    home.mkdir()
+    options(home=home)
+    return connection.vendor
+
+
+@pytest.fixture
+def api(store):
+    from tests.support.api import Api
+
+    return Api()
+
+
+@pytest.fixture
+def keyword_only(store, options, tmp_path):
+    """No embedding model on disk."""
+    options(models_dir=tmp_path / "no-models")
+
+
+@pytest.fixture(scope="session")
+def server(embedding_model, tmp_path_factory):
+    """One `holdfast up` for all tests. Each uses spaces of its own."""
+    with Server(tmp_path_factory.mktemp("server")) as running:
+        yield running

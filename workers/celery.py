@@ -1,0 +1,63 @@
+"""The Celery app. A message only wakes a worker: what is owed is in the database, so none needs to survive."""
+
+import os
+import time
+from typing import Any
+
+from celery import Celery, signals
+from django.conf import settings
+from kombu import Queue
+
+from workers.schedule import JOBS, QUEUES
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "holdfast.settings")
+
+if not settings.HOLDFAST.redis_url:
+    raise SystemExit("Celery needs HOLDFAST_REDIS_URL. Without Redis, `holdfast up` runs the jobs itself.")
+
+TASK = "holdfast.run"
+# After this long, a job with more to do goes to the back of its queue.
+TURN_SECONDS = 5
+MESSAGE_LIFETIME = 60
+
+app = Celery("holdfast", broker=settings.HOLDFAST.redis_url)
+app.conf.update(
+    task_queues=[Queue(queue) for queue in QUEUES],
+    task_default_queue="upkeep",
+    task_ignore_result=True,
+    task_publish_retry=False,
+    worker_prefetch_multiplier=1,
+    worker_enable_remote_control=False,
+    worker_proc_alive_timeout=60,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    # Without these, a Redis that is connected but silent hangs its clients for good.
+    broker_transport_options={"socket_timeout": 5, "socket_connect_timeout": 2, "socket_keepalive": True},
+    beat_scheduler="celery.beat:Scheduler",
+    beat_schedule={
+        job.name: {
+            "task": TASK,
+            "args": [job.name],
+            "schedule": job.every,
+            "options": {"queue": job.queue, "expires": max(job.every, MESSAGE_LIFETIME)},
+        }
+        for job in JOBS.values()
+    },
+)
+
+
+@app.task(name=TASK)  # type: ignore[untyped-decorator]
+def run(name: str) -> None:
+    from memory.signals import wake
+    from workers.running import run_round
+
+    deadline = time.monotonic() + TURN_SECONDS
+    while run_round(JOBS[name]):
+        if time.monotonic() > deadline:
+            wake(name)
+            return
+
+
+@signals.setup_logging.connect  # type: ignore[untyped-decorator]
+def keep_our_logging(**details: Any) -> None:
+    """A receiver here stops Celery from replacing the JSON log."""
