@@ -5,6 +5,7 @@ A hook delivers a little by itself. More than that goes to a detached process th
 
 import sys
 from collections.abc import Sequence
+from datetime import datetime
 
 from holdfast.agents.spool import MissedTurn, Session, Spool
 from holdfast.formats.claude_code import LANE, read_from
@@ -54,11 +55,18 @@ def _catch_up(api: Holdfast, spool: Spool, session: Session) -> None:
     more = True
     while more:
         messages, offset, more = read_from(session.transcript, spool.offset(session), READ_BYTES)
+        messages = [message for message in messages if not _is_a_copy(message, session)]
         for conversation in dict.fromkeys(message.conversation for message in messages):
             said = [message for message in messages if message.conversation == conversation]
             for start in range(0, len(said), BATCH_MESSAGES):
                 _capture(api, spool, session, said[start : start + BATCH_MESSAGES])
         spool.advance(session, offset)
+
+
+def _is_a_copy(message: Message, session: Session) -> bool:
+    if not session.forked_at or not message.at:
+        return False
+    return datetime.fromisoformat(message.at).timestamp() < session.forked_at
 
 
 def _capture(api: Holdfast, spool: Spool, session: Session, messages: list[Message]) -> None:

@@ -79,11 +79,12 @@ def handle(event: Event, deadline: float, answer: Callable[[dict[str, Any]], Non
 
 def _follow(spool: Spool, event: Event) -> Session:
     known = spool.session(session_name(event.conversation, event.transcript))
-    # The folder in which the conversation began decides, as it does for the importer.
-    space = known.space if known else current_space(_first_folder(event))
-    session = Session(
-        event.conversation, event.transcript, space, destination(), mid_turn=event.name == "UserPromptSubmit"
-    )
+    # The folder in which the conversation began decides, as it does for the importer. Once something is
+    # captured the space is fixed, and until then a mistyped override can be put right.
+    space = known.space if known and spool.offset(known) else current_space(_first_folder(event))
+    forked_at = known.forked_at if known else time.time() if event.source == "fork" else 0.0
+    mid_turn = event.name == "UserPromptSubmit"
+    session = Session(event.conversation, event.transcript, space, destination(), mid_turn, forked_at)
     spool.follow(session)
     if event.name == "SessionStart" and event.source in SOURCES_THAT_LOSE_CONTEXT:
         spool.owe_reset(session)

@@ -5,7 +5,6 @@ Each call goes to the server and nothing is cached, so a process that runs for d
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
 from mcp.server.mcpserver.exceptions import ToolError
@@ -20,6 +19,8 @@ from holdfast_client.queries import as_query
 
 COULD_NOT_LOOK = "Could not look, so it is unknown whether there is a record. Do not say that there is none."
 EXCERPT_LENGTH = 80
+SOURCE_LENGTH = 1500
+MOST_SOURCES = 10
 RECEIPTS_PER_CALL = 20
 
 MemoryId = Annotated[int, Field(description="The memory's id, from recall or remember.", ge=1)]
@@ -161,7 +162,10 @@ class Tools:
         with _failing_with("Could not explain it."):
             memory = self._own_memory(id)
             summary = self._api.request("GET", f"memories/{id}/summary")["summary"]
-        return ExplainReply(message=summary, memory=memory.raw, **self._freshness(memory.space))
+        # A source is a whole message, which can be longer than the agent's context.
+        sources = [{**source, "text": source["text"][:SOURCE_LENGTH]} for source in memory.raw["sources"]]
+        record = {**memory.raw, "sources": sources[:MOST_SOURCES], "source_count": len(sources)}
+        return ExplainReply(message=summary, memory=record, **self._freshness(memory.space))
 
     def turn(self, query: str, profile: str, *, timeout: float | None = None) -> Recalled:
         """A recall that gets its receipt even if the server is down: later, through the spool."""
@@ -195,7 +199,7 @@ class Tools:
     def _freshness(self, space: str) -> dict[str, Any]:
         with _failing_with("That was done, but the server did not answer afterwards."):
             status = self._api.request("GET", "status", params={"space": space})
-        return {"generated_at": datetime.now(UTC).isoformat(), "pending": status["pending"]}
+        return {"generated_at": status["generated_at"], "pending": (status["space"] or {}).get("pending", 0)}
 
 
 def _nothing_found(pending: int) -> str:

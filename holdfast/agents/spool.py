@@ -30,6 +30,8 @@ class Session(NamedTuple):
     space: str
     destination: str
     mid_turn: bool
+    forked_at: float
+    """Messages from before this time are copies of another conversation's. 0 if it is no fork."""
 
     @property
     def name(self) -> str:
@@ -105,9 +107,12 @@ class Spool:
             if _age(path) < FORGOTTEN_AFTER:
                 continue
             session = self.session(path.stem)
-            if session is None or not self.backlog(session):
+            if session is None or not self._is_needed(session):
                 for suffix in (".offset", ".reset", ".session"):
                     path.with_suffix(suffix).unlink(missing_ok=True)
+
+    def _is_needed(self, session: Session) -> bool:
+        return bool(self.backlog(session) or (session.forked_at and os.path.isfile(session.transcript)))
 
     def owe_reset(self, session: Session) -> None:
         self._save(f"{session.name}.reset", True)
