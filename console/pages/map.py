@@ -1,0 +1,173 @@
+"""The map page, its table, and what its scripts fetch."""
+
+import shlex
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.urls import path
+from django.utils import dateformat, timezone
+from django.utils.text import Truncator
+from django.views.decorators.cache import never_cache
+
+from console.pages import map_panel
+from console.pages.handling import page
+from console.pages.links import link
+from console.pages.map_form import MapForm
+from console.pages.space_choice import choose_space, current_space
+from memory.access import OPERATOR, find_memory
+from memory.atlas import finding, listing, payload, store, turns
+from memory.atlas.filters import lanes_and_categories
+from memory.browse import spaces
+from memory.errors import NotFound
+from memory.models.memories import Kind, Memory
+from memory.models.spaces import Space
+from memory.recall.uses import use_counts
+
+TABLE_ROWS = 50
+NUMBERED_HITS = 10
+LISTED_HITS = 50
+PEEK_CHARACTERS = 240
+
+
+@page
+def map_page(request: HttpRequest) -> HttpResponse:
+    form = MapForm.checked(request.GET)
+    space = _space_of_page(request, form)
+    if space is None:
+        return render(request, "map/no_space.html")
+    lanes, categories = lanes_and_categories(space)
+    form.offer("lane", "Every lane", lanes)
+    form.offer("category", "Every category", categories)
+    command = shlex.join(["holdfast", "remember", "--space", space.name, "We deploy on Tuesdays."])
+    context = {"space": space, "form": form, "first_command": command}
+    if form.cleaned_data["view"] == "table":
+        return render(request, "map/table.html", context | _table(space, form))
+    return render(request, "map/page.html", context | {"turns": turns.recent(space)})
+
+
+@page
+def points(request: HttpRequest) -> HttpResponse:
+    return HttpResponse(payload.pack(_space(request)), content_type="application/octet-stream")
+
+
+@page
+def stamp(request: HttpRequest) -> HttpResponse:
+    return JsonResponse({"stamp": store.stamp(_space(request))})
+
+
+@page
+def matches(request: HttpRequest) -> HttpResponse:
+    ids = listing.matching(_space(request), MapForm.checked(request.GET).filters)
+    return JsonResponse({"ids": ids}, json_dumps_params={"separators": (",", ":")})
+
+
+@page
+def uses(request: HttpRequest) -> HttpResponse:
+    return JsonResponse({"uses": use_counts(_space(request).id)})
+
+
+@page
+def texts(request: HttpRequest) -> HttpResponse:
+    memories = listing.in_order(_space(request), MapForm.checked(request.GET).cleaned_data["ids"])
+    return JsonResponse({"memories": [_peek(memory) for memory in memories]})
+
+
+@page
+def search(request: HttpRequest) -> HttpResponse:
+    space, form = _space(request), MapForm.checked(request.GET)
+    hits = finding.find(space, form.cleaned_data["q"], form.filters)
+    ids = hits.ids
+    best = listing.in_order(space, hits.ranked[:NUMBERED_HITS])
+    context = {
+        "query": form.cleaned_data["q"],
+        "total": len(ids),
+        "best": best,
+        "others": listing.in_order(space, ids[len(best) : LISTED_HITS]),
+        "notices": hits.notices,
+        "marks": {"numbered": [memory.id for memory in best], "lit": ids},
+    }
+    return render(request, "map/search.html", context)
+
+
+@page
+def turn(request: HttpRequest) -> HttpResponse:
+    space = _space(request)
+    context = _turn(MapForm.checked(request.GET))
+    elsewhere = list(context["receipt"].spaces) != [space.name]
+    return render(request, "map/turn.html", context | {"space": space, "elsewhere": elsewhere})
+
+
+@page
+def selection(request: HttpRequest) -> HttpResponse:
+    space, given = _space(request), MapForm.checked(request.GET).cleaned_data
+    context = {
+        "memories": listing.in_order(space, given["ids"]),
+        "total": given["total"] or 0,
+        "topic": listing.Gazetteer(space).region(given["topic"]),
+    }
+    return render(request, "map/selection.html", context)
+
+
+def _space(request: HttpRequest) -> Space:
+    """Unlike a page, a request from an open map must not change which space the operator has chosen."""
+    name = request.GET.get("space", "")
+    space = spaces.named(name)
+    if space is None:
+        raise NotFound(f"There is no space named “{name}”.")
+    return space
+
+
+def _space_of_page(request: HttpRequest, form: MapForm) -> Space | None:
+    given = form.cleaned_data
+    if not request.GET.get("space"):
+        if given["memory"]:
+            choose_space(request, find_memory(OPERATOR, given["memory"]).space)
+        elif given["receipt"] and (asked := spaces.named(_turn(form)["receipt"].space)):
+            choose_space(request, asked)
+    return current_space(request)
+
+
+def _turn(form: MapForm) -> dict[str, Any]:
+    number, trial = form.cleaned_data["receipt"] or 0, form.cleaned_data["trial"]
+    found = turns.turn(number, trial)
+    if found is None:
+        raise NotFound(f"There is no receipt {number}.")
+    address = link("trial" if trial else "receipt", number)
+    return {"turn": found, "receipt": found.receipt, "receipt_link": address}
+
+
+def _table(space: Space, form: MapForm) -> dict[str, Any]:
+    given, gazetteer = form.cleaned_data, listing.Gazetteer(space)
+    context: dict[str, Any] = {"table": True, "topics": gazetteer.topics()}
+    candidates = {}
+    if given["receipt"]:
+        context |= _turn(form)
+        candidates = {candidate.memory_id: candidate for candidate in context["turn"].candidates}
+        ids = [memory.id for memory in listing.in_order(space, list(candidates))]
+    elif given["q"]:
+        hits = finding.find(space, given["q"], form.filters)
+        ids, context["notices"] = hits.ids, hits.notices
+    else:
+        ids = listing.matching(space, form.filters)
+    if given["topic"] is not None:
+        ids = gazetteer.within(given["topic"], ids)
+    shown = Paginator(listing.sorted_by(space, ids, given["sort"]), TABLE_ROWS).get_page(given["page"] or 1)
+    rows = [(row, candidates.get(row.memory.id)) for row in gazetteer.rows(list(shown))]
+    return context | {"page": shown, "rows": rows}
+
+
+def _peek(memory: Memory) -> dict[str, object]:
+    who = (memory.speaker or memory.role) if memory.kind == Kind.QUOTE else memory.kind.capitalize()
+    day = dateformat.format(timezone.localtime(memory.at), "j M Y")
+    return {"id": memory.id, "text": Truncator(memory.text).chars(PEEK_CHARACTERS), "about": f"{who} · {day}"}
+
+
+_FETCHED = (points, stamp, matches, uses, texts, search, turn, selection)
+
+urlpatterns = [
+    path("map/", map_page, name="map"),
+    *(path(f"map/{view.__name__}/", never_cache(view), name=f"map-{view.__name__}") for view in _FETCHED),
+    *map_panel.urlpatterns,
+]

@@ -1,0 +1,99 @@
+"""One memory's panel, as a fragment for the map and for the memory's own page, and its actions."""
+
+from dataclasses import dataclass
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import path
+from django.views.decorators.cache import never_cache
+from django_htmx.http import trigger_client_event
+
+from console.pages.handling import action, page
+from memory.access import OPERATOR, find_memory
+from memory.atlas.detail import describe
+from memory.errors import CallerError, Invalid
+from memory.extraction.health import model_health
+from memory.extraction.summary import summarize
+from memory.intake import changes, erasure
+from memory.models.memories import Memory, State
+
+BY = "console"
+DONE = {
+    "edit": "Saved.",
+    "pin": "Pinned. It now opens every conversation in this space.",
+    "unpin": "Unpinned.",
+    "retire": "Retired. No turn will get it unless you restore it.",
+    "restore": "Restored.",
+    "erase": "Erased.",
+}
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    tone: str
+
+
+@page
+def panel(request: HttpRequest, memory_id: int) -> HttpResponse:
+    return _panel(request, find_memory(OPERATOR, memory_id))
+
+
+@page
+def summary(request: HttpRequest, memory_id: int) -> HttpResponse:
+    memory = find_memory(OPERATOR, memory_id)
+    return render(request, "map/summary.html", {"memory": memory, "summary": summarize(memory)})
+
+
+@action
+def act(request: HttpRequest, memory_id: int) -> HttpResponse:
+    memory = find_memory(OPERATOR, memory_id, write=True)
+    # Browsers send every line break as CRLF, which would make an untouched text look edited.
+    name, text = request.POST.get("action", ""), request.POST.get("text", "").replace("\r\n", "\n")
+    if name not in DONE:
+        raise Invalid("action", f"must be one of {', '.join(DONE)}")
+    try:
+        memory = _apply(name, memory, text)
+    except CallerError as error:
+        # The operator's words stay in the box.
+        return _panel(request, memory, Notice(str(error), "bad"), draft=text if name == "edit" else None)
+    response = _panel(request, memory, Notice(DONE[name], "ok"))
+    return trigger_client_event(response, "holdfast:memory", {"id": memory.id}, after="settle")
+
+
+def _apply(name: str, memory: Memory, text: str) -> Memory:
+    match name:
+        case "edit":
+            return changes.edit(memory, BY, text=text)
+        case "pin" | "unpin":
+            return changes.edit(memory, BY, pinned=name == "pin")
+        case "retire":
+            return changes.retire(memory, BY)
+        case "restore":
+            return changes.restore(memory, BY)
+    erasure.erase_memory(memory, BY)
+    return memory
+
+
+def _panel(
+    request: HttpRequest, memory: Memory, notice: Notice | None = None, draft: str | None = None
+) -> HttpResponse:
+    detail = None if memory.state == State.ERASED else describe(memory)
+    context = {
+        "memory": memory,
+        "space": memory.space,
+        "detail": detail,
+        # Not `metadata.items` in the template, which a key named "items" would answer.
+        "metadata": sorted(memory.metadata.items()),
+        "ask_model": detail and detail.summary.by != "model" and bool(model_health().model),
+        "notice": notice,
+        "draft": draft,
+    }
+    return render(request, "map/panel.html", context)
+
+
+urlpatterns = [
+    path("map/memories/<int:memory_id>/", never_cache(panel), name="memory-panel"),
+    path("map/memories/<int:memory_id>/summary/", never_cache(summary), name="memory-summary"),
+    path("map/memories/<int:memory_id>/action/", act, name="memory-action"),
+]

@@ -1,0 +1,54 @@
+"""A search of the map: what recall ranks best, and every other memory that holds the words."""
+
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+
+from memory.atlas.filters import Filters
+from memory.models.memories import Memory
+from memory.models.spaces import Space
+from memory.recall import profiles
+from memory.recall.ask import Ask, Filter
+from memory.recall.results import Outcome
+from memory.recall.search import search
+
+_MOST_WORDS = 12
+
+
+@dataclass(frozen=True)
+class Hits:
+    # Best first.
+    ranked: list[int]
+    mentions: list[int]
+    notices: tuple[str, ...]
+
+    @property
+    def ids(self) -> list[int]:
+        return list(dict.fromkeys(self.ranked + self.mentions))
+
+
+def find(space: Space, query: str, filters: Filters) -> Hits:
+    """Leaves no receipt: an operator's look around is not a turn."""
+    shown = filters.apply(space)
+    narrowed = Filter(
+        kind=(filters.kind,) if filters.kind else (),
+        category=(filters.category,) if filters.category else (),
+        since=filters.earliest,
+        until=filters.latest,
+    )
+    found = search(profiles.named("answer"), Ask(space.name, query, filter=narrowed))
+    ranked = [candidate.memory.id for candidate in found.candidates if candidate.fate is None]
+    # Recall knows no lanes or states, so those filters can only thin its answer.
+    allowed = set(shown.filter(id__in=ranked).values_list("id", flat=True))
+    notices = found.notices
+    if found.outcome in (Outcome.TIMEOUT, Outcome.ERROR):
+        notices += (
+            "The search by meaning did not finish, so these are only the memories that hold the words.",
+        )
+    return Hits([memory_id for memory_id in ranked if memory_id in allowed], _mentions(shown, query), notices)
+
+
+def _mentions(memories: QuerySet[Memory], query: str) -> list[int]:
+    for word in query.split()[:_MOST_WORDS]:
+        memories = memories.filter(text__icontains=word)
+    return list(memories.order_by("-at", "-id").values_list("id", flat=True))

@@ -1,0 +1,113 @@
+"""Names for regions, by class TF-IDF: the terms that many of a region's memories use and few others do."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from memory.atlas.geometry import Ints
+from memory.atlas.regions import Region, ancestors
+from memory.atlas.words import Reader, chatter_in
+
+_LONGEST_NAME = 30
+_CANDIDATES = 12
+# A second phrase joins the name only if it tells nearly as much as the first.
+_SECOND_PHRASE_SHARE = 0.4
+# Small talk has this many greetings and cheers to each telling word, and no subject that many share.
+_SMALL_TALK_CHATTER = 0.7
+_SMALL_TALK_COVERAGE = 0.2
+
+
+class _Corpus:
+    """What each text holds, and how each term is used across all of them."""
+
+    def __init__(self, texts: Sequence[str], speakers: Iterable[str]) -> None:
+        reader = Reader(speakers)
+        self.keys: list[set[str]] = []
+        self.chatter = [chatter_in(text) for text in texts]
+        self._uses: Counter[str] = Counter()
+        self._noun_uses: Counter[str] = Counter()
+        self._spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        for text in texts:
+            terms = reader.terms(text)
+            self.keys.append({term.key for term in terms})
+            for term in terms:
+                self._uses[term.key] += 1
+                self._noun_uses[term.key] += term.noun_like
+                # A capital that opens a sentence says little of how the word is spelt.
+                self._spellings[term.key][term.written] += 1 if term.opens_sentence else 20
+        self.holders = Counter(key for keys in self.keys for key in keys)
+
+    def spelling(self, key: str) -> str:
+        return self._spellings[key].most_common(1)[0][0]
+
+    def worth(self, key: str, holders_here: int, size: int) -> float:
+        coverage = holders_here / size
+        rarity = math.log(1 + len(self.keys) / self.holders[key])
+        exclusiveness: float = (holders_here / self.holders[key]) ** 0.3
+        noun = 0.4 + min((self._noun_uses[key] + 0.2) / (self._uses[key] + 1), 0.3) * 2
+        phrase = 1.5 if " " in key and holders_here > 1 else 1.0
+        return coverage * rarity * exclusiveness * noun * phrase
+
+
+def name_regions(
+    regions: list[Region], finest: Ints, ids: Ints, texts: Sequence[str], speakers: Iterable[str]
+) -> list[Region]:
+    """The same regions, named after these memories. One with nothing to go by stays nameless."""
+    corpus = _Corpus(texts, speakers)
+    members: defaultdict[int, list[int]] = defaultdict(list)
+    for level in ancestors(regions, finest):
+        for row, number in enumerate(level.tolist()):
+            members[number].append(row)
+
+    named = [replace(region, phrases=[], small_talk=False) for region in regions]
+    taken: set[frozenset[str]] = set()
+    # Coarse and large regions choose first, so that finer ones have to say something new.
+    for number in sorted(members, key=lambda number: (regions[number].level, -len(members[number]), number)):
+        rows = members[number]
+        here = Counter(key for row in rows for key in corpus.keys[row])
+        ranked = _rank(corpus, here, len(rows))
+        if _is_small_talk(corpus, rows, here[ranked[0][0]] if ranked else 0):
+            named[number].small_talk = True
+            continue
+        chosen = _choose(ranked, taken)
+        taken.add(frozenset(chosen))
+        for key in chosen:
+            witness = next(row for row in rows if key in corpus.keys[row])
+            named[number].phrases.append((corpus.spelling(key), int(ids[witness])))
+    return named
+
+
+def _rank(corpus: _Corpus, here: Counter[str], size: int) -> list[tuple[str, float]]:
+    fewest = 1 if size < 8 else 2
+    scored = [(key, corpus.worth(key, holders, size)) for key, holders in here.items() if holders >= fewest]
+    return sorted(scored, key=lambda pair: (-pair[1], pair[0]))[:_CANDIDATES]
+
+
+def _is_small_talk(corpus: _Corpus, rows: list[int], holders_of_best: int) -> bool:
+    telling = sum(" " not in key for row in rows for key in corpus.keys[row])
+    chatter = sum(corpus.chatter[row] for row in rows)
+    return chatter > telling * _SMALL_TALK_CHATTER and holders_of_best < len(rows) * _SMALL_TALK_COVERAGE
+
+
+def _choose(ranked: list[tuple[str, float]], taken: set[frozenset[str]]) -> list[str]:
+    for place, (first, worth) in enumerate(ranked):
+        seconds = [
+            (key, other_worth)
+            for key, other_worth in ranked[place + 1 :]
+            if not _overlap(first, key) and len(first) + len(key) <= _LONGEST_NAME
+        ]
+        strong = [[first, key] for key, other_worth in seconds if other_worth >= worth * _SECOND_PHRASE_SHARE]
+        for option in [*strong, [first], *([first, key] for key, _ in seconds)]:
+            if frozenset(option) not in taken:
+                return option
+    return []
+
+
+def _overlap(first: str, second: str) -> bool:
+    """Whether two terms say the same: dance and dancing, or studio and dance studio."""
+    return any(
+        one[:4] == other[:4] or one.startswith(other) or other.startswith(one)
+        for one in first.split()
+        for other in second.split()
+    )

@@ -1,0 +1,82 @@
+"""A whole map from plain inputs. Nothing here touches the database, so it can run in a child process."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from memory.atlas import geometry
+from memory.atlas.geometry import Floats, Ints
+from memory.atlas.naming import name_regions
+from memory.atlas.regions import Region, ancestors, divide, paint
+from memory.atlas.words import word_vectors
+
+# t-SNE lays out this many memories at most. The rest are placed among them.
+MOST_LANDMARKS = 8000
+MOST_NAMING_TEXTS = 16_000
+
+
+@dataclass(frozen=True)
+class Ground:
+    """The memories to lay out, row by row."""
+
+    ids: Ints
+    texts: list[str]
+    speakers: list[str]
+    # None: go by the words of the texts.
+    vectors: Floats | None = None
+    # Where each memory was on the last map (NaN if it was not), and its colour there (-1).
+    earlier: Floats | None = None
+    earlier_colours: Ints | None = None
+
+
+@dataclass(frozen=True)
+class Survey:
+    positions: Floats
+    finest: Ints
+    regions: list[Region]
+
+
+def sample_rows(ids: Ints, most: int) -> Ints:
+    """An even sample that changes little as memories are added, so that successive maps agree."""
+    draw = ids.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    return np.sort(np.argsort(draw, kind="stable")[:most])
+
+
+def survey(ground: Ground) -> Survey:
+    ids = ground.ids
+    vectors = word_vectors(ground.texts, ids) if ground.vectors is None else ground.vectors
+    marks = sample_rows(ids, MOST_LANDMARKS)
+    landmarks = vectors[marks]
+    positions = np.empty((len(ids), 2), np.float32)
+    positions[marks] = _lay(landmarks, ids[marks], None if ground.earlier is None else ground.earlier[marks])
+    rest = np.setdiff1d(np.arange(len(ids)), marks)
+    if len(rest):
+        positions[rest] = geometry.place(vectors[rest], ids[rest], landmarks, positions[marks])
+
+    regions, finest_of_marks = divide(landmarks, positions[marks])
+    finest = regions_at(positions, positions[marks], finest_of_marks)
+    colours = np.full(len(ids), -1) if ground.earlier_colours is None else ground.earlier_colours
+    paint(regions, ancestors(regions, finest_of_marks)[0], positions[marks], colours[marks])
+
+    read = sample_rows(ids, MOST_NAMING_TEXTS)
+    texts = [ground.texts[row] for row in read]
+    return Survey(positions, finest, name_regions(regions, finest[read], ids[read], texts, ground.speakers))
+
+
+def regions_at(positions: Floats, known_positions: Floats, known_regions: Ints) -> Ints:
+    """A point belongs to the region of the known point nearest to it."""
+    from scipy.spatial import KDTree
+
+    return np.asarray(known_regions[KDTree(known_positions).query(positions)[1]], np.int64)
+
+
+def _lay(vectors: Floats, ids: Ints, earlier: Floats | None) -> Floats:
+    known = np.zeros(len(ids), bool) if earlier is None else ~np.isnan(earlier[:, 0])
+    if earlier is None or known.sum() < 2:
+        return geometry.landscape(geometry.spread(vectors, ids))
+    start = None
+    # A map of a small part of today's memories is a poor guide: start afresh, and only align with it.
+    if known.mean() >= 0.3:
+        start = earlier.copy()
+        start[~known] = geometry.place(vectors[~known], ids[~known], vectors[known], earlier[known])
+    return geometry.align(geometry.spread(vectors, ids, start), earlier, known)

@@ -1,0 +1,104 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist, pdist
+from threadpoolctl import threadpool_limits
+
+from memory.atlas import geometry, survey
+from memory.atlas.regions import ancestors
+from memory.atlas.survey import Ground
+
+
+@pytest.fixture(autouse=True)
+def one_thread():
+    import sklearn.manifold  # noqa: F401
+
+    with threadpool_limits(1):
+        yield
+
+
+def clusters(count, subjects=5, seed=0):
+    """Unit vectors around the same few directions, whatever the seed, and which direction each has."""
+    centres = np.random.default_rng(99).normal(size=(subjects, 32))
+    subject = np.arange(count) % subjects
+    vectors = centres[subject] + np.random.default_rng(seed).normal(size=(count, 32)) * 0.4
+    return (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32), subject
+
+
+def ground(vectors, **more):
+    return Ground(np.arange(1, len(vectors) + 1), [""] * len(vectors), [], vectors, **more)
+
+
+def nearest_other(positions):
+    return (cdist(positions, positions) + np.eye(len(positions)) * 99).argmin(axis=1)
+
+
+def test_memories_alike_in_meaning_lie_together_and_share_a_region():
+    vectors, subject = clusters(150)
+    found = survey.survey(ground(vectors))
+    assert (subject[nearest_other(found.positions)] == subject).all()
+    topics = ancestors(found.regions, found.finest)[0]
+    assert all(len(set(subject[topics == topic])) == 1 for topic in set(topics))
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 7, 8, 9, 30])
+@pytest.mark.parametrize("identical", [False, True])
+def test_any_small_number_of_memories_get_places_of_their_own(count, identical):
+    vectors = clusters(count)[0]
+    found = survey.survey(ground(vectors[[0] * count] if identical else vectors))
+    assert np.isfinite(found.positions).all()
+    assert pdist(found.positions).min(initial=1) > 0.05
+    assert found.finest.max() < len(found.regions)
+
+
+def test_the_same_memories_give_the_same_map():
+    vectors = clusters(40)[0]
+    assert (survey.survey(ground(vectors)).positions == survey.survey(ground(vectors)).positions).all()
+
+
+def test_memories_beyond_the_landmarks_are_placed_with_their_like(monkeypatch):
+    monkeypatch.setattr(survey, "MOST_LANDMARKS", 80)
+    vectors, subject = clusters(600)
+    positions = survey.survey(ground(vectors)).positions
+    assert (subject[nearest_other(positions)] == subject).mean() > 0.98
+
+
+def test_a_memory_between_two_subjects_joins_one_and_is_not_left_in_the_void():
+    anchors = np.repeat(np.eye(2, dtype=np.float32), 500, axis=0)
+    anchors[5:500] = anchors[505:] = -1
+    positions = np.repeat(np.array([[-1, 0], [1, 0]], np.float32), 500, axis=0)
+    between = np.array([[0.707, 0.707]], np.float32)
+    ((x, _),) = geometry.place(between, np.array([1]), anchors, positions)
+    assert abs(x) > 0.9
+
+
+def test_alignment_undoes_a_turn_a_mirror_and_a_shift():
+    earlier = np.random.default_rng(1).normal(size=(50, 2)).astype(np.float32)
+    moved = earlier @ np.array([[0.6, 0.8], [0.8, -0.6]], np.float32) + 3
+    assert np.allclose(geometry.align(moved, earlier, np.arange(50) < 30), earlier, atol=1e-4)
+
+
+@pytest.mark.parametrize("known", [30, 100])
+def test_a_fresh_layout_keeps_subjects_on_their_side_of_the_map(known):
+    vectors, _ = clusters(140, subjects=2)
+    earlier = np.full((140, 2), np.nan, np.float32)
+    # Upright, which no first layout is.
+    earlier[:known] = survey.survey(ground(vectors[:known])).positions[:, ::-1]
+    later = survey.survey(ground(vectors, earlier=earlier)).positions
+    assert np.linalg.norm(later[:known] - earlier[:known], axis=1).mean() < 0.4
+
+
+def test_topics_keep_their_colours_in_a_fresh_layout():
+    vectors = clusters(48)[0]
+    first = survey.survey(ground(vectors))
+    colours = (np.array([region.colour for region in first.regions])[first.finest] + 3) % 8
+    second = survey.survey(ground(vectors, earlier=first.positions, earlier_colours=colours))
+    assert (np.array([region.colour for region in second.regions])[second.finest] == colours).all()
+    assert len(set(colours)) == 5
+
+
+def test_finer_regions_lie_within_coarser_ones():
+    found = survey.survey(ground(clusters(200)[0]))
+    coarse, fine = ancestors(found.regions, found.finest)
+    assert len(set(fine)) > len(set(coarse)) > 1
+    assert {found.regions[number].level for number in coarse} == {0}
+    assert all(len(set(coarse[fine == number])) == 1 for number in set(fine))
