@@ -11,7 +11,8 @@ YEARS_BACK = 6
 
 _MONTH_NAMES = (
     "january jan januar|february feb februar|march mar märz maerz|april apr|may mai|june jun juni"
-    "|july jul juli|august aug|september sept sep|october oct oktober okt|november nov|december dec dezember dez"
+    "|july jul juli|august aug|september sept sep|october oct oktober okt"
+    "|november nov|december dec dezember dez"
 )
 _MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES.split("|"), 1) for name in names.split()}
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})\b\.?"
@@ -30,7 +31,10 @@ _CALENDAR = [
         rf"\b(?:in|im|during|of|year|jahr|summer|winter|spring|fall|autumn) {_YEAR}",
     )
 ]
-_WEEKDAYS = "monday montag|tuesday dienstag|wednesday mittwoch|thursday donnerstag|friday freitag|saturday samstag|sunday sonntag"
+_WEEKDAYS = (
+    "monday montag|tuesday dienstag|wednesday mittwoch|thursday donnerstag|friday freitag"
+    "|saturday samstag|sunday sonntag"
+)
 _WEEKDAY = {name: number for number, names in enumerate(_WEEKDAYS.split("|")) for name in names.split()}
 _COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "zwei": 2, "drei": 3}
 _COUNT = rf"(\d{{1,3}}|{'|'.join(_COUNTS)})"

@@ -33,7 +33,7 @@ def relevant_spans(text: str, words: Sequence[QueryWord], room: int, *, may_cut:
 
 
 def _worth(text: str, spans: list[Span], words: Sequence[QueryWord]) -> list[float]:
-    """A word counts for less the more sentences hold it. An answer often follows the sentence that matches."""
+    """A word counts for less the more sentences hold it. An answer often follows the matching one."""
     held = []
     for start, end in spans:
         present = set(terms(text[start:end]))

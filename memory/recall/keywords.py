@@ -25,7 +25,7 @@ class Keywords:
     bm25: Floats
     # [word, row]: how fully the row holds the word, 0 to 255. One spare column makes row -1 hold nothing.
     held: NDArray[np.uint8]
-    # Each word's share of the query's rarity. Words that no memory holds keep their share, so it sums below 1.
+    # Each word's share of the query's rarity. Words that no memory holds keep theirs: it may sum below 1.
     shares: Floats
     identifiers: Flags
     rarity: float

@@ -1,4 +1,4 @@
-"""What a conversation starts with when there is no query yet: pinned memories, then recent notes and facts."""
+"""What a conversation starts with before any query: pinned memories, then recent notes and facts."""
 
 from collections.abc import Sequence
 

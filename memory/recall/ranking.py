@@ -76,7 +76,7 @@ def rank(examined: Examined, limit: int, include: Sequence[int] = ()) -> list[Ra
     plain = plain_match(matches)
     chain = latest.succession(examined.query, matches, order[competing[order]], plain, examined.floor)
     if len(chain):
-        extra = {index: (reasons.OUTDATED,) for index in chain.tolist()} | {int(chain[0]): (reasons.LATEST,)}
+        extra = dict.fromkeys(chain.tolist(), (reasons.OUTDATED,)) | {int(chain[0]): (reasons.LATEST,)}
         order = _in_succession(order, scores, chain)
     closest = int(np.argmax(np.where(competing, plain, -1)))
     if competing[closest]:
@@ -114,7 +114,7 @@ def _fates(matches: Matches, order: Ints) -> Ints:
         fates[~held & np.isin(matches.digest, matches.digest[held])] = _FATES.index(Fate.ALREADY_GIVEN)
     fates[~matches.relevant] = _FATES.index(Fate.BELOW_FLOOR)
     left = order[fates[order] == 0]
-    # Of identical texts a note stands before a quote, and the latest before the rest: A, not A, A ends with A.
+    # Of identical texts a note stands before a quote, then the latest: A, not A, A ends with A.
     left = left[np.lexsort((-matches.at[left], ~matches.statement[left]))]
     fates[left] = _FATES.index(Fate.DUPLICATE)
     fates[left[np.unique(matches.digest[left], return_index=True)[1]]] = 0
@@ -122,7 +122,7 @@ def _fates(matches: Matches, order: Ints) -> Ints:
 
 
 def _in_succession(order: Ints, scores: Floats, chain: Ints) -> Ints:
-    """The chain's members trade places and scores among themselves, so that nothing else moves."""
+    """The chain's members trade places and scores, so that nothing else moves."""
     places = np.flatnonzero(np.isin(order, chain))
     scores[chain] = scores[order[places]]
     reordered = order.copy()

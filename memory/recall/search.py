@@ -62,8 +62,7 @@ def _search(profile: Profile, ask: Ask, now: datetime, clock: Clock, include: Se
     found = replace(found, candidates=candidates)
     clock.note("load")
     if not any(candidate.fate is None for candidate in candidates):
-        held = any(candidate.fate in (Fate.ALREADY_GIVEN, Fate.JUST_SAID) for candidate in candidates)
-        return replace(found, outcome=Outcome.ALREADY_GIVEN if held else cause_of_nothing(ask, scopes, now))
+        return _with_cause(profile, found, scopes, now)
     return _with_digests(profile, _with_reranker(profile, found, clock), scopes, now, clock)
 
 
@@ -84,6 +83,16 @@ def _ranked(
         ranked = []
     clock.note("rank")
     return ranked, name
+
+
+def _with_cause(profile: Profile, found: Found, scopes: list[Scope], now: datetime) -> Found:
+    if any(candidate.fate in (Fate.ALREADY_GIVEN, Fate.JUST_SAID) for candidate in found.candidates):
+        return replace(found, outcome=Outcome.ALREADY_GIVEN)
+    cause = cause_of_nothing(found.ask, scopes, now)
+    if cause is Outcome.BELOW_FLOOR and not profile.needs_query:
+        notice = "There are only quotes, and an opening holds notes, facts and what is pinned."
+        return replace(found, outcome=Outcome.SPACE_EMPTY, notices=(*found.notices, notice))
+    return replace(found, outcome=cause)
 
 
 def _notices(ask: Ask, scopes: list[Scope]) -> tuple[str, ...]:
