@@ -166,7 +166,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("lane", models.TextField(unique=True)),
-                ("reason", models.TextField(default="")),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
             options={
