@@ -1,0 +1,73 @@
+"""Columns over all rows of a view, which grow without being copied, and the order within conversations."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memory.index.rows import KINDS
+from memory.index.segment import Arrays
+
+Links = tuple[NDArray[np.int32], NDArray[np.int32]]
+
+
+@dataclass
+class _Room:
+    buffers: Arrays
+    filled: int
+
+
+class Columns:
+    """Successive views share one set of buffers. Each sees its own prefix, which no later one changes."""
+
+    def __init__(self, arrays: Arrays, room: _Room | None = None) -> None:
+        self.arrays = arrays
+        self.size = len(arrays["id"])
+        self._room = room
+        for array in arrays.values():
+            array.flags.writeable = False
+
+    @property
+    def private_bytes(self) -> int:
+        return sum(buffer.nbytes for buffer in self._room.buffers.values()) if self._room else 0
+
+    def extended(self, more: Arrays) -> Self:
+        """The caller holds the space's lock."""
+        if not self.size:
+            return type(self)(more)
+        size = self.size + len(more["id"])
+        room = self._room
+        if room is None or room.filled != self.size or size > len(room.buffers["id"]):
+            room = _Room(
+                {name: _with_room(array, size + size // 4) for name, array in self.arrays.items()}, 0
+            )
+        for name, array in more.items():
+            room.buffers[name][self.size : size] = array
+        room.filled = size
+        return type(self)({name: buffer[:size] for name, buffer in room.buffers.items()}, room)
+
+
+def link(columns: Arrays, alive: NDArray[np.bool_], known: Links | None = None, changed: Any = ()) -> Links:
+    """The previous and next quote of each row. With `known`, only `changed` conversations are redone."""
+    previous, following = np.full(len(alive), -1, np.int32), np.full(len(alive), -1, np.int32)
+    conversation = columns["conversation"]
+    if known is None:
+        rows = np.flatnonzero(conversation)
+    else:
+        previous[: len(known[0])], following[: len(known[1])] = known
+        changed = np.unique(changed[changed != 0])
+        rows = np.flatnonzero(np.isin(conversation, changed, kind="sort" if len(changed) < 20 else None))
+        previous[rows] = following[rows] = -1
+    rows = rows[alive[rows] & (columns["kind"][rows] == KINDS.index("quote"))]
+    rows = rows[np.lexsort([columns[name][rows] for name in ("id", "part", "position", "conversation")])]
+    together = conversation[rows[:-1]] == conversation[rows[1:]]
+    earlier, later = rows[:-1][together], rows[1:][together]
+    previous[later], following[earlier] = earlier, later
+    return previous, following
+
+
+def _with_room(array: NDArray[Any], size: int) -> NDArray[Any]:
+    buffer = np.empty((size, *array.shape[1:]), array.dtype)
+    buffer[: len(array)] = array
+    return buffer

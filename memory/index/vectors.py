@@ -1,0 +1,138 @@
+"""Memories to vectors, and vectors into and out of the database."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memory.index import embedder as embedders
+from memory.index.encoder import Embedder
+from memory.index.key_table import quantize, unit
+from memory.index.keys import keys
+from memory.index.rows import KINDS, WORDING_VERSION, Encoded, wording_of
+from memory.index.view import view_of
+from memory.models.memories import Memory, State
+from memory.models.spaces import Space
+from memory.models.vectors import Encoding
+
+__all__ = [
+    "Encoded",
+    "Passage",
+    "cosine",
+    "drop",
+    "encode",
+    "encode_with",
+    "load",
+    "nearest_statements",
+    "store",
+]
+
+_CHUNK = 500
+
+
+@dataclass(frozen=True)
+class Passage:
+    text: str
+    kind: str
+    role: str = ""
+    speaker: str = ""
+    # What was said just before.
+    context: str = ""
+    questions: Sequence[str] = ()
+
+
+def encode(passages: Sequence[Passage]) -> list[Encoded] | None:
+    """None while there is no model: the backlog job makes up for it later. Call outside transactions."""
+    embedder = embedders.current()
+    return encode_with(embedder, passages) if embedder else None
+
+
+def encode_with(embedder: Embedder, passages: Sequence[Passage]) -> list[Encoded]:
+    keyed = [keys(passage) for passage in passages]
+    texts = list(dict.fromkeys(text for found in keyed for _, text in found))
+    vectors = dict(zip(texts, quantize(embedder.embed(texts)), strict=True))
+    return [
+        Encoded(
+            model=embedder.identity,
+            key_kinds=bytes(kind for kind, _ in found),
+            vectors=b"".join(vectors[text].tobytes() for _, text in found),
+            wording=wording_of(passage.text),
+        )
+        for passage, found in zip(passages, keyed, strict=True)
+    ]
+
+
+def store(space_id: int, encoded: Iterable[tuple[int, Encoded]]) -> None:
+    """Inside the transaction that marks these memories as changed."""
+    Encoding.objects.bulk_create(
+        [
+            Encoding(
+                memory_id=memory_id,
+                model=one.model,
+                key_kinds=one.key_kinds,
+                vectors=one.vectors,
+                wording_version=WORDING_VERSION,
+                wording=one.wording,
+            )
+            for memory_id, one in dict(encoded).items()
+        ],
+        update_conflicts=True,
+        unique_fields=["memory"],
+        update_fields=["model", "key_kinds", "vectors", "wording_version", "wording"],
+    )
+
+
+def drop(memory_ids: Iterable[int]) -> None:
+    ids = list(memory_ids)
+    for start in range(0, len(ids), _CHUNK):
+        Encoding.objects.filter(memory_id__in=ids[start : start + _CHUNK]).delete()
+
+
+def cosine(one: Encoded, other: Encoded) -> float:
+    """Of the main keys. Vectors of two models have nothing in common."""
+    return float(_main(one) @ _main(other)) if one.model == other.model else 0.0
+
+
+def nearest_statements(space: Space, encoded: Encoded, limit: int) -> list[tuple[int, float]]:
+    """The current notes and facts nearest to a new one, best first, with the cosine of their main keys."""
+    view = view_of(Space.objects.get(id=space.id))
+    if view.embedder is None or view.embedder.identity != encoded.model:
+        return []
+    main = _main(encoded)
+    statements = view.alive & view.current & (view.kind != KINDS.index("quote"))
+    # The short list goes by any key of a memory, the answer by the main one.
+    rows, _ = view.nearest(main, statements, 4 * limit)
+    cosines = view.cosines(main, rows)[:, 0]
+    return [
+        (int(view.id[rows[at]]), float(cosines[at])) for at in np.argsort(-cosines, kind="stable")[:limit]
+    ]
+
+
+def load(
+    space: Space, memory_ids: Iterable[int] | None = None
+) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+    """Main vectors under the model in use, by ascending id: of these memories, or of all current ones."""
+    embedder = embedders.current()
+    if embedder is None:
+        return np.empty(0, np.int64), np.empty((0, 0), np.float32)
+    memories = Memory.objects.filter(encoding__model=embedder.identity).order_by("id")
+    if memory_ids is None:
+        parts = [memories.filter(space=space, state=State.CURRENT)]
+    else:
+        wanted = sorted({int(id_) for id_ in memory_ids})
+        parts = [memories.filter(id__in=wanted[at : at + _CHUNK]) for at in range(0, len(wanted), _CHUNK)]
+    mains = {
+        id_: bytes(vectors[: embedder.width])
+        for part in parts
+        for id_, space_id, vectors in part.values_list("id", "space_id", "encoding__vectors").iterator()
+        if space_id == space.id and len(vectors) >= embedder.width
+    }
+    matrix = np.frombuffer(b"".join(mains.values()), np.int8).reshape(len(mains), embedder.width)
+    return np.fromiter(mains, np.int64), unit(matrix)
+
+
+def _main(encoded: Encoded) -> NDArray[np.float32]:
+    vectors = np.frombuffer(encoded.vectors, np.int8).reshape(len(encoded.key_kinds), -1)
+    main: NDArray[np.float32] = unit(vectors[:1])[0]
+    return main

@@ -1,0 +1,166 @@
+"""Keeps each space's view caught up with the database, for all threads of this process."""
+
+import os
+import threading
+import time
+import uuid
+from collections import OrderedDict
+from dataclasses import dataclass, field, replace
+
+from django.db import connection
+
+from memory.index import embedder as embedders
+from memory.index import loading, segment, snapshots
+from memory.index.encoder import Embedder
+from memory.index.searchable import Keys, View
+from memory.models.spaces import Space
+from memory.models.vectors import Snapshot
+
+__all__ = ["Keys", "View", "forget", "view_of"]
+
+# No recall rebuilds an index: past this many changes it searches the newest, and says so.
+MOST_CHANGES = 10_000
+# A tail this long makes it worth asking now and then whether a newer snapshot is there.
+ASK_FROM_TAIL = 100
+ASK_EVERY_SECONDS = 1.0
+CACHE_BYTES = 128 * 2**20
+# A mapped snapshot holds a file descriptor. Charging for it bounds how many are open.
+SNAPSHOT_CHARGE = 2**20
+MOST_DEAD_ROWS = 1000
+
+
+@dataclass(frozen=True)
+class _Opened:
+    view: View
+    snapshot: Snapshot | None
+    # The newest snapshot on record at the last look, usable or not.
+    newest_id: int | None
+    asked_at: float
+    file_state: tuple[int, int] | None
+
+
+@dataclass
+class _Slot:
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    opened: _Opened | None = None
+    charge: int = 0
+
+
+class _Cache:
+    """The views of the spaces used last, up to CACHE_BYTES."""
+
+    def __init__(self) -> None:
+        self.clear()
+
+    def clear(self) -> None:
+        self._lock = threading.Lock()
+        self._slots: OrderedDict[uuid.UUID, _Slot] = OrderedDict()
+        self.bytes = 0
+
+    def slot(self, uid: uuid.UUID) -> _Slot:
+        with self._lock:
+            if uid not in self._slots:
+                self._slots[uid] = _Slot()
+            self._slots.move_to_end(uid)
+            return self._slots[uid]
+
+    def keep(self, uid: uuid.UUID, slot: _Slot, opened: _Opened) -> None:
+        charge = opened.view.private_bytes + (SNAPSHOT_CHARGE if opened.snapshot else 0)
+        with self._lock:
+            slot.opened = opened
+            if self._slots.get(uid) is slot:
+                self.bytes += charge - slot.charge
+                slot.charge = charge
+                self._slots.move_to_end(uid)
+            while self.bytes > CACHE_BYTES and len(self._slots) > 1:
+                self.bytes -= self._slots.popitem(last=False)[1].charge
+
+    def drop(self, uid: uuid.UUID) -> None:
+        with self._lock:
+            self.bytes -= self._slots.pop(uid, _Slot()).charge
+
+
+_cache = _Cache()
+os.register_at_fork(after_in_child=_cache.clear)
+
+
+def view_of(space: Space) -> View:
+    """The index of the space, at least as new as `space.generation`: pass a row that was just read."""
+    embedder = embedders.current()
+    slot = _cache.slot(space.uid)
+    opened = slot.opened
+    fresh = opened is not None and _is_sound(opened, embedder) and opened.view.generation >= space.generation
+    if opened and fresh and not _is_time_to_ask(opened):
+        return opened.view
+    # A view that is fresh does not wait for another thread's swap of snapshots.
+    if not slot.lock.acquire(blocking=not fresh):
+        assert opened is not None
+        return opened.view
+    try:
+        opened = _caught_up(_on_best_snapshot(slot.opened, space, embedder), space)
+        # A transaction may roll back, and its generation be given to other changes.
+        if not connection.in_atomic_block:
+            _cache.keep(space.uid, slot, opened)
+        return opened.view
+    finally:
+        slot.lock.release()
+
+
+def forget(space_uid: uuid.UUID | None = None) -> None:
+    """Let go of one space's view, or of all, as a restart would."""
+    if space_uid is None:
+        _cache.clear()
+    else:
+        _cache.drop(space_uid)
+
+
+def _is_sound(opened: _Opened, embedder: Embedder | None) -> bool:
+    view = opened.view
+    if view.embedder is not embedder or view.size - view.count > max(MOST_DEAD_ROWS, view.count):
+        return False
+    # Reading a mapped file that was cut short kills the process. One that was unlinked stays whole.
+    return opened.snapshot is None or _file_state(opened.snapshot) in (None, opened.file_state)
+
+
+def _file_state(snapshot: Snapshot) -> tuple[int, int] | None:
+    try:
+        stat = snapshots.path_of(snapshot).stat()
+    except OSError:
+        return None
+    return stat.st_size, stat.st_mtime_ns
+
+
+def _is_time_to_ask(opened: _Opened) -> bool:
+    view = opened.view
+    if view.missing:
+        return True
+    may_have_newer = opened.snapshot is not None or view.size >= ASK_FROM_TAIL
+    return may_have_newer and time.monotonic() - opened.asked_at >= ASK_EVERY_SECONDS
+
+
+def _on_best_snapshot(opened: _Opened | None, space: Space, embedder: Embedder | None) -> _Opened:
+    if opened and not _is_sound(opened, embedder):
+        opened = None
+    if opened and opened.view.generation >= space.generation - 1 and not _is_time_to_ask(opened):
+        return opened
+    on_record = snapshots.recorded(space.id)
+    newest_id = on_record[0].id if on_record else None
+    if opened and opened.newest_id == newest_id:
+        return replace(opened, asked_at=time.monotonic())
+    width = loading.width_of(embedder)
+    for snapshot in on_record:
+        state = _file_state(snapshot)
+        if contents := snapshots.open_checked(snapshot):
+            same_model = snapshot.model == loading.identity_of(embedder)
+            base = contents.segment if same_model else contents.segment.without_vectors(width)
+            view = View.of(base, embedder, snapshot.generation, contents.links)
+            return _Opened(view, snapshot, newest_id, time.monotonic(), state)
+    return _Opened(View.of(segment.build([], width), embedder, -1), None, newest_id, time.monotonic(), None)
+
+
+def _caught_up(opened: _Opened, space: Space) -> _Opened:
+    view = opened.view
+    if view.generation >= space.generation:
+        return opened
+    changes = loading.newest_changes(space.id, view.generation, view.embedder, MOST_CHANGES)
+    return replace(opened, view=view.after(changes.ids, changes.segment, space.generation, changes.missing))
