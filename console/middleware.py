@@ -4,10 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django_htmx.http import HttpResponseClientRedirect
 
 from console import health
+from console.api.base import error_reply
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
@@ -33,6 +35,28 @@ def content_security_policy(handle: Handler) -> Handler:
         response = handle(request)
         response.headers.setdefault("Content-Security-Policy", POLICY)
         return response
+
+    return middleware
+
+
+def api_errors(handle: Handler) -> Handler:
+    """Refusals that come before any route (host, path, method) have the API's shape too."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        if not request.path.startswith("/api/"):
+            return handle(request)
+        try:
+            request.get_host()
+        except DisallowedHost:
+            return error_reply(400, "bad_host", "Host: not a name of this server. See HOLDFAST_ALLOWED_HOSTS.")
+        response = handle(request)
+        if response.status_code not in (404, 405) or "json" in response.get("Content-Type", ""):
+            return response
+        if response.status_code == 404:
+            return error_reply(404, "not_found", "There is no such route. They are listed at /api/v1/docs.")
+        refusal = error_reply(405, "method_not_allowed", f"This route takes {response['Allow']}.")
+        refusal["Allow"] = response["Allow"]
+        return refusal
 
     return middleware
 

@@ -40,6 +40,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "console.middleware.probes",
     "django.middleware.security.SecurityMiddleware",
+    "console.middleware.api_errors",
     "django.middleware.common.CommonMiddleware",
     "console.middleware.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",

@@ -1,5 +1,3 @@
-from importlib.util import find_spec
-
 from django.urls import include, path
 
 from console import signin
@@ -10,5 +8,8 @@ urlpatterns = [
     path("signin", signin.with_password, name="signin"),
     path("signin/link", signin.with_link, name="signin-link"),
     path("signout", signin.sign_out, name="signout"),
-    *([path("", include("console.urls"))] if find_spec("console.urls") else []),
 ]
+try:  # WIP
+    urlpatterns.append(path("", include("console.urls")))
+except ImportError as _error:
+    print("PAGES LEFT OUT", _error, file=__import__("sys").stderr)

@@ -2,10 +2,11 @@
 
 from typing import cast
 
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from pydantic import BaseModel, ConfigDict
 
 from memory.access import Grant
+from memory.predicates.redaction import clean
 
 
 class Body(BaseModel):
@@ -14,5 +15,15 @@ class Body(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
+class Reply(BaseModel):
+    """A reply that is read off what `memory` returned."""
+
+    model_config = ConfigDict(from_attributes=True)
+
+
 def grant_of(request: HttpRequest) -> Grant:
     return cast(Grant, request.auth)  # type: ignore[attr-defined]
+
+
+def error_reply(status: int, code: str, message: str) -> HttpResponse:
+    return JsonResponse({"error": {"code": code, "message": clean(message)[:1000]}}, status=status)

@@ -5,9 +5,9 @@ from typing import Any
 
 from django.http import HttpRequest
 from ninja import Header, Router
-from pydantic import BaseModel, Field
+from pydantic import Field
 
-from console.api.base import Body, grant_of
+from console.api.base import Body, Reply, grant_of
 from memory import access
 from memory.intake import capture, flush, remember
 from memory.intake.drafts import Draft
@@ -31,7 +31,7 @@ class CaptureIn(Body):
     messages: list[MessageIn]
 
 
-class CaptureOut(BaseModel):
+class CaptureOut(Reply):
     accepted: int
     repeated: int
 
@@ -50,7 +50,7 @@ class RememberIn(Body):
     wait: bool = True
 
 
-class RememberOut(BaseModel):
+class RememberOut(Reply):
     outcome: str = Field(description="stored, duplicate or revised; or deferred or refused, with a cause.")
     id: int | None
     cause: str | None
@@ -62,7 +62,7 @@ class FlushIn(Body):
     timeout: float = Field(60, ge=0, le=3600)
 
 
-class FlushOut(BaseModel):
+class FlushOut(Reply):
     pending: int = Field(description="Work that can be done now.")
     deferred: int = Field(description="Work that waits for a cause.")
 

@@ -10,19 +10,19 @@ from typing import Any
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent
 from django.db import InterfaceError, OperationalError
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from ninja import NinjaAPI, Swagger
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.parser import Parser
 from ninja.security import HttpBearer
 
 import console.api
+from console.api.base import error_reply
 from memory.access import Grant
 from memory.credentials import grant_for
 from memory.errors import CallerError, Invalid, Throttled, TooLarge
 from memory.predicates.limits import check_nesting
 from memory.predicates.rate import check_rate
-from memory.predicates.redaction import clean
 
 log = logging.getLogger(__name__)
 
@@ -67,10 +67,6 @@ api = NinjaAPI(
     parser=JsonParser(),
     docs=Swagger(settings={"validatorUrl": None}),
 )
-
-
-def error_reply(status: int, code: str, message: str) -> HttpResponse:
-    return JsonResponse({"error": {"code": code, "message": clean(message)[:1000]}}, status=status)
 
 
 @api.exception_handler(CallerError)
@@ -122,6 +118,9 @@ def _fault(request: HttpRequest, error: Exception) -> HttpResponse:
     return error_reply(500, "internal", "Holdfast failed. The server's log says where.")
 
 
-for _module in iter_modules(console.api.__path__):
-    if _module.name != "root" and (_router := getattr(import_module(f"console.api.{_module.name}"), "router", None)):
-        api.add_router("", _router)
+for _module in iter_modules(console.api.__path__):  # WIP
+    try:
+        if _module.name != "root" and (_router := getattr(import_module(f"console.api.{_module.name}"), "router", None)):
+            api.add_router("", _router)
+    except ImportError as _error:
+        print("ROUTER LEFT OUT", _module.name, _error, file=__import__("sys").stderr)

@@ -8,7 +8,7 @@ from django.utils import timezone
 from ninja import Query, Router
 from pydantic import BaseModel, Field
 
-from console.api.base import Body, grant_of
+from console.api.base import Body, Reply, grant_of
 from holdfast import __version__
 from memory import access, heartbeats, records, spaces
 from memory.extraction.health import model_health
@@ -28,7 +28,7 @@ class SettingsIn(Body):
     message_days: int | None = Field(None, description="0 keeps messages.")
 
 
-class SettingsOut(BaseModel):
+class SettingsOut(Reply):
     quotes: bool
     daily_ceiling: int
     message_days: int
@@ -136,5 +136,5 @@ def _status_of(space: Space) -> SpaceStatus:
         pending=backlog.pending,
         deferred=backlog.deferred,
         promoted_today=daily_log.today(space.name).size,
-        settings=SettingsOut.model_validate(spaces.settings_of(space.name), from_attributes=True),
+        settings=SettingsOut.model_validate(spaces.settings_of(space.name)),
     )

@@ -53,7 +53,7 @@ def capture(
     limits.checked_space_name(space)
     name = limits.checked_name(conversation, "conversation")
     shared = {"lane": limits.checked_lane(lane), "metadata": limits.checked_metadata(metadata), "bulk": bulk}
-    checked = (_checked(message, f"messages.{index}", shared) for index, message in enumerate(messages))
+    checked = (checked_message(message, f"messages.{index}", shared) for index, message in enumerate(messages))
     rows = [row for row in checked if not is_neutral_opener(row.role, row.text)]
     if not rows:
         return Captured(0, len(messages))
@@ -64,7 +64,7 @@ def capture(
     return Captured(accepted, len(messages) - accepted)
 
 
-def _checked(message: Incoming, field: str, shared: dict[str, Any]) -> Message:
+def checked_message(message: Incoming, field: str, shared: dict[str, Any]) -> Message:
     if message.role not in ROLES:
         raise Invalid(f"{field}.role", f"must be one of {', '.join(ROLES)}")
     if isinstance(message.content, str):

@@ -1,5 +1,6 @@
 """Erasing: the text leaves our own tables at once, a tombstone stays, and a purge of what is derived is owed."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from typing import Any
 
@@ -33,7 +34,10 @@ def erase_memory(memory: Memory, by: str) -> None:
         drawn = Memory.objects.filter(sources__message__in=[quote.message_id for quote in quotes]).distinct()
         facts = [fact for fact in drawn if set(quotes_behind(fact)) & set(quotes)]
         quotes += [quote for copy in copies for quote in quotes_behind(copy)]
-        _cut_from_messages(locked, quotes)
+        passages: dict[int, list[str]] = defaultdict(list)
+        for quote in set(quotes):
+            passages[quote.message_id or 0].append(quote.text)
+        cut_from_messages(locked, passages)
         # With quotes switched off, nothing says which part of a message a fact came from.
         _blank(locked, Message.objects.filter(sources__memory__in=copies, quotes=None))
         _withdraw(inbox.owed().filter(space=locked, draft__text=memory.text))
@@ -75,11 +79,12 @@ def expire_messages(space: Space, message_ids: Collection[int]) -> None:
         _bury(locked, set(Memory.objects.filter(message__in=message_ids, pinned=False).values_list("id", flat=True)))
 
 
-def _cut_from_messages(space: Space, quotes: list[Memory]) -> None:
-    messages = Message.objects.in_bulk([quote.message_id for quote in quotes])
+def cut_from_messages(space: Space, by_message: dict[int, list[str]]) -> None:
+    """Under the space's lock: take passages out of the messages that said them."""
+    messages = Message.objects.in_bulk(by_message)
     emptied = []
     for message in messages.values():
-        passages = [quote.text for quote in quotes if quote.message_id == message.id]
+        passages = by_message[message.id]
         found = all(passage in message.text for passage in passages)
         for passage in passages:
             message.text = message.text.replace(passage, CUT_MARK)

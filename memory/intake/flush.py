@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import Max
 
+from memory.exchange import dropbox
 from memory.extraction import ledger
 from memory.intake import inbox
 from memory.intake.promotion import promote
@@ -39,6 +40,7 @@ def flush(name: str, *, wait: bool, timeout: float) -> Left:
 
 
 def _flush_space(space: Space, deadline: float) -> Left:
+    dropbox.take_in(space)
     inbox.reconsider(space)
     ticket = ledger.request_flush(space)
     wake("flush")

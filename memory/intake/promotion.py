@@ -11,7 +11,7 @@ from memory import spaces
 from memory.db import writing
 from memory.errors import NotFound
 from memory.index import vectors
-from memory.intake import daily_log, inbox, statements
+from memory.intake import daily_log, erasure, inbox, statements
 from memory.intake.drafts import Draft
 from memory.intake.preparation import Piece, Prepared, prepare
 from memory.models.conversations import Message
@@ -87,6 +87,8 @@ class _Promotion:
                 if when and (entry.bulk or entry.created_at <= when):
                     prepared.pieces.remove(piece)
                     prepared.refusals[Cause.ERASED] = ""
+                    if entry.message_id:
+                        erasure.cut_from_messages(self.space, {entry.message_id: [piece.passage.text]})
 
     def _fits(self, prepared: Prepared) -> bool:
         verdict = may_append(self.day, prepared.size, bulk=prepared.entry.bulk)

@@ -1,5 +1,7 @@
 """The purge that an erasure owes: everything derived, then the database's own files."""
 
+import math
+import os
 from enum import StrEnum
 from importlib import import_module
 from importlib.util import find_spec
@@ -19,6 +21,8 @@ from memory.outcomes import Deferred, Done
 # Each has a `purge` module. Named, not imported: they are built on intake.
 KEEPERS = ("index", "recall", "lanes", "extraction", "graph", "atlas", "watch", "exchange")
 DELETED_AT_ONCE = 200
+# Recalls wait while the receipts' file is rewritten, so a large one is left to SQLite's own zeroing.
+RECEIPTS_REWRITTEN_UP_TO = 32 * 2**20
 
 
 class Cause(StrEnum):
@@ -44,9 +48,7 @@ def purge_owed() -> Done | Deferred:
             while erased.whole_space and _delete_some(erased.space_id):
                 held.renew()
             held.renew()
-        # Rewriting the receipts' file holds recalls up, so it is kept for erasures that take queries with them.
-        took_queries = any(row.whole_space or row.conversation_name for row in owed)
-        if not (_scrub_files("default", rewrite=True) and _scrub_files(receipts_alias(), rewrite=took_queries)):
+        if not (_scrub_files("default") and _scrub_files(receipts_alias(), up_to=RECEIPTS_REWRITTEN_UP_TO)):
             return Deferred(Cause.READER)
         with writing():
             Purge.objects.filter(id__in=[row.id for row in owed]).delete()
@@ -70,13 +72,13 @@ def _delete_some(space_id: int) -> bool:
     return False
 
 
-def _scrub_files(alias: str, *, rewrite: bool) -> bool:
+def _scrub_files(alias: str, up_to: float = math.inf) -> bool:
     """SQLite zeroes what it deletes, but not the copies that moving rows between pages left, nor its WAL."""
     connection = connections[alias]
     if connection.vendor != "sqlite":
         return True
     with writers_turn(alias), connection.cursor() as cursor:
-        if rewrite:
+        if os.path.getsize(connection.settings_dict["NAME"]) <= up_to:
             cursor.execute("VACUUM")
         # Writers wait meanwhile, so a long reader, such as a backup, is not waited for.
         cursor.execute("PRAGMA busy_timeout=1000")
