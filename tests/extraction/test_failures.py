@@ -191,6 +191,11 @@ def test_without_a_key_nothing_is_sent(standin, monkeypatch):
     assert (failure_from(AnthropicApi(MODEL)).trouble, standin.requests) == ("bad_key", [])
 
 
+def test_a_mistyped_address_needs_a_person(standin, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", standin.url.removeprefix("http://"))
+    assert failure_from(AnthropicApi(MODEL)).trouble == "backend_broken"
+
+
 def test_a_server_without_structured_output_is_asked_in_words(standin):
     standin.script(fails(400, INVALID, "output_config: Extra inputs are not permitted"), says("{}"))
     assert AnthropicApi(MODEL).complete(REQUEST, 30).text == "{}"

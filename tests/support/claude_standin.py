@@ -31,7 +31,8 @@ class ClaudeStandIn:
         self.answers({"changes": []})
 
     def prints(self, stdout="", stderr="", status=0, sleep=0, unknown_flags=()):
-        plan = dict(stdout=stdout, stderr=stderr, status=status, sleep=sleep, unknown_flags=unknown_flags)
+        plan = {"stdout": stdout, "stderr": stderr, "status": status, "sleep": sleep}
+        plan["unknown_flags"] = unknown_flags
         (self.folder / "plan.json").write_text(json.dumps(plan))
 
     def results_in(self, status=0, unknown_flags=(), **fields):

@@ -4,6 +4,7 @@ import json
 import os
 import re
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import anthropic
@@ -12,6 +13,7 @@ from anthropic.types import Message
 from memory.extraction.backends import Reply, Request
 from memory.predicates.failures import Symptom, Trouble, is_usable
 
+DEFAULT_URL = "https://api.anthropic.com"
 _SCHEMA_UNKNOWN = re.compile(r"output_config|output format|structured output", re.IGNORECASE)
 
 
@@ -24,14 +26,17 @@ class AnthropicApi:
         key = os.environ.get("ANTHROPIC_API_KEY", "").strip()
         if not key or not (key.isascii() and key.isprintable()):
             return _failed("ANTHROPIC_API_KEY is not set to a key.", Trouble.BAD_KEY)
-        # No retries: the SDK would sleep through a whole retry-after, even one of hours.
-        with anthropic.Anthropic(api_key=key, max_retries=0, timeout=timeout) as client:
-            reply = self._send(client, request)
-            symptom = reply.symptom
-            if request.schema and symptom and symptom.status == 400 and _SCHEMA_UNKNOWN.search(symptom.text):
-                # An older model or a local server. The prompt states the shape too, and we validate.
-                return self._send(client, replace(request, schema=None))
-            return reply
+        # Compose passes an unset variable on as "", which the SDK would take for an address.
+        base_url = os.environ.get("ANTHROPIC_BASE_URL") or DEFAULT_URL
+        if not re.fullmatch(r"https?://([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?(/\S*)?", base_url):
+            return _failed("ANTHROPIC_BASE_URL is not an http(s) address.", Trouble.BACKEND_BROKEN)
+        client = _client(key, base_url).with_options(timeout=timeout)
+        reply = self._send(client, request)
+        symptom = reply.symptom
+        if request.schema and symptom and symptom.status == 400 and _SCHEMA_UNKNOWN.search(symptom.text):
+            # An older model or a local server. The prompt states the shape too, and we validate.
+            return self._send(client, replace(request, schema=None))
+        return reply
 
     def _send(self, client: anthropic.Anthropic, request: Request) -> Reply:
         arguments: dict[str, Any] = {"system": request.system, "messages": request.messages}
@@ -50,6 +55,12 @@ class AnthropicApi:
         if not isinstance(message, Message) or not isinstance(message.content, list):
             return _failed(f"{client.base_url.host} did not answer with a message.", Trouble.BACKEND_BROKEN)
         return _reply_of(message)
+
+
+@lru_cache(maxsize=1)
+def _client(key: str, base_url: str) -> anthropic.Anthropic:
+    # No retries: the SDK would sleep through a whole retry-after, even one of hours.
+    return anthropic.Anthropic(api_key=key, base_url=base_url, max_retries=0)
 
 
 def _reply_of(message: Message) -> Reply:
