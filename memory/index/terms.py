@@ -15,7 +15,7 @@ import Stemmer
 
 from memory.index.common_words import ENGLISH, IRREGULAR, OTHER_LANGUAGES
 
-VERSION = 1
+VERSION = 2
 
 LONGEST_TERM = 64
 RUN_LENGTH = 4
@@ -144,8 +144,10 @@ def _plain_word(part: str) -> QueryWord | None:
     folded = fold(lower)
     if ordinal := _ORDINAL.fullmatch(folded):
         return QueryWord(part, (ordinal[1],))
+    if folded.isdigit():
+        return QueryWord(part, (folded.lstrip("0") or "0",), identifier=len(folded) > 4)
     if any(character.isdigit() for character in folded):
-        return QueryWord(part, (folded,), identifier=len(folded) > (4 if folded.isdigit() else 3))
+        return QueryWord(part, (folded,), identifier=len(folded) > 3)
     spelled_out = fold(lower.translate(_UMLAUTS))
     spellings = tuple(dict.fromkeys(_stem(form) for form in (folded, spelled_out)))
     return QueryWord(part, spellings, _runs(spelled_out))

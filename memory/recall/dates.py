@@ -23,7 +23,7 @@ _CALENDAR = [
     re.compile(pattern)
     for pattern in (
         rf"\b{_YEAR}[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?!\d)",
-        rf"(?<![\w.])(?P<day>\d\d?)\.(?P<month>\d\d?)\.{_YEAR}",
+        rf"(?<![\w.])(?P<day>\d\d?)\.(?P<month>\d\d?)\.{_YEAR}(?!\.\d)",
         rf"\b{_DAY} ?(?:of )?{_MONTH}(?:,? ?{_YEAR})?",
         rf"\b{_MONTH} {_DAY}(?!\w)(?:,? ?{_YEAR})?",
         rf"\b{_MONTH},? (?:of )?{_YEAR}",

@@ -11,7 +11,7 @@ GAP_CHARS = 3
 
 
 def relevant_spans(text: str, words: Sequence[QueryWord], room: int, *, may_cut: bool) -> tuple[Span, ...]:
-    """Up to `room` characters: the best sentences, and what follows them while room is left.
+    """Up to `room` characters: the sentences that match and the one after each, or else the start.
 
     A cut sentence can say the opposite of the whole one, so that happens only with `may_cut`.
     """
@@ -26,7 +26,7 @@ def relevant_spans(text: str, words: Sequence[QueryWord], room: int, *, may_cut:
     chosen: list[int] = []
     for index in best_first:
         cost = spans[index][1] - spans[index][0] + (GAP_CHARS if chosen else 0)
-        if cost <= room and (worth[index] > 0 or not chosen or index - 1 in chosen):
+        if cost <= room and (worth[index] > 0 or (not any(worth) and len(chosen) == index)):
             chosen.append(index)
             room -= cost
     return _joined(spans, sorted(chosen))

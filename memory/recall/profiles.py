@@ -58,7 +58,7 @@ PROFILES = {profile.name: profile for profile in (LIVE, ANSWER, TOPIC, OPENING)}
 def named(name: str) -> Profile:
     if name not in PROFILES:
         raise Invalid("profile", f"there is none named {name[:40]!r}; choose from {', '.join(PROFILES)}")
-    if name == TOPIC.name and getattr(settings.HOLDFAST, "synthesis", False):
+    if name == TOPIC.name and settings.HOLDFAST.synthesis:
         return replace(TOPIC, synthesis=True)
     return PROFILES[name]
 

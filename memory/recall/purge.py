@@ -28,6 +28,16 @@ def purge(erased: Erased) -> None:
     _forget_uses(erased)
 
 
+def delete_receipts(space: str, lane: str | None = None) -> None:
+    """For staged turns, such as the sample's. The rows of real turns are kept for ever."""
+    wanted = {"space": space} if lane is None else {"space": space, "lane": lane}
+    with writing(receipts_alias()):
+        turns = TurnReceipt.objects.filter(**wanted)
+        MemoryUse.objects.filter(receipt_id__in=turns.values("id")).delete()
+        turns.delete()
+        TrialReceipt.objects.filter(**wanted).delete()
+
+
 def _update(receipts: QuerySet[Any], **columns: Any) -> None:
     for batch in _batches(list(receipts.values_list("id", flat=True))):
         with writing(receipts_alias()):
