@@ -12,8 +12,10 @@ from holdfast.formats.records import Json, Message, Record, Skipped, Unreadable,
 
 _LINE_TYPES = ("session_meta", "response_item", "event_msg", "turn_context")
 _EVENT_ROLES = {
-    **{"user_message": "user", "UserMessage": "user"},
-    **{"agent_message": "assistant", "AgentMessage": "assistant"},
+    "user_message": "user",
+    "UserMessage": "user",
+    "agent_message": "assistant",
+    "AgentMessage": "assistant",
 }
 _INJECTED = (
     "# AGENTS.md",

@@ -1,5 +1,7 @@
 """Dates as people and spreadsheets spell them. One that could mean two days is never guessed."""
 
+# ruff: noqa: DTZ001, DTZ007 - a time without a zone stays so here, and the server gives it its own.
+
 import re
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
@@ -15,8 +17,21 @@ _CJK = re.compile(r"(\d{4})\s*[年년]\s*(\d{1,2})\s*[月월]\s*(\d{1,2})\s*[日
 _NO_DATE = {"", "-", "--", "—", "n/a", "#n/a", "na", "nan", "nat", "none", "null", "unknown"}
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _ZONE_HOURS = {
-    **{"UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9},
-    **{"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
+    "UTC": 0,
+    "GMT": 0,
+    "Z": 0,
+    "CET": 1,
+    "CEST": 2,
+    "EET": 2,
+    "EEST": 3,
+    "JST": 9,
+    "EST": -5,
+    "EDT": -4,
+    "CDT": -5,
+    "MST": -7,
+    "MDT": -6,
+    "PST": -8,
+    "PDT": -7,
 }
 
 

@@ -8,7 +8,7 @@ from holdfast.formats.records import FormatError, Json, Record, Row, Skipped, Un
 
 FORMAT = "holdfast-export"
 VERSION = 1
-ROW_TYPES = ("space", "conversation", "message", "memory", "link", "origin", "waiting")
+ROW_TYPES = ("conversation", "message", "memory", "link", "origin", "waiting")
 
 
 def recognises(entry: Json) -> bool:

@@ -196,7 +196,8 @@ def _seekable(source: Source) -> Iterator[IO[bytes]]:
 def _packed_at(member: zipfile.ZipInfo) -> str | None:
     try:
         # 1980 is what a zip holds when the packer set no date.
-        return datetime(*member.date_time).isoformat() if member.date_time[0] > 1980 else None
+        packed = datetime(*member.date_time)  # noqa: DTZ001 - zip has no zones.
+        return packed.isoformat() if packed.year > 1980 else None
     except ValueError:
         return None
 

@@ -51,5 +51,5 @@ class Text:
 
 
 def mended(text: str) -> str:
-    """Text that was decoded with `surrogateescape`, with the bytes that were not UTF-8 read as Windows-1252."""
+    """Read as Windows-1252 the bytes that `surrogateescape` marked as not being UTF-8."""
     return text.translate(_WINDOWS_1252)

@@ -107,7 +107,7 @@ class Importer:
             self.report.failed_files = [name for name in self.report.failed_files if name != queued.file]
         if outcome == "skipped":
             self.report.skip(result["cause"], queued.file, queued.line)
-        elif outcome == "held" or kind not in ("space", "link", "origin"):
+        elif outcome == "held" or kind not in ("link", "origin"):
             self.report.count(
                 space, outcome, "waiting entry" if kind == "waiting" else kind, result.get("size", 0)
             )

@@ -49,5 +49,5 @@ class Remote:
             unsettled += left < 1 or self._api.request("POST", "flush", body)["pending"] > 0
         if unsettled:
             report.notice(
-                f"The server is still making memories in {counted(unsettled, 'space')}. `holdfast status` shows how far."
+                f"The flush goes on in {counted(unsettled, 'space')}: `holdfast status` shows how far."
             )

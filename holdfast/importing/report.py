@@ -99,7 +99,10 @@ class Report:
         parts.append(f"{self.totals['unreadable']:,} unreadable")
         return "; ".join(parts) + "."
 
-    def lines(self) -> Iterator[str]:
+    def lines(self) -> list[str]:
+        return [*self.details(), self.headline()]
+
+    def details(self) -> Iterator[str]:
         if self.formats:
             yield (
                 "Read "
@@ -116,14 +119,14 @@ class Report:
             yield f"Unreadable: {self.totals['unreadable'] - _SHOWN_FLAWS:,} more."
         yield from (f"Note: {notice}" for notice in self.notices[:_SHOWN_FLAWS])
         yield from self._ceiling_lines()
-        yield self.headline()
 
     def _space_lines(self) -> Iterator[str]:
         shown = list(self.spaces.items())[: None if self.dry_run else _SHOWN_SPACES]
         for space, figures in shown:
             sources = self.sources.get(space, [])
             named = ", ".join(sources[:_SHOWN_PLACES]) + (", …" if len(sources) > _SHOWN_PLACES else "")
-            yield f"  {named} → {space}: {figures.get('added', 0):,} new, {figures.get('repeated', 0):,} already there"
+            counts = f"{figures.get('added', 0):,} new, {figures.get('repeated', 0):,} already there"
+            yield f"  {named} → {space}: {counts}" if named else f"  {space}: {counts}"
         if len(self.spaces) > len(shown):
             yield f"  and {counted(len(self.spaces) - len(shown), 'more space')}"
 
@@ -131,13 +134,14 @@ class Report:
         for space, figures in self.spaces.items():
             if figures.get("held"):
                 yield (
-                    f"The daily ceiling of {space} held back {counted(figures['held'], 'row')} of the export. "
-                    "Import it again tomorrow, or raise the ceiling with `holdfast space`."
+                    f"The daily ceiling of {space} held back {counted(figures['held'], 'row')}. "
+                    "Import the file again tomorrow, or raise the ceiling with `holdfast space`."
                 )
             elif figures.get("over_ceiling"):
+                items = counted(figures["over_ceiling"], "item")
                 excess = _size(figures["bytes"] - figures["room"])
                 yield (
-                    f"The daily ceiling of {space} will hold back about {counted(figures['over_ceiling'], 'item')} "
+                    f"The daily ceiling of {space} will hold back about {items} "
                     f"({excess}) until a later day, or until it is raised with `holdfast space`."
                 )
         limited = any(figures.get("held") or figures.get("over_ceiling") for figures in self.spaces.values())

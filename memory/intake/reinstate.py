@@ -10,8 +10,7 @@ from django.utils import timezone
 from memory import spaces
 from memory.errors import Invalid
 from memory.exchange import rows
-from memory.intake import daily_log
-from memory.intake.capture import Incoming, checked_message
+from memory.intake import capture, daily_log
 from memory.intake.drafts import Draft
 from memory.intake.endings import end
 from memory.intake.reinstate_keys import Finder
@@ -54,7 +53,9 @@ class Reinstatement:
             case rows.MemoryRow():
                 return self._memory(row)
             case rows.ConversationRow():
-                Conversation.objects.create(space=self.space, last_at=row.created_at, **row.model_dump(exclude={"type"}))
+                Conversation.objects.create(
+                    space=self.space, last_at=row.created_at, **row.model_dump(exclude={"type"})
+                )
             case rows.MessageRow():
                 self._message(row)
             case rows.LinkRow():
@@ -78,9 +79,11 @@ class Reinstatement:
         conversation = self._find.conversation(row.conversation)
         if conversation is None:
             raise Invalid("conversation", "has no row before this message")
-        incoming = Incoming(row.role, "" if row.erased else row.content, row.id, row.name, row.at)
+        incoming = capture.Incoming(row.role, "" if row.erased else row.content, row.id, row.name, row.at)
         # As bulk, it is history: it counts as no lane's turn, and no model reads it again unasked.
-        message = checked_message(incoming, "message", {"lane": row.lane, "metadata": row.metadata, "bulk": True})
+        message = capture.checked_message(
+            incoming, "message", {"lane": row.lane, "metadata": row.metadata, "bulk": True}
+        )
         message.conversation, message.position = conversation, conversation.message_count
         message.digest, message.recorded_at, message.erased = row.digest, row.recorded_at, row.erased
         message.save()
@@ -90,7 +93,12 @@ class Reinstatement:
         conversation.save(update_fields=["message_count", "last_at", "captured_at", "erased"])
         if row.waiting:
             InboxEntry.objects.create(
-                space=self.space, message=message, writer=self._writer, lane=row.lane, bulk=True, size=len(message.text)
+                space=self.space,
+                message=message,
+                writer=self._writer,
+                lane=row.lane,
+                bulk=True,
+                size=len(message.text),
             )
             wake("flush")
 
@@ -115,7 +123,11 @@ class Reinstatement:
         memory.ended_at = None if memory.state == State.CURRENT else memory.ended_at or memory.at
         self._save(memory)
         Source.objects.bulk_create(
-            Source(memory=memory, message=self._find.message(source.message), **source.model_dump(exclude={"message"}))
+            Source(
+                memory=memory,
+                message=self._find.message(source.message),
+                **source.model_dump(exclude={"message"}),
+            )
             for source in ([] if row.state == State.ERASED else row.sources)
         )
         Event.objects.bulk_create(Event(memory=memory, **event.model_dump()) for event in row.history)
@@ -138,7 +150,9 @@ class Reinstatement:
 
     def _save(self, memory: Memory) -> None:
         """Of two values for a slot, the one said later is current."""
-        holders = Memory.objects.filter(space=self.space, state=State.CURRENT, slot=memory.slot).exclude(slot="")
+        holders = Memory.objects.filter(space=self.space, state=State.CURRENT, slot=memory.slot).exclude(
+            slot=""
+        )
         holder = holders.first() if memory.slot and memory.state == State.CURRENT else None
         if holder and holder.at >= memory.at:
             memory.state, memory.replaced_by = State.REVISED, holder

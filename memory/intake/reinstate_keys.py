@@ -10,7 +10,7 @@ from memory.models.spaces import Space
 class Finder:
     def __init__(self, space: Space) -> None:
         self._space = space
-        self._conversations: dict[str, Conversation] = {}
+        self._conversations: dict[str, Conversation | None] = {}
 
     def has(self, row: rows.Row) -> bool:
         match row:
@@ -26,9 +26,8 @@ class Finder:
                 return InboxEntry.objects.filter(space=self._space, origin=row.origin).exists()
 
     def conversation(self, name: str | None) -> Conversation | None:
-        if name and name not in self._conversations:
-            if found := Conversation.objects.filter(space=self._space, name=name).first():
-                self._conversations[name] = found
+        if name and not self._conversations.get(name):
+            self._conversations[name] = Conversation.objects.filter(space=self._space, name=name).first()
         return self._conversations.get(name or "")
 
     def message(self, key: rows.MessageKey | None) -> Message | None:
@@ -46,7 +45,9 @@ class Finder:
     def memory(self, key: rows.MemoryKey | None) -> Memory | None:
         if key is None:
             return None
-        return Memory.objects.filter(space=self._space, digest=key.digest, recorded_at=key.recorded_at).first()
+        return Memory.objects.filter(
+            space=self._space, digest=key.digest, recorded_at=key.recorded_at
+        ).first()
 
     def _has_memory(self, row: rows.MemoryRow) -> bool:
         if self.memory(row):

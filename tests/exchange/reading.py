@@ -1,5 +1,7 @@
 """Reads files as the importer does, with no server."""
 
+import io
+import zipfile
 from pathlib import Path
 
 from holdfast.formats import recognise, sources
@@ -35,3 +37,11 @@ def written(folder, name, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     return path
+
+
+def zipped(files):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()

@@ -1,0 +1,45 @@
+"""The page that imports an uploaded file."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.views.decorators.http import require_http_methods
+
+from console.pages.links import link
+from holdfast.formats.dates import DateOrder
+from memory.errors import CallerError, Invalid
+from memory.exchange import uploads
+
+
+@require_http_methods(["GET", "POST"])
+def upload(request: HttpRequest) -> HttpResponse:
+    error = ""
+    if request.method == "POST":
+        try:
+            _receive(request)
+            return redirect(link("upload"))
+        except CallerError as refused:
+            error = str(refused)
+    recent = uploads.recent()
+    context = {
+        "recent": recent,
+        "working": any(upload.done_at is None for upload, _ in recent),
+        "default_space": uploads.default_space(),
+        "into": request.POST.get("into", request.GET.get("space", "")),
+        "error": error,
+    }
+    return render(request, "upload/upload.html", context, status=400 if error else 200)
+
+
+def _receive(request: HttpRequest) -> None:
+    files = request.FILES.getlist("files")
+    if not files:
+        raise Invalid("Files", "choose at least one")
+    order = next((order for order in DateOrder if order == request.POST.get("dates")), None)
+    for file in files:
+        uploads.receive(
+            file.name or "upload", file.size or 0, file.chunks(), request.POST.get("into", "").strip(), order
+        )
+
+
+urlpatterns = [path("upload/", upload, name="upload")]

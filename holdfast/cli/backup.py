@@ -1,0 +1,33 @@
+"""`holdfast backup`."""
+
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from holdfast.agents.terminal import fail, say
+from holdfast.boot import open_store
+from holdfast.importing.report import counted
+from memory.errors import CallerError
+
+app = typer.Typer(add_completion=False)
+
+
+@app.command()
+def backup(
+    path: Annotated[Path, typer.Argument(help="The file to write, or a folder to write it in.")] = Path(),
+) -> None:
+    """Copy the whole store to one file. The server can go on running."""
+    open_store()
+    from memory.exchange.backup import back_up
+
+    if path.is_dir():
+        path /= time.strftime("holdfast-%Y%m%d-%H%M%S.zip")
+    try:
+        made = back_up(path)
+    except CallerError as error:
+        fail(str(error))
+    except OSError as error:
+        fail(f"{path} cannot be written: {error.strerror}.")
+    say(f"Backed up {counted(made.spaces, 'space')} with {counted(made.memories, 'memory')} to {path}.")

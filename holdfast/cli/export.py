@@ -1,0 +1,61 @@
+"""`holdfast export`."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import Annotated
+
+import typer
+
+from holdfast.agents.terminal import SpaceOption, chosen_space, fail, say, server
+
+app = typer.Typer(add_completion=False)
+
+
+@app.command()
+def export(
+    path: Annotated[Path | None, typer.Argument(help="The file to write. Default: standard output.")] = None,
+    space: SpaceOption = None,
+    every_space: Annotated[bool, typer.Option("--all", help="Every space that the token may read.")] = False,
+) -> None:
+    """Write a space as JSONL that `holdfast import` reads back: memories, history, conversations, graph."""
+    if every_space and space is not None:
+        fail("Give --space or --all, not both.")
+    with server(timeout=600) as api:
+        chunks = _whole(api.download("export", params={} if every_space else {"space": chosen_space(space)}))
+        if path is None or str(path) == "-":
+            sys.stdout.buffer.writelines(chunks)
+            return
+        try:
+            _save(chunks, path)
+        except OSError as error:
+            fail(f"{path} cannot be written: {error.strerror}.")
+    say(f"Wrote {path}.", err=True)
+
+
+def _whole(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """A proxy can end a broken stream as if it were complete."""
+    ending = b""
+    for chunk in chunks:
+        ending = (ending + chunk)[-200:]
+        yield chunk
+    if ending and not ending.splitlines()[-1].startswith(b'{"type": "end"'):
+        fail("The export broke off before its end. The server's log says why.")
+
+
+def _save(chunks: Iterable[bytes], path: Path) -> None:
+    """An earlier export of that name stays until the new one is whole."""
+    if path.exists() and not path.is_file():
+        with path.open("wb") as device:
+            device.writelines(chunks)
+        return
+    with NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as partial:
+        try:
+            partial.writelines(chunks)
+            partial.flush()
+            os.fsync(partial.fileno())
+            os.replace(partial.name, path)
+        finally:
+            Path(partial.name).unlink(missing_ok=True)

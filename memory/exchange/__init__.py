@@ -1,0 +1,1 @@
+"""Memory in and out: imports, exports, the Markdown mirror with its drop box, and backups."""

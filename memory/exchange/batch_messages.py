@@ -1,0 +1,47 @@
+"""Imported messages, on their way to capture."""
+
+from holdfast.formats.blocks import text_of
+from memory import spaces
+from memory.errors import CallerError
+from memory.exchange.items import WRITER, MessageItem, Outcome, Result, invalid
+from memory.intake.capture import Incoming, capture
+from memory.models.conversations import Message
+from memory.predicates.redaction import clean
+
+
+def take(space: str, items: list[MessageItem], dry_run: bool) -> list[Result]:
+    """The items are of one conversation."""
+    seen = _already_there(space, items)
+    makes_quotes = spaces.settings_of(space).quotes
+    results, new = [], []
+    for item in items:
+        if item.id in seen:
+            results.append(Result(Outcome.REPEATED))
+            continue
+        seen.add(item.id)
+        new.append(Incoming(item.role, item.content, item.id, item.name, item.at))
+        results.append(Result(Outcome.ADDED, size=len(text_of(item.content).encode()) if makes_quotes else 0))
+    try:
+        if new and not dry_run:
+            capture(space, items[0].conversation, new, lane=items[0].lane, writer=WRITER, bulk=True)
+    except CallerError as error:
+        if len(items) == 1:
+            return [invalid(error)]
+        return [result for item in items for result in take(space, [item], dry_run)]
+    return results
+
+
+def _already_there(space: str, items: list[MessageItem]) -> set[str | None]:
+    by_id: dict[str | None, MessageItem] = {item.id: item for item in items}
+    own = Message.objects.filter(conversation__space__name=space, conversation__name=items[0].conversation)
+    seen = set(own.filter(external_id__in=by_id).values_list("external_id", flat=True))
+    # A fork begins with copies of another conversation's messages. An id alone could be a coincidence.
+    unseen = [item.id for item in items if item.forks and item.id not in seen]
+    elsewhere = Message.objects.filter(external_id__in=unseen)
+    for found_in, message_id, at, text, erased in elsewhere.values_list(
+        "conversation__space__name", "external_id", "at", "text", "erased"
+    ):
+        item = by_id[message_id]
+        if found_in == space and (erased or at == item.at or text == clean(text_of(item.content))):
+            seen.add(message_id)
+    return seen

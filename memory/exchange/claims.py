@@ -1,0 +1,125 @@
+"""A drop box that was claimed by renaming it. A writer that had it open may still be appending to it.
+
+Lines that were taken are overwritten with blanks, which moves nothing and disturbs no appender. The file
+itself goes only when nobody can still write to it.
+"""
+
+import codecs
+import errno
+import fcntl
+import os
+import signal
+import time
+import uuid
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from holdfast.formats import spans
+from holdfast.formats.text import mended
+
+# A writer can have found the file by its old name and not yet hold it open.
+SETTLE_SECONDS = 5.0
+# Where the system cannot say who has a file open: how long a last line may lack its end, and the file idle.
+UNFINISHED_SECONDS = 2.0
+IDLE_SECONDS = 24 * 3600.0
+
+_UTF16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+
+
+class Line(NamedTuple):
+    text: str
+    # A line is named by where it ends, which stays true if a kill leaves it half blanked.
+    end: int
+
+
+def claim(drop_box: Path, folder: Path) -> None:
+    """Move a drop box that holds anything into `folder`, and leave an empty one in its place."""
+    if drop_box.is_file() and not drop_box.is_symlink() and drop_box.stat().st_size:
+        drop_box.rename(folder / f"{time.time_ns():020}-{uuid.uuid4().hex[:12]}.claim")
+    if not os.path.lexists(drop_box):
+        drop_box.open("a").close()
+
+
+def has_writer(path: Path) -> bool | None:
+    """Whether any process has the file open for writing, or None if the system does not say."""
+    if not hasattr(fcntl, "F_SETLEASE"):
+        return None
+    with path.open("rb") as file:
+        try:
+            # Linux grants a read lease only while no one can write. Whoever opens the file meanwhile
+            # sends us a signal, and the default one would end this process.
+            fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)
+            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+        except OSError as error:
+            return True if error.errno == errno.EAGAIN else None
+        fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_UNLCK)
+    return False
+
+
+class Claim:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        # Asked before reading: what a writer adds before it closes the file is then certain to be read.
+        self._has_writer = has_writer(path)
+        status = path.stat()
+        self._idle = time.time() - status.st_mtime
+        self._age = time.time() - int(path.name.partition("-")[0]) / 1e9
+        self._content = path.read_bytes()
+        self._encoding = _UTF16.get(self._content[:2], "")
+        self._start = 2 if self._encoding else 0
+        self._newline = "\n".encode(self._encoding or "ascii")
+
+    def lines(self) -> list[Line]:
+        """The lines that are complete and not yet blanked."""
+        found, end = [], self._start
+        for raw in self._raw_lines():
+            end += len(raw)
+            if text := self._decoded(raw).strip():
+                found.append(Line(text, end))
+        finished = self._has_writer is False or (self._has_writer is None and self._idle > UNFINISHED_SECONDS)
+        if found and found[-1].end == len(self._content) and not self._content.endswith(self._newline):
+            found = found if finished else found[:-1]
+        return _with_spans_joined(found)
+
+    def blank(self, end: int) -> None:
+        """Clear what was taken: everything before `end`."""
+        with self.path.open("r+b") as file:
+            _overwrite(file, self._start, end, " ".encode(self._encoding or "ascii"))
+        self._start = end
+
+    def discard_if_spent(self) -> None:
+        unused = self._has_writer is False and self._age > SETTLE_SECONDS
+        abandoned = self._has_writer is None and min(self._idle, self._age) > IDLE_SECONDS
+        if (unused or abandoned) and not self._decoded(self.path.read_bytes()[self._start :]).strip():
+            self.path.unlink()
+
+    def _raw_lines(self) -> list[bytes]:
+        if not self._encoding:
+            return self._content.splitlines(keepends=True)
+        text = self._content[2 : len(self._content) // 2 * 2].decode(self._encoding, "surrogatepass")
+        return [line.encode(self._encoding, "surrogatepass") for line in text.splitlines(keepends=True)]
+
+    def _decoded(self, raw: bytes) -> str:
+        if self._encoding:
+            return raw.decode(self._encoding, "replace")
+        return mended(raw.decode("utf-8-sig", "surrogateescape"))
+
+
+def _overwrite(file: BinaryIO, start: int, end: int, blank: bytes) -> None:
+    file.seek(start)
+    file.write(blank * ((end - start) // len(blank)))
+
+
+def _with_spans_joined(lines: list[Line]) -> list[Line]:
+    """A private span over several lines is one entry. One that never closes costs only its own line."""
+    joined: list[Line] = []
+    opened: list[int] = []
+    for line in lines:
+        depth = spans.depth_after(line.text, len(opened))
+        opened += [len(joined)] * (depth - len(opened))
+        joined.append(line)
+        if depth < len(opened):
+            first = opened[depth]
+            del opened[depth:]
+            joined[first:] = [Line("\n".join(part.text for part in joined[first:]), line.end)]
+    return joined

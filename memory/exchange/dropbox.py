@@ -1,0 +1,78 @@
+"""Takes in the lines that any process appends to a mirror's `_inbox.md`.
+
+A line is named by its claim and its place there, and the inbox takes a name once. So a kill between the
+commit and the clearing doubles nothing, and one before the commit loses nothing.
+"""
+
+import time
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+
+from holdfast.formats.markdown import DROP_BOX, MIRROR_STATE, dropped_note
+from memory.exchange import claims, mirror
+from memory.intake import inbox
+from memory.intake.drafts import Draft
+from memory.intake.promotion import promote
+from memory.intake.remember import submit
+from memory.models.exchange import Mirror
+from memory.models.spaces import Space
+from memory.predicates.limits import NOTE_LENGTH
+from memory.predicates.redaction import clean
+
+WRITER = "dropbox"
+PROMOTING_SECONDS = 60.0
+_LINES_PER_COMMIT = 100
+
+
+def take_in(space: Space) -> None:
+    """From every mirror of the space. A folder that fails is noted, and does not fail the flush."""
+    for registered in Mirror.objects.filter(space_name=space.name):
+        with mirror.noting_faults(registered):
+            take_from(registered)
+
+
+def take_from(registered: Mirror) -> int:
+    """Returns how many lines entered the inbox."""
+    if not mirror.is_in_place(registered):
+        return 0
+    folder = Path(registered.folder)
+    with mirror.locked(folder, "dropbox"):
+        claims.claim(folder / DROP_BOX, folder / MIRROR_STATE)
+        waiting = sorted((folder / MIRROR_STATE).glob("[0-9]*-*.claim"))
+        return sum(_empty(claims.Claim(path), registered.space_name) for path in waiting)
+
+
+def take_in_and_promote(registered: Mirror) -> int:
+    """For a mirror that is written now, with or without a server: its own lines should be in it."""
+    taken = take_from(registered)
+    waiting = inbox.owed().filter(space__name=registered.space_name, writer=WRITER, cause="")
+    deadline = time.monotonic() + PROMOTING_SECONDS
+    while time.monotonic() < deadline and (last := waiting.select_related("space").order_by("id").last()):
+        if claimed := inbox.claim(last.space, up_to=last.id):
+            promote(last.space, claimed)
+        else:
+            time.sleep(0.05)
+    return taken
+
+
+def _empty(claim: claims.Claim, space_name: str) -> int:
+    lines, taken = claim.lines(), 0
+    for start in range(0, len(lines), _LINES_PER_COMMIT):
+        some = lines[start : start + _LINES_PER_COMMIT]
+        drafts = [draft for line in some for draft in _drafts(line, claim.path.stem)]
+        taken += len(submit(space_name, drafts, lane=WRITER, writer=WRITER))
+        claim.blank(some[-1].end)
+    claim.discard_if_spent()
+    return taken
+
+
+def _drafts(line: claims.Line, claim_name: str) -> Iterator[Draft]:
+    """Nobody is there to be told that a line is too long, so it is cut and not refused."""
+    if note := dropped_note(line.text, 0):
+        text, at = clean(note.text).strip(), datetime.fromisoformat(note.at) if note.at else None
+        for start in range(0, len(text), NOTE_LENGTH):
+            if piece := text[start : start + NOTE_LENGTH].strip():
+                yield Draft(
+                    piece, category=note.category, at=at, origin=f"dropbox:{claim_name}:{line.end}:{start}"
+                )

@@ -1,0 +1,108 @@
+"""What a batch of an import holds, and what can become of each item."""
+
+import json
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+
+from holdfast.formats.records import Json
+from memory.errors import CallerError
+from memory.exchange.rows import About, Name, RequiredName, Row, Text, Time
+from memory.predicates import limits
+from memory.predicates.redaction import clean
+
+WRITER = "import"
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Outcome(StrEnum):
+    ADDED = "added"
+    REPEATED = "repeated"
+    REVISED = "revised"
+    RETIRED = "retired"
+    SKIPPED = "skipped"
+    INVALID = "invalid"
+    HELD = "held"
+
+
+@dataclass(frozen=True)
+class Result:
+    outcome: Outcome
+    cause: str = ""
+    # The bytes that the daily ceiling will count.
+    size: int = 0
+
+
+class _Item(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class MessageItem(_Item):
+    type: Literal["message"]
+    conversation: RequiredName
+    lane: str = WRITER
+    forks: bool = False
+    id: RequiredName
+    role: str
+    content: str | list[dict[str, Any]]
+    name: str = ""
+    at: Time | None = None
+
+
+class NoteItem(_Item):
+    type: Literal["note"]
+    origin: Annotated[RequiredName, Field(pattern=r"^[^~]{1,150}$")]
+    text: str
+    category: str = ""
+    metadata: dict[str, Any] = {}
+    about: About = {}
+    at: Time | None = None
+    expires_at: Time | None = None
+    pinned: bool = False
+    slot: str = ""
+    # For a line of a Markdown file: the file, and the origin of the line that it was before an edit.
+    file: Text = ""
+    replaces: Name = ""
+
+
+class GoneItem(_Item):
+    type: Literal["gone"]
+    origin: RequiredName
+
+
+class RowItem(_Item):
+    type: Literal["row"]
+    row: Row
+
+
+Item = MessageItem | NoteItem | GoneItem | RowItem
+_ITEM: TypeAdapter[Item] = TypeAdapter(Annotated[Item, Field(discriminator="type")])
+
+
+def parse(item: Json) -> Item | Result:
+    try:
+        limits.check_nesting(item, "the item")
+        written = json.dumps(item, ensure_ascii=False)
+        if not written.isascii() and _SURROGATE.search(written):
+            item = json.loads(_SURROGATE.sub("\ufffd", written))
+        return _ITEM.validate_python(item)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        field = ".".join(str(step) for step in problem["loc"][1:])
+        return Result(Outcome.INVALID, clean(f"{field or 'type'}: {problem['msg']}")[:300])
+    except CallerError as error:
+        return invalid(error)
+
+
+def invalid(error: CallerError) -> Result:
+    return Result(Outcome.INVALID, clean(re.sub(r"^messages\.\d+\.", "", str(error))))
+
+
+def not_memory(cause: str) -> Result:
+    return Result(
+        Outcome.SKIPPED, "erased earlier" if cause == "erased" else f"not memory: {cause.replace('_', ' ')}"
+    )

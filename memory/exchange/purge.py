@@ -1,0 +1,19 @@
+"""Takes erased text out of mirrors and uploads."""
+
+from memory.db import writing
+from memory.erased import Erased
+from memory.exchange import mirror, uploads
+from memory.models.exchange import Mirror
+from memory.models.spaces import Space
+
+
+def purge(erased: Erased) -> None:
+    for registered in Mirror.objects.filter(space_name=erased.space_name):
+        # A folder that cannot be reached must not hold up every other erasure. It is noted as a problem.
+        with mirror.noting_faults(registered):
+            mirror.write(registered)
+        if erased.whole_space and not Space.objects.filter(name=erased.space_name).exists():
+            with writing():
+                registered.delete()
+    if erased.whole_space:
+        uploads.discard_for(erased.space_name)

@@ -1,0 +1,156 @@
+"""The rows of an export, version 1. They hold no database ids, so equal spaces give equal files."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, Field
+
+from memory.predicates import limits
+from memory.predicates.redaction import clean, clean_json
+
+
+def _name(length: int, *, required: bool = False) -> AfterValidator:
+    return AfterValidator(lambda value: limits.checked_name(value, "a name", length, required=required))
+
+
+# A file can hold anything, so every field passes the checks and the redaction of any other write.
+Text = Annotated[str, AfterValidator(clean)]
+Name = Annotated[str, _name(limits.NAME_LENGTH)]
+RequiredName = Annotated[str, _name(limits.NAME_LENGTH, required=True)]
+Label = Annotated[str, _name(limits.LABEL_LENGTH)]
+Writer = Annotated[str, _name(40)]
+Word = Annotated[str, _name(20)]
+Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
+Count = Annotated[int, Field(ge=0, lt=2**31)]
+Time = Annotated[datetime, AfterValidator(lambda moment: limits.checked_time(moment, "a time"))]
+Metadata = Annotated[dict[str, Any], AfterValidator(limits.checked_metadata)]
+About = Annotated[dict[str, list[dict[str, Any]]], AfterValidator(clean_json)]
+
+
+class MessageKey(BaseModel):
+    conversation: RequiredName
+    position: Count
+    id: Name | None = None
+    digest: Digest
+    recorded_at: Time
+
+
+class MemoryKey(BaseModel):
+    digest: Digest
+    recorded_at: Time
+
+
+class ConversationRow(BaseModel):
+    type: Literal["conversation"] = "conversation"
+    name: RequiredName
+    lane: Label
+    opened_by: Word = ""
+    created_at: Time
+    erased: bool = False
+
+
+class MessageRow(MessageKey):
+    type: Literal["message"] = "message"
+    role: str
+    name: str = ""
+    content: str | list[dict[str, Any]]
+    lane: Label
+    metadata: Metadata = {}
+    at: Time
+    erased: bool = False
+    # Its quotes are still owed.
+    waiting: bool = False
+
+
+class SourceRow(BaseModel):
+    message: MessageKey | None = None
+    writer: Writer
+    lane: Label
+    wording: Text = ""
+    at: Time
+
+
+class EventRow(BaseModel):
+    action: Word
+    by: Writer
+    at: Time
+
+
+class MemoryRow(MemoryKey):
+    type: Literal["memory"] = "memory"
+    kind: Literal["note", "fact", "quote"]
+    state: Literal["current", "revised", "retired", "erased"]
+    text: Annotated[str, Field(max_length=2 * limits.NOTE_LENGTH), AfterValidator(clean)]
+    category: Label = ""
+    role: Word = ""
+    speaker: Name = ""
+    lane: Label = ""
+    metadata: Metadata = {}
+    conversation: Name | None = None
+    message: MessageKey | None = None
+    part: Count = 0
+    at: Time
+    first_at: Time
+    ended_at: Time | None = None
+    expires_at: Time | None = None
+    pinned: bool = False
+    slot: Name = ""
+    about: About = {}
+    questions: list[Text] = []
+    sources: list[SourceRow] = []
+    history: list[EventRow] = []
+
+
+class LinkRow(BaseModel):
+    """After all memories, since it can point either way in time."""
+
+    type: Literal["link"] = "link"
+    memory: MemoryKey
+    replaced_by: MemoryKey | None = None
+    ended_with: MemoryKey | None = None
+
+
+class LineRow(BaseModel):
+    origin: RequiredName
+    file: Text
+    gone: bool = False
+
+
+class OriginRow(BaseModel):
+    """An item that was imported earlier, and must not be imported again after the move."""
+
+    type: Literal["origin"] = "origin"
+    origin: RequiredName
+    writer: Writer
+    lane: Label
+    outcome: Word
+    done_at: Time
+    memory: MemoryKey | None = None
+    line: LineRow | None = None
+
+
+class WaitingRow(BaseModel):
+    """A note or fact that is still in the inbox."""
+
+    type: Literal["waiting"] = "waiting"
+    origin: RequiredName
+    lane: Label
+    kind: Literal["note", "fact"] = "note"
+    text: str
+    category: str = ""
+    metadata: Metadata = {}
+    at: Time | None = None
+    expires_at: Time | None = None
+    pinned: bool = False
+    slot: str = ""
+    role: str = ""
+    speaker: str = ""
+    about: About = {}
+    questions: list[str] = []
+    replaces: MemoryKey | None = None
+    cites: list[MessageKey] = []
+
+
+Row = Annotated[
+    ConversationRow | MessageRow | MemoryRow | LinkRow | OriginRow | WaitingRow, Field(discriminator="type")
+]

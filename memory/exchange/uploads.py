@@ -1,0 +1,156 @@
+"""Files that were uploaded in the console. A worker imports them, a stretch at a time."""
+
+import time
+import uuid
+from collections.abc import Iterable
+from dataclasses import asdict
+from datetime import timedelta
+from itertools import islice
+from pathlib import Path
+
+from django.conf import settings
+from django.db.models import F
+from django.utils import timezone
+
+from holdfast.agents.spaces import person_space
+from holdfast.formats.dates import DateOrder
+from holdfast.formats.records import Json
+from holdfast.importing.files import records_under
+from holdfast.importing.importer import Importer, Rejected
+from holdfast.importing.report import Report
+from holdfast.importing.routing import Routing
+from memory.db import writing
+from memory.errors import CallerError, TooLarge
+from memory.exchange import batch
+from memory.leases import Held, lease
+from memory.models.exchange import Upload
+from memory.predicates.limits import checked_space_name
+from memory.predicates.redaction import clean, clean_json
+from memory.signals import wake
+
+LARGEST = 1 << 30
+ROUND_SECONDS = 3.0
+WORK_PER_RESUMING = 4
+ATTEMPTS = 3
+KEPT = timedelta(days=30)
+_LEASE_SECONDS = 120
+
+
+def receive(
+    name: str, size: int, chunks: Iterable[bytes], space_name: str, order: DateOrder | None
+) -> Upload:
+    if size > LARGEST:
+        raise TooLarge(f"{name} is larger than {LARGEST >> 30} GB: use `holdfast import`")
+    upload = Upload(
+        name=clean(name)[-200:],
+        stored_as=uuid.uuid4().hex,
+        size=size,
+        space_name=space_name and checked_space_name(space_name),
+        date_order=order or "",
+    )
+    _folder().mkdir(mode=0o700, exist_ok=True)
+    with _path(upload).open("xb") as file:
+        file.writelines(chunks)
+    with writing():
+        upload.save()
+        wake("uploads")
+    return upload
+
+
+def recent(limit: int = 20) -> list[tuple[Upload, Report]]:
+    return [(upload, Report.from_json(upload.report)) for upload in Upload.objects.order_by("-id")[:limit]]
+
+
+def default_space() -> str:
+    return person_space() or "imported"
+
+
+def work_a_round() -> bool:
+    """On the upload that has waited longest. True if any is unfinished."""
+    unfinished = Upload.objects.filter(done_at=None)
+    if not unfinished.exists():
+        _sweep()
+        return False
+    with lease("uploads", _LEASE_SECONDS) as held:
+        if held and (upload := unfinished.order_by("worked_at").first()):
+            _go_on(upload, held)
+    return held is not None and unfinished.exists()
+
+
+def discard_for(space_name: str) -> None:
+    """The uploads into a space, and the reports that name it."""
+    for upload in Upload.objects.all():
+        if upload.space_name == space_name or space_name in upload.report.get("spaces", {}):
+            _path(upload).unlink(missing_ok=True)
+            with writing():
+                upload.delete()
+
+
+def _go_on(upload: Upload, held: Held) -> None:
+    report = Report.from_json(upload.report)
+    row = Upload.objects.filter(id=upload.id)
+    with writing():
+        row.update(attempts=F("attempts") + 1, worked_at=timezone.now())
+    if upload.attempts >= ATTEMPTS:
+        report.flaw("the import failed again and again here: the server's log says why", upload.name, 0)
+        taken, finished = 0, True
+    else:
+        taken, finished = _read_on(upload, report, held)
+    with writing():
+        done_at = timezone.now() if finished else None
+        row.update(
+            records_done=upload.records_done + taken,
+            report=clean_json(report.to_json()),
+            attempts=0,
+            done_at=done_at,
+        )
+    if finished:
+        _path(upload).unlink(missing_ok=True)
+
+
+def _read_on(upload: Upload, report: Report, held: Held) -> tuple[int, bool]:
+    def send(space: str, items: list[Json]) -> Json:
+        held.renew()
+        try:
+            return asdict(batch.take(space, items))
+        except CallerError as error:
+            raise Rejected(str(error), divisible=False) from error
+
+    started = time.monotonic()
+    importer = Importer(send, Routing(upload.space_name or None, default_space()), report)
+    records = records_under(
+        _path(upload), DateOrder(upload.date_order) if upload.date_order else None, upload.name
+    )
+    for file, _ in islice(records, upload.records_done):
+        importer.enter(file, counted=True)
+    # Finding the place again takes longer the further in it is, so later rounds are longer too.
+    deadline = time.monotonic() + max(ROUND_SECONDS, WORK_PER_RESUMING * (time.monotonic() - started))
+    taken, finished = 0, True
+    for file, record in records:
+        importer.take(file, record)
+        taken += 1
+        if time.monotonic() > deadline:
+            finished = False
+            break
+    importer.drain()
+    return taken, finished
+
+
+def _sweep() -> None:
+    """Old reports, and files that a crash left without a row."""
+    old = Upload.objects.filter(done_at__lt=timezone.now() - KEPT)
+    if old.exists():
+        with writing():
+            old.delete()
+    for path in _folder().glob("*"):
+        needed = Upload.objects.filter(stored_as=path.name, done_at=None)
+        if time.time() - path.stat().st_mtime > 3600 and not needed.exists():
+            path.unlink(missing_ok=True)
+
+
+def _folder() -> Path:
+    return Path(settings.HOLDFAST.home) / "uploads"
+
+
+def _path(upload: Upload) -> Path:
+    return _folder() / upload.stored_as

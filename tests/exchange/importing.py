@@ -1,0 +1,44 @@
+"""`holdfast import` and `export`, against the API in the test's own process."""
+
+import json
+from urllib.parse import urlencode
+
+from holdfast.importing import sync
+from holdfast.importing.files import records_under
+from holdfast.importing.importer import Importer
+from holdfast.importing.report import Report
+from holdfast.importing.routing import Routing
+
+
+def bring(api, path, space="s", *, follow=False, dry_run=False, flush=True):
+    def send(space, items):
+        return api.post("import", space=space, items=items, dry_run=dry_run)
+
+    def known_lines(space, path):
+        return api.get(f"import/lines?{urlencode({'space': space, 'path': path})}")["items"]
+
+    report = Report(dry_run=dry_run)
+    importer = Importer(send, Routing(space, "mine"), report)
+    if follow:
+        sync.sync(path, records_under(path, None), importer, known_lines)
+    else:
+        for file, record in records_under(path, None):
+            importer.take(file, record)
+    importer.drain()
+    for name in report.spaces if flush else ():
+        api.flush(name)
+    return report
+
+
+def exported(api, space="s"):
+    reply = api.call("GET", f"export?space={space}")
+    assert reply.status_code == 200
+    return b"".join(reply.streaming_content)
+
+
+def rows_of(export):
+    return [json.loads(line) for line in export.splitlines()[1:]]
+
+
+def as_lines(rows):
+    return "".join(json.dumps(row) + "\n" for row in rows)

@@ -1,0 +1,264 @@
+import gzip
+import json
+from datetime import datetime
+
+import pytest
+import zstandard
+
+from holdfast.formats import json_stream, sources, text
+from holdfast.formats.dates import DateError, DateOrder, read_time
+from holdfast.formats.records import Message, Note, Notice, Skipped
+from tests.exchange.importing import as_lines
+from tests.exchange.reading import FILES, FIXTURES, flaws, only, records_in, texts, written, zipped
+
+SAID = {
+    "claude_code.jsonl": [
+        "Which port does the café dashboard use?",
+        "I will look at the settings file first.",
+        "The dashboard listens on port 7001.",
+        "Staging must stay on port 7002.",
+        "Move the backups to Sunday night",
+    ],
+    "codex.jsonl": [
+        "Raise the glaze timer to 40 minutes.",
+        "The glaze timer now runs for 40 minutes.",
+        "Keep the timer and log each firing.",
+    ],
+    "chatgpt.json": [
+        "My ferns live in the north window of the café.",
+        "Keeps ferns in a north window.",
+        "Water them every five days.",
+    ],
+    "claude_ai.json": ["The ferry to Åland leaves at 07:40.", "Then take the 06:55 bus to the harbour."],
+    "mem0.json": ["Is allergic to hazelnuts", "Cycles to the café on Fridays"],
+    "mcp_memory.jsonl": ["Kiln: Listens on port 8100", "Kiln: Was written in Malmö", "Kiln depends on Redis"],
+    "messages.jsonl": ["The boiler was replaced in March.", "Its first service is due in a year."],
+    "notes.csv": [
+        "The spare key is in the blue drawer, under the maps",
+        "Zoë takes her café au lait without sugar",
+        "Invoices go out on the first Monday",
+    ],
+    "notes.txt": [
+        "The van is serviced every October.",
+        "The café’s lease runs until 2029.",
+        "Recycling is collected on Tuesdays.",
+    ],
+}
+SAVED = {
+    "bom": lambda content: content.encode("utf-8-sig"),
+    "crlf": lambda content: content.replace("\n", "\r\n").encode(),
+    "cr": lambda content: content.replace("\n", "\r").encode(),
+    "utf-16": lambda content: content.encode("utf-16"),
+    "utf-16-be": lambda content: content.encode("utf-16-be"),
+    "windows-1252": lambda content: content.replace("\ue200cite\ue202turn0search1\ue201", "").encode(
+        "cp1252"
+    ),
+    "blank lines": lambda content: ("\n" + content.replace("\n", "\n\n")).encode(),
+    "no final newline": lambda content: content.rstrip().encode(),
+    "gzip": lambda content: gzip.compress(content.encode()),
+    "zstd": lambda content: zstandard.compress(content.encode()),
+}
+
+
+def essentials(records):
+    return [
+        record._replace(line=0, at=None) if isinstance(record, Note) else record._replace(line=0)
+        for record in only(Note | Message, records)
+    ]
+
+
+@pytest.mark.parametrize("name", SAID)
+def test_each_format_gives_what_was_said_under_any_file_name(name, tmp_path):
+    records = records_in(written(tmp_path, "download", (FIXTURES / name).read_bytes()))
+    assert texts(records) == SAID[name]
+    assert flaws(records) == []
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_a_file_as_people_save_it_gives_the_same_records(way, tmp_path):
+    for path in FILES:
+        records = records_in(written(tmp_path, path.name, SAVED[way](path.read_text())))
+        assert essentials(records) == essentials(records_in(path)), path.name
+        assert flaws(records) == []
+
+
+def test_another_code_page_is_refused_and_not_misread(tmp_path):
+    records = records_in(written(tmp_path, "notes.txt", "Ключ лежит в синем ящике".encode("cp1251")))
+    assert texts(records) == []
+    assert "save the file as UTF-8" in flaws(records)[0][1]
+
+
+def test_invalid_front_matter_keeps_both_bodies_and_changes_no_file():
+    before = [path.read_bytes() for path in FILES]
+    assert texts(records_in(FIXTURES / "markdown")) == [
+        "Releases are cut on Thursdays.",
+        "The gate code changes each spring.",
+        "The ferns are watered every Monday morning.\n**Why:** they dried out in June.",
+        "Kiln: Moved to the Malmö rack.",
+        "Makefiles are indented with tabs.",
+    ]
+    assert [path.read_bytes() for path in FILES] == before
+
+
+def test_markdown_lines_keep_the_context_they_stood_in(tmp_path):
+    page = (
+        "---\nname: a\n---\n---\ntype: user\n---\n# People\n## Ann\n- Birthday is 3 May\n- Allergies:\n  - nuts\n"
+        "## Notes\nDeploy with this command, which has to be run from the folder that holds\n"
+        "the makefile:\n"
+        "```sh\n# not a heading\nmake ship\n```\n\n| host | port |\n|---|---|\n| kiln | 81 |\n"
+    )
+    notes = only(Note, records_in(written(tmp_path, "page.md", page)))
+    assert [note.text for note in notes] == [
+        "Ann: Birthday is 3 May",
+        "Ann: Allergies: nuts",
+        "Deploy with this command, which has to be run from the folder that holds the makefile:\n"
+        "```sh\n# not a heading\nmake ship\n```",
+        "host: kiln; port: 81",
+    ]
+    assert {note.category for note in notes} == {"user"}
+
+
+def test_an_openclaw_session_is_a_conversation(tmp_path):
+    page = "# Session: 2025-02-03 10:15:00 UTC\n- Session Key: k\n## Conversation Summary\n"
+    page += "user: Book it\nfor two\nassistant: Done"
+    messages = records_in(written(tmp_path, "2025-02-03-trip.md", page))
+    assert [(m.role, m.content, m.at) for m in messages] == [
+        ("user", "Book it\nfor two", "2025-02-03T10:15:00+00:00"),
+        ("assistant", "Done", "2025-02-03T10:15:00+00:00"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "date;text\n15.03.2024;Key, spare\n02.04.2024;Tea\n",
+        "Notes\nexported today\n\nDate\tText\n15/03/2024\tKey, spare\n\t\n02/04/2024\tTea\n",
+        'sep=,\nText,Created At\n"Key, spare",3/15/24\nText,Created At\nTea,4/2/24\n,,\n',
+        'note,date\n"Key, spare","March 15, 2024"\nTea,45384\n',
+    ],
+)
+def test_tables_as_spreadsheets_save_them(table, tmp_path):
+    notes = records_in(written(tmp_path, "notes.csv", table))
+    assert [(note.text, note.at[:10]) for note in notes] == [
+        ("Key, spare", "2024-03-15"),
+        ("Tea", "2024-04-02"),
+    ]
+
+
+def test_an_ambiguous_date_stops_the_file_and_names_the_option(tmp_path):
+    path = written(tmp_path, "notes.csv", "text,date\nTea,2024-01-01\nCoffee,01/02/2024\n")
+    [(line, cause)] = flaws(records := records_in(path))
+    assert (line, texts(records)) == (3, [])
+    assert "01/02/2024" in cause and "--dates" in cause
+    assert records_in(path, DateOrder.DAY_FIRST)[1].at == "2024-02-01T00:00:00"
+    assert records_in(path, DateOrder.MONTH_FIRST)[1].at == "2024-01-02T00:00:00"
+
+
+@pytest.mark.parametrize("written_as", ["March 2024", "soon", "7", "2024-03-15 10:00 IST", "0001-01-01"])
+def test_a_date_is_never_filled_in(written_as):
+    with pytest.raises(DateError):
+        read_time(written_as)
+
+
+@pytest.mark.parametrize(
+    "written_as",
+    [1710493200, "1710493200000", "Fri Mar 15 2024 11:00:00 GMT+0200 (EET)", "2024-03-15 04:00 EST"],
+)
+def test_times_with_a_zone_mean_the_same_moment(written_as):
+    assert datetime.fromisoformat(read_time(written_as)).timestamp() == 1710493200
+
+
+def test_a_table_with_an_open_quotation_or_extra_cells_says_where(tmp_path):
+    records = records_in(written(tmp_path, "n.csv", 'text,category\nTea,food\na,b,c\n"Open,x\nMilk,food\n'))
+    assert texts(records) == ["Tea"]
+    assert [line for line, _ in flaws(records)] == [3, 4]
+
+
+def test_a_damaged_item_of_a_json_list_costs_only_itself(tmp_path, monkeypatch):
+    monkeypatch.setattr(json_stream, "_CHUNK", 7)
+    document = (
+        '[\n{"text": "One \\" ]"},\n{"text": oops, "more": ["\\\\", "}"]},\n{"text": "Three"},\n{"text": "Fo'
+    )
+    records = records_in(written(tmp_path, "notes.json", document))
+    assert texts(records) == ['One " ]', "Three"]
+    assert flaws(records) == [(3, "not JSON: Expecting value"), (5, "the file ends in the middle of an item")]
+
+
+@pytest.mark.parametrize("layout", [json.dumps, as_lines])
+def test_an_oversized_item_is_stepped_over(layout, tmp_path, monkeypatch):
+    for module in (json_stream, text):
+        monkeypatch.setattr(module, "ITEM_CHARACTERS", 100)
+    monkeypatch.setattr(json_stream, "_CHUNK", 16)
+    records = records_in(
+        written(tmp_path, "n.json", layout([{"text": "One"}, {"text": "x" * 999}, {"text": "Two"}]))
+    )
+    assert texts(records) == ["One", "Two"]
+    assert "more than" in flaws(records)[0][1]
+
+
+def test_a_zipped_chat_export_gives_the_chats_and_not_their_attachments(tmp_path):
+    chats = zipped(
+        {
+            "conversations-000.json": (FIXTURES / "chatgpt.json").read_text(),
+            "user.json": '{"id": "u"}',
+            "file-1.txt": "Attached",
+        }
+    )
+    records = records_in(written(tmp_path, "export.zip", zipped({"inner.zip": chats})))
+    assert (texts(records), flaws(records)) == (SAID["chatgpt.json"], [])
+
+
+def test_archives_are_read_within_limits(tmp_path, monkeypatch):
+    def cause(name, content):
+        records = records_in(written(tmp_path, name, content))
+        assert texts(records) == []
+        return flaws(records)[0][1]
+
+    assert "2 deep" in cause("deep.zip", zipped({"a.zip": zipped({"b.zip": zipped({"n.txt": "Tea"})})}))
+    assert "damaged or cut short" in cause("cut.zip", zipped({"n.txt": "Tea"})[:-30])
+    monkeypatch.setattr(sources, "ALWAYS_ALLOWED_BYTES", 1000)
+    monkeypatch.setattr(sources, "EXPANSION", 10)
+    assert "times its size" in cause("large.zip", zipped({"n.txt": "Tea " * 10_000}))
+    assert "times its size" in cause("n.txt.gz", gzip.compress(b"Tea " * 10_000))
+    monkeypatch.setattr(sources, "ARCHIVE_MEMBERS", 1)
+    assert "more than 1 files" in cause("many.zip", zipped({"a.txt": "Tea", "b.txt": "Milk"}))
+
+
+def test_a_plain_rollout_wins_over_its_compressed_twin(tmp_path):
+    rollout = (FIXTURES / "codex.jsonl").read_bytes()
+    written(tmp_path, "rollout.jsonl", rollout)
+    written(tmp_path, "rollout.jsonl.zst", zstandard.compress(rollout))
+    assert texts(records_in(tmp_path)) == SAID["codex.jsonl"]
+
+
+def test_a_rollout_with_events_only_is_read_from_them(tmp_path):
+    lines = (FIXTURES / "codex.jsonl").read_text().splitlines(keepends=True)
+    events = "".join(line for line in lines if "response_item" not in line)
+    assert texts(records_in(written(tmp_path, "r.jsonl", events))) == SAID["codex.jsonl"]
+
+
+def test_a_mem0_dump_of_exactly_twenty_warns(tmp_path):
+    def notices(count):
+        dump = json.dumps({"results": [{"id": n, "memory": f"Fact {n}"} for n in range(count)]})
+        return only(Notice, records_in(written(tmp_path, "dump.json", dump)))
+
+    assert (len(notices(20)), len(notices(21))) == (1, 0)
+
+
+def test_claude_ai_memories_become_notes(tmp_path):
+    memories = [
+        {
+            "conversations_memory": "**Work**\n\nRuns a pottery.",
+            "project_memories": {"p": "Fires on Fridays."},
+        }
+    ]
+    assert texts(records_in(written(tmp_path, "m.json", json.dumps(memories)))) == [
+        "Work: Runs a pottery.",
+        "Fires on Fridays.",
+    ]
+
+
+def test_unknown_json_is_an_error_when_named_and_skipped_when_found(tmp_path):
+    path = written(tmp_path, "settings.json", '{"theme": "dark"}')
+    assert "no known format" in flaws(records_in(path))[0][1]
+    assert records_in(tmp_path) == [Skipped("files in no known format")]

@@ -1,0 +1,64 @@
+import pytest
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from memory.exchange import jobs, uploads
+from tests.exchange.reading import FIXTURES
+
+
+@pytest.fixture
+def send(client, keyword_only):
+    client.force_login(User.objects.create(username="operator", is_staff=True, is_superuser=True))
+
+    def upload(name, content, into="s"):
+        return client.post("/upload/", {"files": SimpleUploadedFile(name, content), "into": into})
+
+    return upload
+
+
+def kept_files():
+    return list((settings.HOLDFAST.home / "uploads").glob("*"))
+
+
+@pytest.mark.parametrize("round_seconds", [60, -1])
+def test_an_upload_is_imported_in_one_round_or_many(api, client, send, monkeypatch, round_seconds):
+    monkeypatch.setattr(uploads, "ROUND_SECONDS", round_seconds)
+    monkeypatch.setattr(uploads, "WORK_PER_RESUMING", 0)
+    assert (
+        send("<b>chat.jsonl", (FIXTURES / "claude_code.jsonl").read_bytes() + b'{"type": "us').status_code
+        == 302
+    )
+    assert "Waiting for a worker" in client.get("/upload/").text
+    while jobs.import_uploads():
+        pass
+    api.flush()
+    page = client.get("/upload/").text
+    assert "Added 8 messages; 0 already there; 5 skipped; 1 unreadable." in page
+    assert (
+        "Read 1 Claude Code file." in page and "&lt;b&gt;chat.jsonl:14: the last line is half-written" in page
+    )
+    assert "The dashboard listens on port 7001." in api.texts()
+    assert kept_files() == []
+
+
+def test_a_bad_space_name_keeps_no_file(send):
+    reply = send("notes.txt", b"The van is blue", into="a//b")
+    assert (reply.status_code, kept_files()) == (400, [])
+
+
+def test_an_upload_needs_a_signed_in_operator(client, store):
+    assert client.post("/upload/", {"files": SimpleUploadedFile("n.txt", b"Tea")}).status_code in (
+        302,
+        401,
+        403,
+    )
+    assert uploads.recent() == []
+
+
+def test_erasing_a_space_discards_what_was_uploaded_into_it(api, send):
+    api.remember("The kiln is fired on Fridays")
+    send("notes.txt", b"The van is blue")
+    api.delete("spaces/s")
+    api.flush()
+    assert (kept_files(), uploads.recent()) == ([], [])
