@@ -74,8 +74,8 @@ def changes(undo: bool) -> list[Change]:
 
 
 def mcp_entry(options: list[str]) -> Json:
-    command, *arguments = [*_program(), "mcp", *options]
-    entry: Json = {"type": "stdio", "command": command, "args": arguments}
+    command, *arguments = _program()
+    entry: Json = {"type": "stdio", "command": command, "args": [*arguments, "mcp", *options]}
     if environment := _environment():
         entry["env"] = environment
     return entry

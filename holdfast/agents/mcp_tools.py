@@ -147,7 +147,7 @@ class Tools:
             }
         nodes = [{**node, "space": space} for space, graph in graphs.items() for node in graph["nodes"]]
         edges = [{**edge, "space": space} for space, graph in graphs.items() for edge in graph["edges"]]
-        nothing = "The graph has no such entity. It covers only extracted and imported facts: try recall."
+        nothing = "No such entity. The graph covers only extracted and imported facts: try recall."
         return GraphReply(
             message=f"Nodes: {len(nodes)}. Edges: {len(edges)}." if nodes else nothing,
             generated_at=graphs[self._space]["generated_at"],
@@ -158,7 +158,7 @@ class Tools:
         )
 
     def explain(self, id: MemoryId) -> ExplainReply:
-        """Show where a memory came from: who said it and when, its source messages, and how it has changed."""
+        """Show where a memory came from: who said it and when, its sources, and how it has changed."""
         with _failing_with("Could not explain it."):
             memory = self._own_memory(id)
             summary = self._api.request("GET", f"memories/{id}/summary")["summary"]

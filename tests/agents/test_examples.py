@@ -1,0 +1,63 @@
+"""Runs the examples of the agents' pages as they are written."""
+
+import configparser
+import plistlib
+import re
+import subprocess
+
+import anthropic
+import pytest
+
+from tests.agents.model import Model
+from tests.support.environment import ROOT
+
+
+def examples(page, language):
+    found = re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
+    assert found
+    return found
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        ("docs/how-to/claude-code.md", r"additionalContext.*6543"),
+        ("docs/how-to/mcp.md", r'"--space",\s+"team/kiln"'),
+        ("docs/reference/agent-commands.md", r"(?s)Note: The staging database.*Retired memory \d+"),
+    ],
+)
+def test_the_shell_examples_run(machine, page, expected):
+    script = "".join(examples(page, "sh"))
+    done = subprocess.run(
+        ["sh", "-ec", script],
+        cwd=machine.project,
+        env=machine.environment,
+        input="",
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    assert re.search(expected, done.stdout)
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"), [("docs/how-to/python.md", "side door"), ("client/README.md", "walnuts")]
+)
+def test_the_python_examples_run(server, monkeypatch, capsys, page, expected):
+    monkeypatch.setenv("HOLDFAST_URL", server.url)
+    monkeypatch.setenv("HOLDFAST_TOKEN", server.token)
+    options = {"api_key": "stand-in", "http_client": Model().http_client()}
+    construct = anthropic.Anthropic.__init__
+    monkeypatch.setattr(
+        anthropic.Anthropic, "__init__", lambda self, **given: construct(self, **options | given)
+    )
+    exec("\n".join(examples(page, "python")), {})
+    assert expected in capsys.readouterr().out
+
+
+def test_the_service_files_name_a_real_command(machine):
+    unit = configparser.ConfigParser()
+    unit.read_string(examples("docs/how-to/claude-code.md", "ini")[0])
+    agent = plistlib.loads(examples("docs/how-to/claude-code.md", "xml")[0].encode())
+    assert unit["Service"]["ExecStart"].split() == agent["ProgramArguments"]
+    assert machine.run(*agent["ProgramArguments"][1:], "--help").returncode == 0
