@@ -16,5 +16,7 @@ def ready(request: HttpRequest) -> JsonResponse:
         Space.objects.exists()
         TurnReceipt.objects.exists()
     except DatabaseError:
-        return JsonResponse({"ready": False, "cause": "The database is unreachable or not migrated."}, status=503)
+        return JsonResponse(
+            {"ready": False, "cause": "The database is unreachable or not migrated."}, status=503
+        )
     return JsonResponse({"ready": True})

@@ -48,7 +48,9 @@ def api_errors(handle: Handler) -> Handler:
         try:
             request.get_host()
         except DisallowedHost:
-            return error_reply(400, "bad_host", "Host: not a name of this server. See HOLDFAST_ALLOWED_HOSTS.")
+            return error_reply(
+                400, "bad_host", "Host: not a name of this server. See HOLDFAST_ALLOWED_HOSTS."
+            )
         response = handle(request)
         if response.status_code not in (404, 405) or "json" in response.get("Content-Type", ""):
             return response

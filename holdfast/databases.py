@@ -19,7 +19,12 @@ def databases(options: Options) -> dict[str, dict[str, Any]]:
 
 
 def _sqlite(path: Path, synchronous: str) -> dict[str, Any]:
-    pragmas = ("journal_mode=WAL", f"synchronous={synchronous}", "secure_delete=ON", "journal_size_limit=33554432")
+    pragmas = (
+        "journal_mode=WAL",
+        f"synchronous={synchronous}",
+        "secure_delete=ON",
+        "journal_size_limit=33554432",
+    )
     return {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": path,

@@ -117,7 +117,9 @@ PARSERS: dict[str, Callable[[str], Any]] = {
     "DATABASE_URL": _url("postgresql", "postgres"),
     "REDIS_URL": _url("redis", "rediss"),
     "SECRET_KEY": _matching(r".{50,}", "at least 50 random characters"),
-    "PUBLIC_URL": _matching(r"https?://[\w.:\[\]-]+/?", "an address with no path, such as https://memory.example"),
+    "PUBLIC_URL": _matching(
+        r"https?://[\w.:\[\]-]+/?", "an address with no path, such as https://memory.example"
+    ),
     "ALLOWED_HOSTS": _hosts,
     "TIME_ZONE": _zone,
     "LOG_LEVEL": _matching("debug|info|warning|error", "debug, info, warning or error"),

@@ -20,6 +20,7 @@ from django.db import connection
 from holdfast.boot import open_store
 from holdfast.home import write_private
 from holdfast.links import sign_in_link
+from holdfast.warm_up import warm_up
 from memory import credentials, leases
 from memory.extraction import ledger
 from memory.index import embedder, reranker
@@ -44,10 +45,10 @@ def serve(port: int, *, demo: bool, open_browser: bool) -> None:
         if demo:
             from memory.sample.load import load
 
-            print("Loading the sample data…", flush=True)
-            load()
+            print(load().value, flush=True)
         from holdfast.wsgi import application
 
+        warm_up()
         server = waitress.create_server(
             application,
             sockets=[listener],
@@ -77,7 +78,11 @@ def _listener(port: int) -> Iterator[socket.socket]:
         try:
             listener.bind(("127.0.0.1", port))
         except OSError as error:
-            cause = "is already in use" if error.errno == errno.EADDRINUSE else f"cannot be used ({error.strerror})"
+            cause = (
+                "is already in use"
+                if error.errno == errno.EADDRINUSE
+                else f"cannot be used ({error.strerror})"
+            )
             raise SystemExit(f"Port {port} {cause}. Choose another with --port.") from None
         yield listener
 
@@ -88,7 +93,9 @@ def _only_server(home: Path) -> Iterator[None]:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise SystemExit(f"Holdfast is already running on {home}. `holdfast login-link` signs you in.") from None
+            raise SystemExit(
+                f"Holdfast is already running on {home}. `holdfast login-link` signs you in."
+            ) from None
         yield
 
 

@@ -1,10 +1,11 @@
 from django.urls import include, path
 
-from console import signin
+from console import metrics, signin
 from console.api.root import api
 
 urlpatterns = [
     path("api/v1/", api.urls),
+    path("metrics", metrics.metrics, name="metrics"),
     path("signin", signin.with_password, name="signin"),
     path("signin/link", signin.with_link, name="signin-link"),
     path("signout", signin.sign_out, name="signout"),

@@ -68,7 +68,7 @@ def find_memory(grant: Grant, memory_id: int, *, write: bool = False) -> Memory:
     if write:
         require_write(grant)
     memory = Memory.objects.select_related("space", "conversation").filter(id=memory_id).first()
-    if memory is None or not covers(grant.prefix, memory.space.name):
+    if memory is None or memory.space.erased or not covers(grant.prefix, memory.space.name):
         raise NotFound(f"There is no memory {memory_id}.")
     return memory
 

@@ -22,7 +22,9 @@ def create_token(name: str, prefix: str = "", read_only: bool = False) -> tuple[
     name, prefix = checked_name(name, "name", LABEL_LENGTH), checked_prefix(prefix)
     secret = f"holdfast_{secrets.token_hex(24)}"
     with writing():
-        return Token.objects.create(name=name, digest=_hash(secret), prefix=prefix, read_only=read_only), secret
+        return Token.objects.create(
+            name=name, digest=_hash(secret), prefix=prefix, read_only=read_only
+        ), secret
 
 
 def revoke_token(token_id: int) -> None:

@@ -42,7 +42,9 @@ def next_generation(locked: Space) -> int:
 
 
 def settings_of(name: str) -> SpaceSettings:
-    return _resolve(name, {row.prefix: row for row in SpaceSetting.objects.filter(prefix__in=prefixes_of(name))})
+    return _resolve(
+        name, {row.prefix: row for row in SpaceSetting.objects.filter(prefix__in=prefixes_of(name))}
+    )
 
 
 def settings_of_each(names: Iterable[str]) -> dict[str, SpaceSettings]:

@@ -24,6 +24,14 @@ def pytest_collection_modifyitems(config, items):
     items[:] = [item for item in items if belongs(item)]
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("TEST_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"No test may be skipped here: {report.longrepr}"
+    return report
+
+
 def pytest_itemcollected(item):
     if "store" in item.fixturenames:
         item.add_marker(pytest.mark.django_db(transaction=True, databases="__all__"))

@@ -18,4 +18,7 @@ from holdfast.settings import DATABASES  # noqa: E402
 # On files, as in production: an in-memory database has neither WAL nor locks.
 for _database in DATABASES.values():
     _name = _database["NAME"]
-    _database["TEST"] = {"NAME": str(_name) if isinstance(_name, Path) else f"test_{os.getpid()}", "DEPENDENCIES": []}
+    _database["TEST"] = {
+        "NAME": str(_name) if isinstance(_name, Path) else f"test_{os.getpid()}",
+        "DEPENDENCIES": [],
+    }

@@ -1,7 +1,10 @@
 """The Celery app. A message only wakes a worker: what is owed is in the database, so none needs to survive."""
 
 import os
+import tempfile
 import time
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from celery import Celery, signals
@@ -61,3 +64,12 @@ def run(name: str) -> None:
 @signals.setup_logging.connect  # type: ignore[untyped-decorator]
 def keep_our_logging(**details: Any) -> None:
     """A receiver here stops Celery from replacing the JSON log."""
+
+
+@signals.task_prerun.connect  # type: ignore[untyped-decorator]
+@signals.beat_init.connect  # type: ignore[untyped-decorator]
+def show_life(**details: Any) -> None:
+    """For a container's health check. Beat goes on showing it with each tick that it sends."""
+    signals.after_task_publish.connect(show_life)
+    with suppress(OSError):
+        Path(tempfile.gettempdir(), "holdfast-alive").touch()

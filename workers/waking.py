@@ -52,7 +52,9 @@ class Waker:
         bounded = {"socket_timeout": 1, "socket_connect_timeout": 1, "max_retries": 0}
         with app.connection_for_write(transport_options=bounded) as connection:
             for name in names:
-                app.send_task(TASK, [name], queue=JOBS[name].queue, expires=MESSAGE_LIFETIME, connection=connection)
+                app.send_task(
+                    TASK, [name], queue=JOBS[name].queue, expires=MESSAGE_LIFETIME, connection=connection
+                )
 
 
 @cache

@@ -18,7 +18,9 @@ router = Router(tags=["intake"])
 class MessageIn(Body):
     role: str = Field(description=f"One of: {', '.join(capture.ROLES)}.")
     content: str | list[dict[str, Any]] = Field(description="Text, or Anthropic content blocks.")
-    id: str | int | None = Field(None, description="Sending an id again within its conversation changes nothing.")
+    id: str | int | None = Field(
+        None, description="Sending an id again within its conversation changes nothing."
+    )
     name: str | None = None
     at: datetime | None = None
 
@@ -73,10 +75,14 @@ def capture_messages(
 ) -> capture.Captured:
     space = access.allowed_name(grant_of(request), body.space, write=True)
     messages = [
-        capture.Incoming(sent.role, sent.content, None if sent.id is None else str(sent.id), sent.name or "", sent.at)
+        capture.Incoming(
+            sent.role, sent.content, None if sent.id is None else str(sent.id), sent.name or "", sent.at
+        )
         for sent in body.messages
     ]
-    return capture.capture(space, body.conversation, messages, lane=body.lane, metadata=body.metadata, key=key)
+    return capture.capture(
+        space, body.conversation, messages, lane=body.lane, metadata=body.metadata, key=key
+    )
 
 
 @router.post("remember", response=RememberOut, summary="Store a note")

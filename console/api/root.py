@@ -84,7 +84,9 @@ def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
         where, *steps = problem["loc"]
         # A body's first step is the name of the view's argument, which means nothing to the caller.
         field = ".".join(str(step) for step in (steps[1:] if where == "body" else steps)) or where
-        problems.append(f"{field}: {'unknown field' if problem['type'] == 'extra_forbidden' else problem['msg']}")
+        problems.append(
+            f"{field}: {'unknown field' if problem['type'] == 'extra_forbidden' else problem['msg']}"
+        )
     return error_reply(Invalid.status, Invalid.code, "; ".join(problems))
 
 
@@ -110,7 +112,9 @@ def _not_found(request: HttpRequest, error: Http404) -> HttpResponse:
 @api.exception_handler(Exception)
 def _fault(request: HttpRequest, error: Exception) -> HttpResponse:
     if isinstance(error, RequestDataTooBig | TooManyFieldsSent):
-        return error_reply(413, TooLarge.code, f"body: must be at most {settings.DATA_UPLOAD_MAX_MEMORY_SIZE:,} bytes")
+        return error_reply(
+            413, TooLarge.code, f"body: must be at most {settings.DATA_UPLOAD_MAX_MEMORY_SIZE:,} bytes"
+        )
     log.error("request failed", exc_info=error)
     if isinstance(error, OperationalError | InterfaceError):
         cause = "its disk is full" if re.search("full|No space", str(error)) else "it is unreachable or busy"
@@ -120,7 +124,9 @@ def _fault(request: HttpRequest, error: Exception) -> HttpResponse:
 
 for _module in iter_modules(console.api.__path__):  # WIP
     try:
-        if _module.name != "root" and (_router := getattr(import_module(f"console.api.{_module.name}"), "router", None)):
+        if _module.name != "root" and (
+            _router := getattr(import_module(f"console.api.{_module.name}"), "router", None)
+        ):
             api.add_router("", _router)
     except ImportError as _error:
         print("ROUTER LEFT OUT", _module.name, _error, file=__import__("sys").stderr)

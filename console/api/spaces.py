@@ -74,7 +74,11 @@ def status(request: HttpRequest, space: str | None = None) -> Status:
     grant = grant_of(request)
     found = None if space is None else access.space_or_none(grant, space)
     visible = access.spaces_for(grant)
-    backlog, embedding, model = inbox.backlog(inbox.owed().filter(space__in=visible)), embedder.status(), model_health()
+    backlog, embedding, model = (
+        inbox.backlog(inbox.owed().filter(space__in=visible)),
+        embedder.status(),
+        model_health(),
+    )
     beats = heartbeats.heartbeats()
     notices = [
         embedding.message,
@@ -103,7 +107,9 @@ def list_spaces(request: HttpRequest, prefix: str = "", cursor: int = Query(0, g
     return SpacePage(items=items, next=str(found[-1].id) if len(found) == 1000 else None)
 
 
-@router.patch("spaces/{path:name}", response=SettingsOut, summary="Change the settings of a space and those under it")
+@router.patch(
+    "spaces/{path:name}", response=SettingsOut, summary="Change the settings of a space and those under it"
+)
 def configure_space(request: HttpRequest, name: str, body: SettingsIn) -> spaces.SpaceSettings:
     # A limit that its own writers could lift would be none.
     access.require_operator(grant_of(request), write=True)

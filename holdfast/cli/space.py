@@ -16,7 +16,9 @@ def space(
     name: Annotated[str, typer.Option("--space", help="A space, or a prefix of spaces.")],
     quotes: Annotated[bool | None, typer.Option(help="Whether messages become quotes.")] = None,
     ceiling: Annotated[str | None, typer.Option(help="The daily ceiling, such as 128MB.")] = None,
-    message_days: Annotated[int | None, typer.Option(help="Erase messages after this long. 0 keeps them.")] = None,
+    message_days: Annotated[
+        int | None, typer.Option(help="Erase messages after this long. 0 keeps them.")
+    ] = None,
     inherit: Annotated[bool, typer.Option("--inherit", help="Drop its own settings first.")] = False,
 ) -> None:
     """Show or change the settings of a space and those under it."""

@@ -10,12 +10,16 @@ from holdfast.boot import open_store, store
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 Name = Annotated[str, typer.Option(help="What it is for.")]
-Prefix = Annotated[str, typer.Option("--prefix", "--space", help="Limit it to this space and those under it.")]
+Prefix = Annotated[
+    str, typer.Option("--prefix", "--space", help="Limit it to this space and those under it.")
+]
 ReadOnly = Annotated[bool, typer.Option("--read-only", help="Let it recall and list, but not write.")]
 
 
 @app.callback(invoke_without_command=True)
-def token(context: typer.Context, name: Name = "cli", prefix: Prefix = "", read_only: ReadOnly = False) -> None:
+def token(
+    context: typer.Context, name: Name = "cli", prefix: Prefix = "", read_only: ReadOnly = False
+) -> None:
     """Make an API token and print it. Only its hash is kept."""
     if context.invoked_subcommand is None:
         with store():

@@ -12,7 +12,9 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 @app.command()
 def up(
-    port: Annotated[int, typer.Option(min=0, max=65535, help="On loopback. 0 takes a free one.")] = DEFAULT_PORT,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, help="On loopback. 0 takes a free one.")
+    ] = DEFAULT_PORT,
     demo: Annotated[bool, typer.Option("--demo", help="Load the sample data.")] = False,
     no_open: Annotated[bool, typer.Option("--no-open", help="Do not open a browser.")] = False,
 ) -> None:

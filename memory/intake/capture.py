@@ -53,7 +53,9 @@ def capture(
     limits.checked_space_name(space)
     name = limits.checked_name(conversation, "conversation")
     shared = {"lane": limits.checked_lane(lane), "metadata": limits.checked_metadata(metadata), "bulk": bulk}
-    checked = (checked_message(message, f"messages.{index}", shared) for index, message in enumerate(messages))
+    checked = (
+        checked_message(message, f"messages.{index}", shared) for index, message in enumerate(messages)
+    )
     rows = [row for row in checked if not is_neutral_opener(row.role, row.text)]
     if not rows:
         return Captured(0, len(messages))
@@ -100,7 +102,9 @@ def _checked_blocks(blocks: list[dict[str, Any]], field: str) -> list[dict[str, 
 
 
 def _append(space: Space, name: str, rows: list[Message], writer: str) -> int:
-    conversation, is_new = Conversation.objects.get_or_create(space=space, name=name, defaults={"lane": rows[0].lane})
+    conversation, is_new = Conversation.objects.get_or_create(
+        space=space, name=name, defaults={"lane": rows[0].lane}
+    )
     rows = _unseen(conversation, rows, is_new)
     if not rows:
         return 0
@@ -145,7 +149,9 @@ def _unseen(conversation: Conversation, rows: list[Message], is_new: bool) -> li
 
 def _resent_history(conversation: Conversation, rows: list[Message]) -> int:
     """How many of the first rows tell the conversation again from its start."""
-    stored = Message.objects.filter(conversation=conversation).order_by("position").values_list("digest", "at")
+    stored = (
+        Message.objects.filter(conversation=conversation).order_by("position").values_list("digest", "at")
+    )
     if not any(_is_same(rows[0], *first) for first in stored[:1]):
         return 0
     # In order, but with gaps: the store also holds replies that the caller has since regenerated.

@@ -40,7 +40,9 @@ def restore(memory: Memory, by: str) -> Memory:
             returning = Memory.objects.filter(id=memory.id) | Memory.objects.filter(
                 ended_with=memory, state=State.RETIRED
             )
-            returning.update(state=State.CURRENT, ended_at=None, ended_with=None, replaced_by=None, changed=generation)
+            returning.update(
+                state=State.CURRENT, ended_at=None, ended_with=None, replaced_by=None, changed=generation
+            )
             Event.objects.create(memory=memory, action=Action.RESTORED, by=by)
             memory.refresh_from_db()
             return memory
@@ -51,19 +53,25 @@ def edit(memory: Memory, by: str, **changes: Any) -> Memory:
     """Change `pinned`, `category` or `expires_at` in place. A new `text` makes a new version, which is returned."""
     text = changes.pop("text", None)
     if "category" in changes:
-        changes["category"] = limits.checked_name(changes["category"], "category", limits.LABEL_LENGTH, required=False)
+        changes["category"] = limits.checked_name(
+            changes["category"], "category", limits.LABEL_LENGTH, required=False
+        )
     if changes.get("expires_at"):
         changes["expires_at"] = limits.checked_time(changes["expires_at"], "expires_at")
     if text is not None and (text := limits.checked_note_text(text)) != memory.text:
         if memory.state != State.CURRENT:
-            raise Conflict(f"Memory {memory.id} is {memory.state}. Only a current memory's text can be edited.")
+            raise Conflict(
+                f"Memory {memory.id} is {memory.state}. Only a current memory's text can be edited."
+            )
         memory = _revise(memory, text, memory, by)
     with _changing(memory) as generation:
         changes = {field: value for field, value in changes.items() if getattr(memory, field) != value}
         if changes:
             Memory.objects.filter(id=memory.id).update(changed=generation, **changes)
             pin = Action.PINNED if changes.get("pinned") else Action.UNPINNED
-            Event.objects.create(memory=memory, action=pin if set(changes) == {"pinned"} else Action.EDITED, by=by)
+            Event.objects.create(
+                memory=memory, action=pin if set(changes) == {"pinned"} else Action.EDITED, by=by
+            )
     memory.refresh_from_db()
     return memory
 
@@ -73,7 +81,11 @@ def _revise(model: Memory, text: str, replaced: Memory, by: str) -> Memory:
         raise Invalid("text", f"is not memory ({verdict.cause})")
     # The words are now the editor's own, so they are a note, whatever they replace.
     draft = Draft(
-        text, category=model.category, metadata=model.metadata, expires_at=model.expires_at, replaces=replaced.id
+        text,
+        category=model.category,
+        metadata=model.metadata,
+        expires_at=model.expires_at,
+        replaces=replaced.id,
     )
     result = remember(model.space.name, draft, lane=model.lane or by, writer=by)
     if result.id is None:

@@ -57,6 +57,8 @@ class Draft:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Draft":
-        times = {name: datetime.fromisoformat(stored[name]) for name in ("at", "expires_at") if name in stored}
+        times = {
+            name: datetime.fromisoformat(stored[name]) for name in ("at", "expires_at") if name in stored
+        }
         lists = {name: tuple(stored.get(name, ())) for name in ("message_ids", "questions")}
         return cls(**(stored | times | lists))

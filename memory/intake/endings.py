@@ -8,7 +8,9 @@ from memory.index.terms import terms
 from memory.models.memories import Event, Kind, Memory, State
 
 
-def end(memory: Memory, state: State, at: datetime, generation: int, by: str, sparing: Iterable[int] = ()) -> None:
+def end(
+    memory: Memory, state: State, at: datetime, generation: int, by: str, sparing: Iterable[int] = ()
+) -> None:
     """Under the space's lock: retire or revise. Quotes of the `sparing` messages stay: they hold the new value."""
     at = max(at, memory.first_at)
     Memory.objects.filter(id=memory.id).update(state=state, ended_at=at, changed=generation)
@@ -28,7 +30,9 @@ def end(memory: Memory, state: State, at: datetime, generation: int, by: str, sp
 def quotes_behind(statement: Memory) -> list[Memory]:
     """The passages that a fact came from. Of a long message, the parts about something else are left alone."""
     by_message: dict[int | None, list[Memory]] = defaultdict(list)
-    for quote in Memory.objects.filter(message__sources__memory=statement).exclude(state=State.ERASED).distinct():
+    for quote in (
+        Memory.objects.filter(message__sources__memory=statement).exclude(state=State.ERASED).distinct()
+    ):
         by_message[quote.message_id].append(quote)
     words, behind = set(terms(statement.text)), []
     for quotes in by_message.values():

@@ -76,7 +76,10 @@ def expire_messages(space: Space, message_ids: Collection[int]) -> None:
     with writing():
         locked = spaces.lock(space.id)
         _blank(locked, Message.objects.filter(id__in=message_ids))
-        _bury(locked, set(Memory.objects.filter(message__in=message_ids, pinned=False).values_list("id", flat=True)))
+        _bury(
+            locked,
+            set(Memory.objects.filter(message__in=message_ids, pinned=False).values_list("id", flat=True)),
+        )
 
 
 def cut_from_messages(space: Space, by_message: dict[int, list[str]]) -> None:

@@ -11,7 +11,9 @@ from memory.models.spaces import Space
 
 
 def fingerprint(value: Any) -> str:
-    return hashlib.blake2b(json.dumps(value, sort_keys=True, default=str).encode(), digest_size=16).hexdigest()
+    return hashlib.blake2b(
+        json.dumps(value, sort_keys=True, default=str).encode(), digest_size=16
+    ).hexdigest()
 
 
 def once(locked: Space, key: str | None, request: Any, write: Callable[[], Any]) -> Any:

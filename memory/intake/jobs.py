@@ -75,7 +75,9 @@ def _expire_messages() -> bool:
     for name, settings in spaces.settings_of_each(by_name).items():
         if settings.message_days:
             cutoff = timezone.now() - timedelta(days=settings.message_days)
-            old = Message.objects.filter(conversation__space=by_name[name], recorded_at__lt=cutoff, erased=False)
+            old = Message.objects.filter(
+                conversation__space=by_name[name], recorded_at__lt=cutoff, erased=False
+            )
             if ids := list(old.values_list("id", flat=True)[:ROWS_AT_ONCE]):
                 erasure.expire_messages(by_name[name], ids)
                 more = True

@@ -7,7 +7,14 @@ PASSAGE_LENGTH = 1000
 
 # From the most natural place to cut to the least.
 _BOUNDARIES = tuple(
-    re.compile(pattern) for pattern in (r"\n[ \t]*\n", r"(?<!:)\n", r"(?<!\d)[.!?…][\"'”’)]?\s|[。！？]", r"[;,:]\s|[、，；]", r"\s")
+    re.compile(pattern)
+    for pattern in (
+        r"\n[ \t]*\n",
+        r"(?<!:)\n",
+        r"(?<!\d)[.!?…][\"'”’)]?\s|[。！？]",
+        r"[;,:]\s|[、，；]",
+        r"\s",
+    )
 )
 
 

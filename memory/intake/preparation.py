@@ -56,7 +56,9 @@ def prepare(space: Space, entries: list[InboxEntry]) -> list[Prepared]:
     _embed([piece for prepared in _likely_to_fit(space, batch) for piece in prepared.pieces], entries)
     for prepared in batch:
         if prepared.draft and prepared.pieces and (encoded := prepared.pieces[0].encoded):
-            prepared.nearest = [found for found, _ in vectors.nearest_statements(space, encoded, NEAREST_VECTORS)]
+            prepared.nearest = [
+                found for found, _ in vectors.nearest_statements(space, encoded, NEAREST_VECTORS)
+            ]
     return batch
 
 
@@ -117,7 +119,9 @@ def _likely_to_fit(space: Space, batch: list[Prepared]) -> list[Prepared]:
     """Only to spare the embedder: the ceiling is decided under the lock."""
     day = daily_log.today(space.name)
     return [
-        prepared for prepared in batch if isinstance(may_append(day, prepared.size, bulk=prepared.entry.bulk), Allowed)
+        prepared
+        for prepared in batch
+        if isinstance(may_append(day, prepared.size, bulk=prepared.entry.bulk), Allowed)
     ]
 
 
@@ -128,5 +132,7 @@ def _embed(pieces: list[Piece], entries: list[InboxEntry]) -> None:
             inbox.renew(entries)
             renewed = time.monotonic()
         some = pieces[start : start + EMBEDDED_AT_ONCE]
-        for piece, encoded in zip(some, vectors.encode([piece.passage for piece in some]) or (), strict=False):
+        for piece, encoded in zip(
+            some, vectors.encode([piece.passage for piece in some]) or (), strict=False
+        ):
             piece.encoded = encoded

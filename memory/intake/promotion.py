@@ -74,7 +74,9 @@ class _Promotion:
     def _drop_erased(self, batch: list[Prepared]) -> None:
         """What was erased stays so, unless someone says it again, live and afterwards."""
         digests = [_digest(prepared, piece) for prepared in batch for piece in prepared.pieces]
-        tombstones = Memory.objects.filter(space=self.space, digest__in=digests).values_list("digest", "state")
+        tombstones = Memory.objects.filter(space=self.space, digest__in=digests).values_list(
+            "digest", "state"
+        )
         erased_at = {
             digest: ended_at
             for digest, state, ended_at in tombstones.annotate(last=Max("ended_at"))
@@ -94,7 +96,11 @@ class _Promotion:
         verdict = may_append(self.day, prepared.size, bulk=prepared.entry.bulk)
         if isinstance(verdict, Deferred):
             self._mark(
-                prepared, cause=verdict.cause, deferred_until=verdict.until, deferred_under=self.day.ceiling, attempts=0
+                prepared,
+                cause=verdict.cause,
+                deferred_until=verdict.until,
+                deferred_under=self.day.ceiling,
+                attempts=0,
             )
             return False
         self.day = replace(self.day, size=self.day.size + prepared.size)
@@ -136,7 +142,9 @@ class _Promotion:
             self.changed = True
             self._finish(prepared, outcome, memory_id=memory.id)
 
-    def _finish(self, prepared: Prepared, outcome: str, cause: str = "", memory_id: int | None = None) -> None:
+    def _finish(
+        self, prepared: Prepared, outcome: str, cause: str = "", memory_id: int | None = None
+    ) -> None:
         entry = prepared.entry
         self._mark(prepared, done_at=self.now, outcome=outcome, cause=cause, memory_id=memory_id, draft=None)
         self.refusals += [
@@ -156,7 +164,9 @@ class _Promotion:
 
     def _write(self) -> None:
         Memory.objects.bulk_create(memory for memory, _ in self.created if memory.id is None)
-        vectors.store(self.space.id, [(memory.id, piece.encoded) for memory, piece in self.created if piece.encoded])
+        vectors.store(
+            self.space.id, [(memory.id, piece.encoded) for memory, piece in self.created if piece.encoded]
+        )
         Refusal.objects.bulk_create(self.refusals)
         for writer, size in self.sizes.items():
             daily_log.append(self.space.id, self.day, writer, size, self.counts[writer])

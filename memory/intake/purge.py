@@ -40,7 +40,12 @@ def purge_owed() -> Done | Deferred:
             return Deferred(Cause.UNDER_WAY)
         for row in owed:
             erased = Erased(
-                row.space_id, row.space_name, row.space_uid, tuple(row.memory_ids), row.conversation_name, row.whole_space
+                row.space_id,
+                row.space_name,
+                row.space_uid,
+                tuple(row.memory_ids),
+                row.conversation_name,
+                row.whole_space,
             )
             for keeper in KEEPERS:
                 if find_spec(f"memory.{keeper}") and find_spec(f"memory.{keeper}.purge"):

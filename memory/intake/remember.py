@@ -32,7 +32,9 @@ class Remembered:
     cause: str | None = None
 
 
-def submit(space: str, drafts: Sequence[Draft], *, lane: str, writer: str, bulk: bool = False) -> list[InboxEntry]:
+def submit(
+    space: str, drafts: Sequence[Draft], *, lane: str, writer: str, bulk: bool = False
+) -> list[InboxEntry]:
     """Put drafts into the inbox, also as part of the caller's transaction.
 
     Returns the new entries: a draft whose `origin` the space has seen before makes none.
@@ -43,7 +45,9 @@ def submit(space: str, drafts: Sequence[Draft], *, lane: str, writer: str, bulk:
     with writing():
         locked = spaces.lock_for_write(space)
         origins = [draft.origin for draft in checked if draft.origin]
-        seen = set(InboxEntry.objects.filter(space=locked, origin__in=origins).values_list("origin", flat=True))
+        seen = set(
+            InboxEntry.objects.filter(space=locked, origin__in=origins).values_list("origin", flat=True)
+        )
         entries = []
         for draft in checked:
             if not draft.origin or draft.origin not in seen:
@@ -54,7 +58,13 @@ def submit(space: str, drafts: Sequence[Draft], *, lane: str, writer: str, bulk:
 
 
 def remember(
-    space: str, draft: Draft, *, lane: str, writer: str = "remember", wait: bool = True, key: str | None = None
+    space: str,
+    draft: Draft,
+    *,
+    lane: str,
+    writer: str = "remember",
+    wait: bool = True,
+    key: str | None = None,
 ) -> Remembered:
     """Commit one draft to the inbox and then, with `wait`, promote it."""
     lane, draft = limits.checked_lane(lane), draft.checked()

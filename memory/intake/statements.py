@@ -39,7 +39,9 @@ def plan(space: Space, draft: Draft, nearest: list[int], seen: int) -> Plan:
     holder = slot.first() if draft.slot else None
     outdated = tuple(dict.fromkeys(memory for memory in (target, holder) if memory))
     for memory in outdated:
-        draft = replace(draft, category=draft.category or memory.category, pinned=draft.pinned or memory.pinned)
+        draft = replace(
+            draft, category=draft.category or memory.category, pinned=draft.pinned or memory.pinned
+        )
     twin = _twin(space, draft, [memory for memory in (holder,) if memory], nearest, seen, reworded=target)
     if holder and not target and twin != holder and at < holder.at <= now:
         return Plan(space, draft, at, outdated_by=holder)
@@ -49,7 +51,9 @@ def plan(space: Space, draft: Draft, nearest: list[int], seen: int) -> Plan:
 def carry_out(plan: Plan, entry: InboxEntry, generation: int) -> tuple[Memory, str]:
     draft = plan.draft
     cited = list(
-        Message.objects.filter(id__in=draft.message_ids, conversation__space=plan.space).defer("text", "blocks")
+        Message.objects.filter(id__in=draft.message_ids, conversation__space=plan.space).defer(
+            "text", "blocks"
+        )
     )
     # The old value first: it must let go of the slot.
     for memory in plan.outdated:
@@ -61,10 +65,14 @@ def carry_out(plan: Plan, entry: InboxEntry, generation: int) -> tuple[Memory, s
         Memory.objects.filter(id__in=[old.id for old in plan.outdated]).update(replaced_by=memory)
     wording = "" if draft.text == memory.text else draft.text
     Source.objects.bulk_create(
-        Source(memory=memory, message=message, writer=entry.writer, lane=entry.lane, wording=wording, at=plan.at)
+        Source(
+            memory=memory, message=message, writer=entry.writer, lane=entry.lane, wording=wording, at=plan.at
+        )
         for message in cited or [None]  # type: ignore[list-item]
     )
-    Event.objects.create(memory=memory, action=Action.SAID_AGAIN if plan.twin else Action.STORED, by=entry.writer)
+    Event.objects.create(
+        memory=memory, action=Action.SAID_AGAIN if plan.twin else Action.STORED, by=entry.writer
+    )
     if plan.outdated_by:
         _file_as_history(memory, plan.outdated_by, generation)
     return memory, "revised" if plan.outdated else "duplicate" if plan.twin else "stored"
@@ -84,11 +92,17 @@ def _twin(
             and memory.metadata == draft.metadata
             and (not draft.slot or memory.slot in ("", draft.slot))
             # "I live in Oslo" is another claim when someone else says it.
-            and (not (draft.speaker and memory.speaker) or draft.speaker == memory.speaker or draft.kind == Kind.FACT)
+            and (
+                not (draft.speaker and memory.speaker)
+                or draft.speaker == memory.speaker
+                or draft.kind == Kind.FACT
+            )
         )
 
     exact = Memory.objects.filter(space=space, digest=digest_of(draft.text, draft.metadata))
-    if twin := next(filter(mergeable, [*(held for held in holders if held.text == draft.text), *exact]), None):
+    if twin := next(
+        filter(mergeable, [*(held for held in holders if held.text == draft.text), *exact]), None
+    ):
         return twin
     # What was stored since the vectors were searched, by this batch too, is not among the nearest.
     meanwhile = Memory.objects.filter(space=space, changed__gt=seen).exclude(kind=Kind.QUOTE)

@@ -43,7 +43,9 @@ class Message(models.Model):
     erased = models.BooleanField(default=False)
 
     class Meta:
-        indexes = [models.Index(fields=["recorded_at", "lane"], condition=models.Q(bulk=False), name="message_live")]
+        indexes = [
+            models.Index(fields=["recorded_at", "lane"], condition=models.Q(bulk=False), name="message_live")
+        ]
         constraints = [
             models.UniqueConstraint(fields=["conversation", "position"], name="one_message_per_position"),
             models.UniqueConstraint(fields=["conversation", "external_id"], name="one_message_per_id"),

@@ -38,7 +38,9 @@ class InboxEntry(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["space", "bulk", "id"], condition=Q(done_at=None), name="inbox_owed"),
-            models.Index(fields=["deferred_until", "space", "bulk"], condition=Q(done_at=None), name="inbox_ready"),
+            models.Index(
+                fields=["deferred_until", "space", "bulk"], condition=Q(done_at=None), name="inbox_ready"
+            ),
         ]
         constraints = [
             models.UniqueConstraint(

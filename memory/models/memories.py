@@ -74,11 +74,15 @@ class Memory(models.Model):
             models.Index(fields=["space", "changed"], name="memory_changes"),
             models.Index(fields=["space", "digest"], name="memory_digests"),
             models.Index(fields=["space", "state", "kind", "at"], name="memory_by_time"),
-            models.Index(fields=["space", "category", "at"], name="memory_window", condition=~Q(kind="quote")),
+            models.Index(
+                fields=["space", "category", "at"], name="memory_window", condition=~Q(kind="quote")
+            ),
         ]
         constraints = [
             models.UniqueConstraint(
-                fields=["space", "slot"], condition=Q(state="current") & ~Q(slot=""), name="one_value_per_slot"
+                fields=["space", "slot"],
+                condition=Q(state="current") & ~Q(slot=""),
+                name="one_value_per_slot",
             )
         ]
 

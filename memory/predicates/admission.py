@@ -76,9 +76,12 @@ _TASK_OPENING = re.compile(
     re.IGNORECASE,
 )
 _OUTPUT_ORDER = re.compile(
-    r"\b(?:return|respond|reply|output|answer)\b[^.\n]{0,30}\b(?:only|valid|an?|in|as|with) JSON\b", re.IGNORECASE
+    r"\b(?:return|respond|reply|output|answer)\b[^.\n]{0,30}\b(?:only|valid|an?|in|as|with) JSON\b",
+    re.IGNORECASE,
 )
-_MATERIAL = re.compile(r"\b(?:the following|this|the) (?:conversation|transcript|text|messages?)\b", re.IGNORECASE)
+_MATERIAL = re.compile(
+    r"\b(?:the following|this|the) (?:conversation|transcript|text|messages?)\b", re.IGNORECASE
+)
 _PLACEHOLDER = r"\{\{? ?[A-Za-z_][\w.]{1,40} ?\}\}?"
 # A placeholder in a path or in code is part of a fact: "the route is /users/{id}".
 _LOOSE_PLACEHOLDER = re.compile(rf"(?<!\S){_PLACEHOLDER}(?![^\s.,!?])")
@@ -90,7 +93,9 @@ _INJECTED = {
         r"(?:(?:(?!</?holdfast-memory).)*+</holdfast-memory>|\n(?:(?!<holdfast-memory).)*+)",
         re.DOTALL,
     ),
-    Cause.SYSTEM_PROMPT: re.compile(r"<system-reminder>(?:(?!</?system-reminder>).)*+</system-reminder>", re.DOTALL),
+    Cause.SYSTEM_PROMPT: re.compile(
+        r"<system-reminder>(?:(?!</?system-reminder>).)*+</system-reminder>", re.DOTALL
+    ),
 }
 _ROLE_CAUSES = {"system": Cause.SYSTEM_PROMPT, "developer": Cause.SYSTEM_PROMPT, "tool": Cause.TOOL_OUTPUT}
 
@@ -154,7 +159,9 @@ def _is_terminal_output(text: str) -> bool:
     lines = [line for line in text.splitlines() if line.strip()]
     others = [line for line in lines if not _MACHINE_LINE.match(line)]
     machine = len(lines) - len(others)
-    spoken = any(not line[0].isspace() and len(re.findall(r"(?<!\S)[^\W\d_]+\b", line)) >= 5 for line in others)
+    spoken = any(
+        not line[0].isspace() and len(re.findall(r"(?<!\S)[^\W\d_]+\b", line)) >= 5 for line in others
+    )
     return machine >= 2 and machine >= len(others) and not spoken
 
 

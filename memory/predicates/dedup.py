@@ -29,7 +29,9 @@ _CONTRACTIONS = (
     (r"\b(it|that|there|he|she)'s\b", r"\1 is"),
 )
 _PREAMBLE = re.compile(r"^(?:please )?(?:(?:remember|note|keep in mind)(?: that |: )|fyi[:,]? |reminder: )")
-_FILLER = frozenset({"the", "its", "also", "really", "actually", "currently", "simply", "please", "do", "does"})
+_FILLER = frozenset(
+    {"the", "its", "also", "really", "actually", "currently", "simply", "please", "do", "does"}
+)
 _ALIKE = {
     word: group[0]
     for group in (

@@ -18,5 +18,7 @@ def check_rate(token: str) -> None:
         left, then = _buckets.get(hash(token), (per_minute, now))
         left = min(per_minute, left + (now - then) * per_minute / 60)
         if left < 1:
-            raise Throttled(f"This token has made more than {per_minute:,} requests a minute (HOLDFAST_RATE_LIMIT).")
+            raise Throttled(
+                f"This token has made more than {per_minute:,} requests a minute (HOLDFAST_RATE_LIMIT)."
+            )
         _buckets[hash(token)] = (left - 1, now)

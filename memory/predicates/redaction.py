@@ -38,16 +38,16 @@ _AUTHORIZATION = re.compile(
     r"([\w.~+/=-]{12,})",
     re.IGNORECASE | re.ASCII,
 )
-_SECRET_NAME = (
-    r"(?:pass(?:word|wd|wort|phrase)|secret|(?:api|access|secret|private|account)[ _-]?key|token)"
-)
+_SECRET_NAME = r"(?:pass(?:word|wd|wort|phrase)|secret|(?:api|access|secret|private|account)[ _-]?key|token)"
 _ASSIGNMENT = re.compile(
     rf"""({_SECRET_NAME}(?:\\?["'])?(?:[ \t]{{0,4}}(?:=>|:=|[:=])[ \t]{{0,4}}|[ ](?:is|ist)[ ]|(?<=--password)[ ]))
         (?:"([^"\n]{{4,200}})" | '([^'\n]{{4,200}})' | (?:`|\\")?([^\s"'`,;&\\]{{6,}}))""",
     re.IGNORECASE | re.VERBOSE,
 )
 _SECRET_KEY = re.compile(rf"{_SECRET_NAME}$", re.IGNORECASE)
-_REFERENCE = re.compile(r"[$<{%\[*/~]|\w+://|[A-Za-z_][\w.]*[(\[]|[A-Z]+(?:_[A-Z]+)+$|[a-z_]+(?:\.[A-Za-z_]+)+$")
+_REFERENCE = re.compile(
+    r"[$<{%\[*/~]|\w+://|[A-Za-z_][\w.]*[(\[]|[A-Z]+(?:_[A-Z]+)+$|[a-z_]+(?:\.[A-Za-z_]+)+$"
+)
 # Only the API can read or check these, and a changed byte makes it refuse the block.
 _OPAQUE = {("thinking", "signature"), ("redacted_thinking", "data"), ("base64", "data")}
 

@@ -26,13 +26,17 @@ def test_a_token_is_stored_only_as_its_hash_and_can_be_revoked(api, settings):
     assert api.call("GET", "spaces").status_code == 401
 
 
-@pytest.mark.parametrize(("space", "status"), [("user/4", 200), ("user/4/notes", 200), ("user/42", 403), ("User/4", 403)])
+@pytest.mark.parametrize(
+    ("space", "status"), [("user/4", 200), ("user/4/notes", 200), ("user/42", 403), ("User/4", 403)]
+)
 def test_a_token_covers_its_prefix_by_whole_names(store, space, status):
     assert Api("user/4").call("POST", "remember", NOTE | {"space": space}).status_code == status
 
 
 def test_a_limited_token_sees_only_its_own_spaces_and_memories(api):
-    ids = {space: api.remember(NOTE["text"], space=space)["id"] for space in ("user/4/a", "User/4/a", "user/42")}
+    ids = {
+        space: api.remember(NOTE["text"], space=space)["id"] for space in ("user/4/a", "User/4/a", "user/42")
+    }
     limited = Api("user/4")
     assert [space["name"] for space in limited.get("spaces")["items"]] == ["user/4/a"]
     assert limited.call("GET", f"memories/{ids['user/42']}").status_code == 404

@@ -8,14 +8,26 @@ from memory.outcomes import Allowed, Refused
 from memory.predicates.admission import admit
 
 JUNK = {
-    "acknowledgement": ["ok", "Thanks!", "OK, thank you so much.", "👍", "Sounds good, go ahead", "You’re welcome!"],
+    "acknowledgement": [
+        "ok",
+        "Thanks!",
+        "OK, thank you so much.",
+        "👍",
+        "Sounds good, go ahead",
+        "You’re welcome!",
+    ],
     "status_check": ["status?", "Are you still there?", "ping", "HEARTBEAT_OK", "hey, any updates?"],
     "tool_output": [
         "<tool_result>14 rows</tool_result>",
         'Traceback (most recent call last):\n  File "a.py", line 1, in <module>\n    f()\nKeyError: 3',
         "total 8\ndrwxr-xr-x 2 ana ana 4096 Jan 1 src\n-rw-r--r-- 1 ana ana 12 Jan 1 a.txt",
     ],
-    "json_blob": ['{"facts": []}', "[1, 2, 3]", '```json\n{"ok": true}\n```', '{"facts": [{"text": "The user li'],
+    "json_blob": [
+        '{"facts": []}',
+        "[1, 2, 3]",
+        '```json\n{"ok": true}\n```',
+        '{"facts": [{"text": "The user li',
+    ],
     "system_prompt": [
         "You are a helpful assistant.",
         "You are Ledger, an expert in tax. Always cite the statute.",
@@ -67,7 +79,10 @@ def test_notes_and_messages_pass_the_same_predicate(api):
 
 
 def test_system_and_tool_messages_give_no_quotes(api):
-    api.capture({"role": "system", "content": "Speak like a pirate."}, {"role": "tool", "content": "It is 14 degrees."})
+    api.capture(
+        {"role": "system", "content": "Speak like a pirate."},
+        {"role": "tool", "content": "It is 14 degrees."},
+    )
     api.flush()
     assert api.texts() == []
     assert set(Refusal.objects.values_list("cause", flat=True)) == {"system_prompt", "tool_output"}
@@ -90,7 +105,11 @@ def test_a_log_pasted_under_a_question_stays_out(api):
     assert quote.startswith("Why do the workers")
 
 
-@given(st.lists(st.sampled_from(["word ", "End. ", "\n", "\n\n", "句子。", "x" * 700, ", "]), max_size=900).map("".join))
+@given(
+    st.lists(st.sampled_from(["word ", "End. ", "\n", "\n\n", "句子。", "x" * 700, ", "]), max_size=900).map(
+        "".join
+    )
+)
 def test_passages_fit_and_lose_nothing(text):
     passages = cut(text)
     assert all(0 < len(passage) <= PASSAGE_LENGTH for passage in passages)

@@ -23,10 +23,17 @@ def test_capture_commits_without_embedding_or_promoting(api, monkeypatch):
 
 
 def test_a_quote_has_its_speaker_date_and_metadata(api):
-    api.capture(said("user", "The kiln fires at dawn.", name="Ines", at="2021-03-10T08:00:00Z"), metadata={"team": 7})
+    api.capture(
+        said("user", "The kiln fires at dawn.", name="Ines", at="2021-03-10T08:00:00Z"), metadata={"team": 7}
+    )
     assert api.flush() == {"pending": 0, "deferred": 0}
     [quote] = api.memories()
-    assert (quote["kind"], quote["role"], quote["speaker"], quote["conversation"]) == ("quote", "user", "Ines", "c")
+    assert (quote["kind"], quote["role"], quote["speaker"], quote["conversation"]) == (
+        "quote",
+        "user",
+        "Ines",
+        "c",
+    )
     assert (quote["at"], quote["metadata"]) == ("2021-03-10T08:00:00Z", {"team": 7})
 
 
@@ -37,7 +44,9 @@ def test_messages_are_kept_whole_and_in_the_order_given(api):
         {"type": "tool_use", "id": "t1", "name": "lookup", "input": {"part": "valve"}},
     ]
     result = [{"type": "tool_result", "tool_use_id": "t1", "content": "DN20 brass, 14 in stock"}]
-    api.capture(said("assistant", blocks, at="2024-02-01T00:00:00Z"), said("user", result, at="2024-01-01T00:00:00Z"))
+    api.capture(
+        said("assistant", blocks, at="2024-02-01T00:00:00Z"), said("user", result, at="2024-01-01T00:00:00Z")
+    )
     api.flush()
     assert [message.content for message in Message.objects.order_by("position")] == [blocks, result]
     assert api.texts() == ["The valve is a DN20."]
@@ -46,7 +55,9 @@ def test_messages_are_kept_whole_and_in_the_order_given(api):
 
 def test_a_message_id_sent_again_changes_nothing(api):
     api.capture(said("user", "The gate code changes on Mondays.", id="m1"))
-    again = api.capture(said("user", "Other words", id="m1"), said("user", "New", id=2), said("user", "New", id=2))
+    again = api.capture(
+        said("user", "Other words", id="m1"), said("user", "New", id=2), said("user", "New", id=2)
+    )
     assert again == {"accepted": 1, "repeated": 2}
     assert api.capture(said("user", "Elsewhere", id="m1"), conversation="d")["accepted"] == 1
 
@@ -73,7 +84,10 @@ def test_the_same_words_said_later_are_a_new_message(api):
 
 @pytest.mark.parametrize(
     ("path", "fields"),
-    [("capture", {"conversation": "c", "messages": HISTORY}), ("remember", {"text": "Bins go out on Tuesday"})],
+    [
+        ("capture", {"conversation": "c", "messages": HISTORY}),
+        ("remember", {"text": "Bins go out on Tuesday"}),
+    ],
 )
 def test_an_idempotency_key_gives_the_first_reply_again(api, path, fields):
     body, key = {"space": "s", "lane": "chat", **fields}, {"Idempotency-Key": "k1"}
@@ -118,13 +132,17 @@ def test_a_prefix_of_spaces_can_switch_quotes_off(api):
     ],
 )
 def test_a_refused_capture_names_the_field_and_stores_nothing(api, change, named):
-    reply = api.call("POST", "capture", {"space": "s", "lane": "chat", "conversation": "c", "messages": HISTORY} | change)
+    reply = api.call(
+        "POST", "capture", {"space": "s", "lane": "chat", "conversation": "c", "messages": HISTORY} | change
+    )
     assert reply.status_code == 422
     assert reply.json()["error"]["message"].startswith(named)
     assert not Space.objects.exists() and not Conversation.objects.exists()
 
 
-@pytest.mark.parametrize(("body", "status"), [(b"{", 400), (b"\xff\xfe", 400), (b"[]", 422), (b"[" * 100_000, 422)])
+@pytest.mark.parametrize(
+    ("body", "status"), [(b"{", 400), (b"\xff\xfe", 400), (b"[]", 422), (b"[" * 100_000, 422)]
+)
 def test_a_body_that_is_no_json_object_is_named(api, body, status):
     reply = api.call("POST", "capture", body)
     assert (reply.status_code, reply.json()["error"]["message"][:5]) == (status, "body:")

@@ -55,7 +55,10 @@ def test_a_broken_character_is_replaced_and_the_rest_kept(api, broken):
 
 def test_a_credential_is_stored_nowhere(api, settings):
     token, commit = "ghp_" + "Zq" * 18, "9fceb02d0ae598e95dc970b74767f19372d61af8"
-    reply = {"role": "assistant", "content": [{"type": "text", "text": f"The mirror now uses {token} at {commit}."}]}
+    reply = {
+        "role": "assistant",
+        "content": [{"type": "text", "text": f"The mirror now uses {token} at {commit}."}],
+    }
     api.capture(f"Use this for the mirror: {token}", reply, metadata={"note": token}, conversation=token)
     note = api.remember(f"Mirror token {token}", category=token, slot=token, lane=token)
     api.patch(f"memories/{note['id']}", text=f"The mirror's token is {token}")
@@ -90,7 +93,12 @@ def test_twenty_writes_at_once_are_each_there_once_after_a_restart(embedding_mod
     with Server(tmp_path, HOLDFAST_LOG_LEVEL="debug") as server:
         clients = [server, Http(server.url, server.run("token").stdout.strip())]
         with ThreadPoolExecutor(20) as pool:
-            list(pool.map(lambda n: clients[n % 2].post("remember", space="s", lane="chat", text=texts[n]), range(20)))
+            list(
+                pool.map(
+                    lambda n: clients[n % 2].post("remember", space="s", lane="chat", text=texts[n]),
+                    range(20),
+                )
+            )
         server.call("POST", "remember", {"space": "s", "lane": "chat", "text": "x", "at": token})
         server.stop()
         server.start()

@@ -39,7 +39,9 @@ def test_texts_that_differ_in_their_claim_are_not(first, second):
 
 
 def fill(api, count, category):
-    drafts = [Draft(f"Crate {category}{number} is on shelf {number}", category=category) for number in range(count)]
+    drafts = [
+        Draft(f"Crate {category}{number} is on shelf {number}", category=category) for number in range(count)
+    ]
     remember.submit("s", drafts, lane="chat", writer="test")
     api.flush()
 
@@ -104,4 +106,6 @@ def test_dedup_never_merges_across_metadata(api):
 def test_what_is_retired_or_expired_is_no_twin(api):
     api.delete(f"memories/{api.remember('The fan is automatic')['id']}")
     api.remember("The door is open", expires_at="2020-01-01T00:00:00Z")
-    assert [api.remember(text)["outcome"] for text in ("The fan is automatic", "The door is open")] == ["stored"] * 2
+    assert [api.remember(text)["outcome"] for text in ("The fan is automatic", "The door is open")] == [
+        "stored"
+    ] * 2

@@ -23,8 +23,13 @@ def traces(settings, store):
 @pytest.fixture
 def talk(api, traces):
     """A conversation, a fact drawn from it, a snapshot and a receipt."""
-    api.capture({"role": "user", "content": SAID, "id": "1"}, {"role": "user", "content": "Biscuit is my dog.", "id": "2"})
-    fact = Draft("The user's locker word is quokkafern", kind="fact", message_ids=(Message.objects.get(position=0).id,))
+    api.capture(
+        {"role": "user", "content": SAID, "id": "1"},
+        {"role": "user", "content": "Biscuit is my dog.", "id": "2"},
+    )
+    fact = Draft(
+        "The user's locker word is quokkafern", kind="fact", message_ids=(Message.objects.get(position=0).id,)
+    )
     remember.submit("s", [fact], lane="chat", writer="test")
     api.flush()
     snapshots.fold(Space.objects.get())
@@ -76,7 +81,9 @@ def test_an_import_does_not_bring_erased_text_back_but_a_person_can(api, talk):
 
 
 def test_erasing_one_passage_keeps_the_rest_of_its_message(api, traces):
-    api.capture(f"{'The hedge wants cutting before the birds nest. ' * 15}\n\n{SAID} {'It opens the far locker. ' * 20}")
+    api.capture(
+        f"{'The hedge wants cutting before the birds nest. ' * 15}\n\n{SAID} {'It opens the far locker. ' * 20}"
+    )
     api.flush()
     api.delete(f"memories/{api.memories()[1]['id']}?erase=true")
     api.flush()

@@ -50,7 +50,9 @@ def test_a_dead_workers_claim_comes_back_and_a_late_one_writes_nothing(api, move
 def test_an_entry_that_cannot_be_promoted_waits_alone(api, monkeypatch):
     api.capture("Crate 1 is full", "Poison is in crate 2", "Crate 3 is full")
     encode = vectors.encode
-    monkeypatch.setattr(vectors, "encode", lambda some: 1 / 0 if "Poison" in str([p.text for p in some]) else encode(some))
+    monkeypatch.setattr(
+        vectors, "encode", lambda some: 1 / 0 if "Poison" in str([p.text for p in some]) else encode(some)
+    )
     for _ in range(8):
         try:
             jobs.flush_inboxes()
@@ -78,7 +80,11 @@ def test_a_busy_space_cannot_starve_another(api, keyword_only, monkeypatch):
 
 
 def test_without_wait_a_note_is_left_to_the_workers(api):
-    assert api.remember("Bins go out on Tuesday", wait=False) == {"outcome": "deferred", "id": None, "cause": "queued"}
+    assert api.remember("Bins go out on Tuesday", wait=False) == {
+        "outcome": "deferred",
+        "id": None,
+        "cause": "queued",
+    }
     assert api.post("flush", space="s") == {"pending": 1, "deferred": 0}
     jobs.flush_inboxes()
     assert api.texts() == ["Bins go out on Tuesday"]

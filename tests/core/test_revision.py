@@ -4,7 +4,9 @@ from memory.models.conversations import Message
 
 
 def port(api, number, year, **more):
-    return api.remember(f"The database port is {number}", slot="db.port", at=f"{year}-01-01T00:00:00Z", **more)
+    return api.remember(
+        f"The database port is {number}", slot="db.port", at=f"{year}-01-01T00:00:00Z", **more
+    )
 
 
 def ports_in(reply):
@@ -29,7 +31,9 @@ def test_a_slot_has_one_current_value_and_a_history(api):
 def test_an_older_value_that_arrives_late_goes_into_history(api):
     for number, year in ((1111, 2020), (3333, 2024), (2222, 2022)):
         port(api, number, year)
-    found = [ports_in(api.recall("database port", as_of=f"{year}-01-01T00:00:00Z")) for year in (2021, 2023, 2025)]
+    found = [
+        ports_in(api.recall("database port", as_of=f"{year}-01-01T00:00:00Z")) for year in (2021, 2023, 2025)
+    ]
     assert found == [["1111"], ["2222"], ["3333"]]
 
 
@@ -50,7 +54,9 @@ def test_replaces_follows_a_memory_to_its_latest_version(api):
 
 def test_replaces_cannot_name_another_spaces_memory(api):
     theirs = api.remember("Standup is at nine", space="other")
-    reply = api.call("POST", "remember", {"space": "s", "lane": "chat", "text": "At ten", "replaces": theirs["id"]})
+    reply = api.call(
+        "POST", "remember", {"space": "s", "lane": "chat", "text": "At ten", "replaces": theirs["id"]}
+    )
     assert reply.json()["error"]["message"].startswith("replaces")
     remember.submit("s", [Draft("Standup is at ten", replaces=theirs["id"])], lane="chat", writer="test")
     api.flush()
@@ -87,7 +93,7 @@ def test_retiring_a_fact_takes_its_quotes_out_and_restoring_brings_them_back(api
     fact = Draft("The user's ladder is in the garage", kind="fact", message_ids=(cited,))
     remember.submit("s", [fact], lane="chat", writer="test")
     api.flush()
-    memory = api.memories()[-1]["id"]
+    memory = api.get("memories?space=s&kind=fact")["items"][0]["id"]
     api.delete(f"memories/{memory}")
     assert api.texts() == ["The dog is called Biscuit."]
     api.post(f"memories/{memory}/restore")
@@ -96,9 +102,14 @@ def test_retiring_a_fact_takes_its_quotes_out_and_restoring_brings_them_back(api
 
 def test_a_listing_filters_before_it_pages(api):
     for number in range(9):
-        api.remember(f"Crate {number} is full", metadata={"row": number % 3}, category="odd" if number % 2 else "even")
+        api.remember(
+            f"Crate {number} is full", metadata={"row": number % 3}, category="odd" if number % 2 else "even"
+        )
     path = 'memories?space=s&limit=1&category=even&metadata={"row":0}'
     first = api.get(path)
     second = api.get(f"{path}&cursor={first['next']}")
-    assert [item["text"] for item in first["items"] + second["items"]] == ["Crate 6 is full", "Crate 0 is full"]
+    assert [item["text"] for item in first["items"] + second["items"]] == [
+        "Crate 6 is full",
+        "Crate 0 is full",
+    ]
     assert second["next"] is None

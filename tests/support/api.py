@@ -41,7 +41,9 @@ class Api:
     def capture(self, *messages, space="s", lane="chat", conversation="c", **fields):
         """A string is a user's message."""
         messages = [{"role": "user", "content": sent} if isinstance(sent, str) else sent for sent in messages]
-        return self.post("capture", space=space, lane=lane, conversation=conversation, messages=messages, **fields)
+        return self.post(
+            "capture", space=space, lane=lane, conversation=conversation, messages=messages, **fields
+        )
 
     def flush(self, space="s"):
         return self.post("flush", space=space, wait=True)

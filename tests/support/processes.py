@@ -41,7 +41,11 @@ class Http:
             f"{self.url}/api/v1/{path}",
             data=None if body is None else json.dumps(body).encode(),
             method=method,
-            headers={"Authorization": f"Bearer {self.token}", "Content-Type": "application/json", **(headers or {})},
+            headers={
+                "Authorization": f"Bearer {self.token}",
+                "Content-Type": "application/json",
+                **(headers or {}),
+            },
         )
         try:
             with OPENER.open(request, timeout=120) as reply:
@@ -59,7 +63,9 @@ class Http:
     def texts(self, space):
         found, page = [], {"next": ""}
         while page["next"] is not None:
-            page = self.get(f"memories?space={space}&limit=1000" + (page["next"] and f"&cursor={page['next']}"))
+            page = self.get(
+                f"memories?space={space}&limit=1000" + (page["next"] and f"&cursor={page['next']}")
+            )
             found += [item["text"] for item in page["items"]]
         return found
 
@@ -115,7 +121,13 @@ class Server(Http):
 
     def run(self, *arguments, **options):
         """A `holdfast` command in this server's environment."""
-        defaults = {"env": self.environment, "cwd": self.folder, "capture_output": True, "text": True, "timeout": 300}
+        defaults = {
+            "env": self.environment,
+            "cwd": self.folder,
+            "capture_output": True,
+            "text": True,
+            "timeout": 300,
+        }
         return subprocess.run([self.program, *arguments], **(defaults | options))
 
     def __enter__(self):

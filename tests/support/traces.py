@@ -14,6 +14,12 @@ def files_with(word, *folders):
 
 def places_with(word, home):
     """Tables, files of the home, and the bytes of SQLite's files."""
-    found = [model.__name__ for model in apps.get_models() if word.lower() in repr([*model._base_manager.values()]).lower()]
-    databases = {home.joinpath(db.settings_dict["NAME"]).parent for db in connections.all() if db.vendor == "sqlite"}
+    found = [
+        model.__name__
+        for model in apps.get_models()
+        if word.lower() in repr([*model._base_manager.values()]).lower()
+    ]
+    databases = {
+        home.joinpath(db.settings_dict["NAME"]).parent for db in connections.all() if db.vendor == "sqlite"
+    }
     return found + files_with(word, home, *databases)

@@ -1,0 +1,115 @@
+"""/metrics for Prometheus. Every figure is read from the database, so any web process gives the same answer."""
+
+from collections.abc import Iterable, Iterator
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from django.views.decorators.http import require_GET
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from console.api.base import error_reply
+from memory import access, credentials, heartbeats
+from memory.errors import Forbidden
+from memory.extraction import ledger, spend
+from memory.intake import daily_log, inbox
+from memory.lanes.report import Standing, report
+
+# Lanes are free text, and each label value is a series for Prometheus to keep.
+LANES_SHOWN = 100
+
+Sample = tuple[list[str], float]
+
+
+@login_not_required
+@require_GET
+def metrics(request: HttpRequest) -> HttpResponse:
+    grant = credentials.grant_for(request.headers.get("Authorization", "").removeprefix("Bearer "))
+    if grant is None:
+        return error_reply(401, "unauthenticated", "Send a valid token as `Authorization: Bearer <token>`.")
+    try:
+        access.require_operator(grant)
+    except Forbidden as error:
+        return error_reply(error.status, error.code, str(error))
+    return HttpResponse(generate_latest(Figures()), content_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+class Figures(Collector):
+    def collect(self) -> Iterator[Metric]:
+        yield from _lanes()
+        yield from _pipeline()
+        yield from _jobs()
+
+
+def _lanes() -> Iterator[Metric]:
+    day = report(days=1)
+    lanes = day.lanes[:LANES_SHOWN]
+    troubled = {lane.name for lane in day.troubled if lane.standing == Standing.STARVED}
+    yield _gauge(
+        "lane_turns", "Turns in the last 24 hours.", ["lane"], (([x.name], x.tally.turns) for x in lanes)
+    )
+    yield _gauge(
+        "lane_empty_turns",
+        "Turns in the last 24 hours that got no memory.",
+        ["lane"],
+        (([lane.name], lane.tally.empty) for lane in lanes),
+    )
+    yield _gauge(
+        "lane_starved",
+        "1 if the lane is starved compared with the others, and not muted.",
+        ["lane"],
+        (([lane.name], lane.name in troubled) for lane in lanes),
+    )
+    times = {"50": day.total.median_ms, "95": day.total.p95_ms}
+    yield _gauge(
+        "recall_seconds",
+        "Recall latency over the last 24 hours.",
+        ["percentile"],
+        (([percentile], ms / 1000) for percentile, ms in times.items() if ms is not None),
+    )
+
+
+def _pipeline() -> Iterator[Metric]:
+    backlog = inbox.backlog()
+    live = inbox.backlog(inbox.owed().filter(bulk=False, deferred_until=None))
+    age = (timezone.now() - live.oldest).total_seconds() if live.oldest else 0
+    states: list[Sample] = [(["pending"], backlog.pending), (["deferred"], backlog.deferred)]
+    fullest = max((day.size / day.ceiling for day in daily_log.all_today().values()), default=0)
+    yield _gauge("inbox_entries", "Entries that wait for a flush.", ["state"], states)
+    yield _gauge(
+        "inbox_age_seconds", "Age of the oldest live entry that nothing holds back.", [], [([], age)]
+    )
+    yield _gauge(
+        "ceiling_used_ratio", "Share of today's ceiling used by the fullest space.", [], [([], fullest)]
+    )
+    yield _gauge(
+        "ledger_conversations",
+        "Conversations by their state of extraction.",
+        ["state"],
+        (([state], count) for state, count in ledger.state_counts().items()),
+    )
+    yield _gauge(
+        "model_tokens", "Tokens spent today.", ["budget"], (([use.name], use.used) for use in spend.today())
+    )
+
+
+def _jobs() -> Iterator[Metric]:
+    # Not "job": Prometheus gives that label to the scrape itself.
+    beats, label = heartbeats.heartbeats(), ["task"]
+    finished = (([beat.name], beat.finished_at.timestamp()) for beat in beats)
+    yield _gauge("job_last_run_timestamp_seconds", "When the job last ran.", label, finished)
+    yield _gauge(
+        "job_stopped", "1 if the job is long overdue.", label, (([b.name], b.stopped) for b in beats)
+    )
+    yield _gauge(
+        "job_failing", "1 if its last run failed.", label, (([b.name], bool(b.error)) for b in beats)
+    )
+
+
+def _gauge(name: str, meaning: str, labels: list[str], samples: Iterable[Sample]) -> Metric:
+    family = GaugeMetricFamily(f"holdfast_{name}", meaning, labels=labels)
+    for values, figure in samples:
+        family.add_metric(values, float(figure))
+    return family

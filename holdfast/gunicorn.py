@@ -1,0 +1,35 @@
+"""gunicorn's settings for a deployment. WEB_CONCURRENCY sets the number of processes."""
+
+import os
+from typing import Any
+
+from holdfast.logs import logging_settings
+
+workers = int(os.environ.get("WEB_CONCURRENCY", "2"))
+worker_class = "gthread"
+threads = 8
+timeout = 120
+control_socket_disable = True
+
+logconfig_dict = logging_settings("warning")
+logconfig_dict["loggers"] |= {
+    "gunicorn.error": {"level": "INFO", "handlers": [], "propagate": True},
+    # URLs can hold queries and sign-in codes.
+    "gunicorn.access": {"level": "ERROR", "handlers": [], "propagate": False},
+}
+
+
+def post_worker_init(worker: Any) -> None:
+    """After the fork, since an inherited onnxruntime hangs, and before the first request."""
+    from django.db import DatabaseError, connections
+
+    from holdfast.warm_up import warm_up
+    from memory.extraction import ledger
+
+    warm_up()
+    try:
+        ledger.note_start()
+    except DatabaseError:
+        # Failing here would make gunicorn give up, where waiting for the database is enough.
+        worker.log.warning("the database is unreachable at start")
+    connections.close_all()
