@@ -1,0 +1,66 @@
+"""The morning brief and the alerts."""
+
+from datetime import date
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_GET, require_POST
+
+from memory.errors import CallerError
+from memory.outcomes import Failed
+from memory.predicates.limits import checked_prefix
+from memory.watch import alerts, brief, webhook
+from memory.watch.learned import Learned
+
+ALERTS_LISTED = 20
+
+
+@require_GET
+def brief_page(request: HttpRequest) -> HttpResponse:
+    try:
+        day = date.fromisoformat(request.GET["day"]) if request.GET.get("day") else None
+    except ValueError:
+        raise Http404("A day is written as 2026-04-03.") from None
+    try:
+        prefix = checked_prefix(request.GET.get("space", ""), "space")
+        shown = brief.read(day, prefix)
+    except CallerError as error:
+        raise Http404(str(error)) from None
+    texts = shown.texts()
+    context = {
+        "brief": shown,
+        "day": day,
+        "prefix": prefix,
+        "days": brief.kept_days(),
+        "learned": _with_texts(shown.learned, texts),
+        "learned_today": _with_texts(shown.learned_today, texts),
+        "alerts": alerts.recent(prefix)[:ALERTS_LISTED],
+        "has_webhook": webhook.configured(),
+    }
+    return render(request, "watch/brief.html", context)
+
+
+@require_POST
+def try_webhook(request: HttpRequest) -> HttpResponse:
+    outcome = webhook.send_test()
+    if isinstance(outcome, Failed):
+        messages.error(request, f"The test message was not delivered: {outcome.cause}.")
+    else:
+        messages.success(request, "The webhook took the test message.")
+    return redirect("brief")
+
+
+def _with_texts(learned: list[Learned], texts: dict[int, str]) -> list[dict[str, object]]:
+    return [
+        {
+            "counts": each,
+            "examples": [(memory, texts[memory]) for memory in each.examples if memory in texts],
+            "revisions": [
+                (pair.new, texts.get(pair.old, "(erased)"), texts[pair.new])
+                for pair in each.revisions
+                if pair.new in texts
+            ],
+        }
+        for each in learned
+    ]

@@ -1,0 +1,181 @@
+"""The watch's pages. Those of the brief are in brief.py."""
+
+from collections.abc import Callable
+from functools import wraps
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.views.decorators.http import require_GET, require_POST
+
+from console.pages import brief, watch_charts
+from console.pages.links import link
+from console.pages.space_choice import current_space
+from memory.access import OPERATOR, find_memory, find_space
+from memory.errors import CallerError, Invalid, NotFound
+from memory.models.spaces import Space
+from memory.recall import profiles, receipts
+from memory.watch import baseline, journal, question_file, questions, report, suggestions, switch, tuning
+from memory.watch.finding import counted
+
+BY = "console"
+RUNS_LISTED = 15
+RUNS_CHARTED = 120
+MOST_DIGITS = 18
+
+View = Callable[[HttpRequest], HttpResponse]
+
+
+@require_GET
+def watch_page(request: HttpRequest) -> HttpResponse:
+    space = current_space(request)
+    watch = switch.watch_or_none(space) if space else None
+    if watch is None:
+        offered = suggestions.suggest(space) if space else []
+        return render(request, "watch/start.html", {"space": space, "suggestions": offered})
+    try:
+        run_id = _number(request.GET.get("run", ""), "run")
+        shown = report.report(watch, None if run_id is None else journal.find_run(watch, run_id))
+    except CallerError as error:
+        raise Http404(str(error)) from None
+    runs = report.history(watch, RUNS_CHARTED)
+    context = {
+        "space": space,
+        "report": shown,
+        "is_past": shown.run != journal.latest_run(watch),
+        "runs": runs[:RUNS_LISTED],
+        "history": watch_charts.history(watch, runs),
+        "objection": baseline.objection_to(shown.run) if shown.run else "",
+        "losses": baseline.losses(shown.run) if shown.run else 0,
+        "profiles": profiles.PROFILES.values(),
+    }
+    return render(request, "watch/watch.html", context)
+
+
+@require_GET
+def tuning_page(request: HttpRequest) -> HttpResponse:
+    space = current_space(request)
+    watch = switch.watch_or_none(space) if space else None
+    if watch is None or not watch.questions.exists():
+        return redirect(link("watch", space=space and space.name))
+    curves, own = tuning.curves(watch), switch.profile_of(watch)
+    context = {"space": space, "curves": curves, "own": own, "chart": watch_charts.tuning(curves, own)}
+    return render(request, "watch/tuning.html", context)
+
+
+@require_GET
+def suggestions_page(request: HttpRequest) -> HttpResponse:
+    space = current_space(request)
+    offered = suggestions.suggest(space) if space else []
+    return render(request, "watch/start.html", {"space": space, "suggestions": offered, "adding": True})
+
+
+def action(act: Callable[[HttpRequest, Space], str]) -> View:
+    """A form's target: it acts, says how that went, and goes back to the watch."""
+
+    @require_POST
+    @wraps(act)
+    def view(request: HttpRequest) -> HttpResponse:
+        try:
+            space = find_space(OPERATOR, request.POST.get("space", ""))
+        except CallerError as error:
+            raise Http404(str(error)) from None
+        try:
+            messages.success(request, act(request, space))
+        except CallerError as error:
+            messages.error(request, f"Nothing was changed. {error}")
+        return redirect(link("watch", space=space.name))
+
+    return view
+
+
+@action
+def run(request: HttpRequest, space: Space) -> str:
+    done = journal.run(switch.watch_of(space), by=BY)
+    return f"Run {done.id} is in the journal."
+
+
+@action
+def accept(request: HttpRequest, space: Space) -> str:
+    run_id, reason = _number(request.POST.get("run", ""), "run"), request.POST.get("reason", "")
+    accepted = baseline.accept(switch.watch_of(space), run_id, by=BY, reason=reason)
+    return f"Run {accepted.run_id} is now the baseline."
+
+
+@action
+def configure(request: HttpRequest, space: Space) -> str:
+    if "off" in request.POST:
+        switch.switch_off(space)
+        return "The watch is off. Its questions and journal are kept."
+    budget = _number(request.POST.get("budget", ""), "budget")
+    used = switch.profile_of(switch.switch_on(space, request.POST.get("profile"), budget))
+    return f"The watch is on, with the profile {used.name} at {used.budget:,} characters."
+
+
+@action
+def add(request: HttpRequest, space: Space) -> str:
+    if file := request.FILES.get("file"):
+        wanted = question_file.parse(file.read(question_file.LARGEST_FILE + 1))
+    else:
+        wanted = [questions.Wanted(request.POST.get("ask", ""), text=request.POST.get("text", ""))]
+    return _added(len(questions.add(space, wanted)))
+
+
+@action
+def adopt(request: HttpRequest, space: Space) -> str:
+    ticked = {number for value in request.POST.getlist("memory") if (number := _number(value, "memory"))}
+    if not (added := suggestions.adopt(space, only=ticked)):
+        raise Invalid("questions", "none of the present suggestions was ticked")
+    journal.run(switch.watch_of(space), by=BY)
+    return f"{_added(added)} Look over this run, and accept it as the baseline."
+
+
+@action
+def remove(request: HttpRequest, space: Space) -> str:
+    questions.remove(space, [_number(request.POST.get("question", ""), "question") or 0])
+    return "The question is removed."
+
+
+@require_POST
+def expect(request: HttpRequest) -> HttpResponse:
+    """From a receipt's page: this turn should get that memory."""
+    trial = request.POST.get("trial") == "1"
+    try:
+        receipt = receipts.read(_number(request.POST.get("receipt", ""), "receipt") or 0, trial=trial)
+        if receipt is None:
+            raise NotFound("There is no such receipt.")
+        memory = find_memory(OPERATOR, _number(request.POST.get("memory", ""), "memory") or 0)
+        added = questions.expect(receipt, memory)
+    except CallerError as error:
+        context = {"heading": "No question was added", "message": str(error)}
+        return render(request, "error.html", context, status=error.status)
+    messages.success(request, _added(len(added)))
+    return redirect(link("watch", space=memory.space.name))
+
+
+def _added(number: int) -> str:
+    return f"Added {counted(number, 'question')}." if number else "The watch has that already."
+
+
+def _number(text: str, field: str) -> int | None:
+    text = text.strip().removeprefix("#")
+    if text and not (text.isdecimal() and len(text) <= MOST_DIGITS):
+        raise Invalid(field, "must be a whole number")
+    return int(text) if text else None
+
+
+urlpatterns = [
+    path("watch/", watch_page, name="watch"),
+    path("watch/tuning/", tuning_page, name="watch-tuning"),
+    path("watch/suggestions/", suggestions_page, name="watch-suggestions"),
+    path("watch/run/", run, name="watch-run"),
+    path("watch/accept/", accept, name="watch-accept"),
+    path("watch/configure/", configure, name="watch-configure"),
+    path("watch/add/", add, name="watch-add"),
+    path("watch/adopt/", adopt, name="watch-adopt"),
+    path("watch/remove/", remove, name="watch-remove"),
+    path("watch/expect/", expect, name="watch-expect"),
+    path("brief/", brief.brief_page, name="brief"),
+    path("brief/test-webhook/", brief.try_webhook, name="brief-test-webhook"),
+]

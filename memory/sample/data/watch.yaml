@@ -1,0 +1,22 @@
+# The sample's watch, model-written and model-labelled, in the format of `holdfast watch add --file`.
+questions:
+  - {ask: "Which version of Postgres are we on?", slot: db.version}
+  - {ask: "How much is a medium box?", slot: price.medium}
+  - {ask: "How late can a customer skip a box?", slot: order.cutoff}
+  - {ask: "Where do we buy eggs?", slot: supplier.eggs}
+  - {ask: "How cold should the cold store be?", slot: cold.target}
+  - {ask: "How long do we keep pictures of people's doorsteps?", slot: photos.retention}
+  - {ask: "When is the newsletter sent?", slot: newsletter.day}
+  - {ask: "How do I undo a bad deploy?", text: kamal rollback}
+  - {ask: "Who has to approve a large refund?", text: Refunds above £30}
+  - {ask: "How far can a van go in freezing weather?", text: 110 km}
+  - {ask: "Why were customers billed twice?", text: restarted by a deploy}
+  - {ask: "What made the box editing page slow on Sunday?", text: inside the database transaction}
+  - {ask: "What should I do when the fridge unit cuts out?", text: red reset button}
+  - {ask: "Why did we not go with Kubernetes?", text: look after a cluster}
+  - {ask: "What is the cheapest way to find new subscribers?", text: cost £11}
+  - {ask: "Which day is Tomas off?", text: does not work on Wednesdays}
+  - {ask: "What must I know before changing the database schema?", text: Never run a database migration on Sunday}
+  - {ask: "What do we have to do when an employee quits?", text: disable their single sign-on account}
+  - {ask: "What problems have drivers had with their phones?", text: emptied the phone's battery}
+  - {ask: "What can go wrong on a delivery round?", text: ford on Mill Lane}

@@ -1,0 +1,121 @@
+"""Loads the sample through the real intake and recall. A load that was cut short goes on from there."""
+
+import time
+from datetime import datetime, timedelta
+from enum import Enum
+
+from django.utils import timezone
+
+from memory import spaces
+from memory.db import writing
+from memory.intake import inbox
+from memory.intake.capture import capture
+from memory.intake.promotion import promote
+from memory.intake.purge import purge_owed
+from memory.intake.remember import submit
+from memory.models.inbox import Purge
+from memory.models.receipts import TurnReceipt
+from memory.models.spaces import Space
+from memory.models.watch import SampleMark
+from memory.outcomes import Done
+from memory.recall import profiles
+from memory.recall.ask import Ask
+from memory.recall.turn import recall
+from memory.sample import SPACE, script
+from memory.sample.mark import sample_space
+from memory.watch import baseline, journal, question_file, questions, switch
+
+WRITER = "sample"
+WAIT_SECONDS = 60
+# By days ago, the watch's budget. One day it is far too small, so that the history shows a regression.
+WATCH_WEEK = {6: None, 4: None, 3: 250, 2: None, 0: None}
+
+
+class Loaded(Enum):
+    NOW = f"The sample is in the space {SPACE!r}. `holdfast sample remove` takes it away."
+    BEFORE = "The sample is loaded already."
+    REMOVED = "The sample was removed. `holdfast sample load` brings it back."
+    NAME_TAKEN = f"The sample was not loaded: the space {SPACE!r} is one of your own."
+    UNFINISHED = "The sample is not whole yet: some of it waits. `holdfast sample load` finishes it."
+
+
+def load(*, even_if_removed: bool = False) -> Loaded:
+    mark = SampleMark.objects.first()
+    space = sample_space()
+    if mark and space and mark.complete:
+        return Loaded.BEFORE
+    if mark and not space and not even_if_removed:
+        return Loaded.REMOVED
+    if not (mark and space):
+        # A purge goes by the space's name, and would blank the new receipts.
+        if Purge.objects.filter(space_name=SPACE).exists() and not isinstance(purge_owed(), Done):
+            return Loaded.UNFINISHED
+        with writing():
+            if Space.objects.filter(name=SPACE).exists():
+                return Loaded.NAME_TAKEN
+            space = spaces.lock_for_write(SPACE)
+            SampleMark.objects.all().delete()
+            mark = SampleMark.objects.create(space_uid=space.uid, began_at=timezone.now())
+
+    _write_memories(mark.began_at)
+    if not _promote_all(space):
+        return Loaded.UNFINISHED
+    _play_turns(mark.began_at)
+    _set_watch(space, mark.began_at)
+    with writing():
+        SampleMark.objects.filter(id=mark.id).update(complete=True)
+    return Loaded.NOW
+
+
+def _write_memories(now: datetime) -> None:
+    # As bulk, which a language model reads only when the operator asks for history.
+    with writing():
+        for lane, drafts in script.notes(now):
+            submit(SPACE, drafts, lane=lane, writer=WRITER, bulk=True)
+        for talk in script.talks(now):
+            capture(
+                SPACE,
+                talk.name,
+                talk.messages,
+                lane=talk.lane,
+                metadata=script.LABEL,
+                writer=WRITER,
+                bulk=True,
+            )
+
+
+def _promote_all(space: Space) -> bool:
+    """Beside any workers. Not `flush`, which would also ask for extraction."""
+    deadline = time.monotonic() + WAIT_SECONDS
+    owed = inbox.owed().filter(space=space, writer=WRITER)
+    while inbox.backlog(owed).pending and time.monotonic() < deadline:
+        space.refresh_from_db()
+        if entries := inbox.claim(space):
+            promote(space, entries)
+            deadline = time.monotonic() + WAIT_SECONDS
+        else:
+            time.sleep(0.05)
+    return not owed.exists()
+
+
+def _play_turns(now: datetime) -> None:
+    week = script.turns(now)
+    receipts = TurnReceipt.objects.filter(space__in={turn.space for turn in week}, created_at__lte=now)
+    played = set(receipts.values_list("lane", "created_at"))
+    for turn in week:
+        if (turn.lane, turn.at) not in played:
+            recall(profiles.LIVE, Ask(turn.space, turn.query, as_of=turn.at, now=turn.at), lane=turn.lane)
+
+
+def _set_watch(space: Space, now: datetime) -> None:
+    questions.add(space, question_file.parse((script.DATA / "watch.yaml").read_bytes()))
+    # Off meanwhile, so that no worker runs it at the staged budget.
+    switch.switch_off(space)
+    watch = switch.watch_of(space)
+    done = watch.runs.filter(by=WRITER).count()
+    for days_ago, budget in list(WATCH_WEEK.items())[done:]:
+        watch.budget = budget
+        run = journal.run(watch, by=WRITER, now=now - timedelta(days=days_ago))
+        if not journal.baseline_of(watch, run.profile) and not baseline.objection_to(run):
+            baseline.accept(watch, run.id, by=WRITER)
+    switch.switch_on(space)

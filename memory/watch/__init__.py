@@ -1,0 +1,1 @@
+"""The watch on recall, and the health findings behind the brief, the alerts and the doctor."""

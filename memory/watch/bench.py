@@ -1,0 +1,79 @@
+"""Puts questions through search and pack. It writes nothing, so lane figures never see it."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from memory.index import embedder, reranker
+from memory.index.view import view_of
+from memory.models.spaces import Space
+from memory.models.watch import Question
+from memory.recall.ask import Ask, Filter
+from memory.recall.pack import pack
+from memory.recall.profiles import Profile
+from memory.recall.results import Found, Packed
+from memory.recall.search import search
+from memory.watch.evidence import Expected, expected_by, holds
+from memory.watch.results import Mark, Result
+
+PATIENCE_SECONDS = 120.0
+
+
+def repeatable(profile: Profile) -> Profile:
+    """The profile without what differs between runs: the machine's load, and a language model's words."""
+    return replace(profile, timeout=PATIENCE_SECONDS, synthesis=False)
+
+
+def search_for(profile: Profile, space: Space, question: Question, now: datetime) -> Found:
+    ask = Ask(space.name, question.ask, filter=Filter.from_json(question.filter), now=now)
+    return search(repeatable(profile), ask)
+
+
+def try_question(profile: Profile, space: Space, question: Question, now: datetime) -> Result:
+    expected = expected_by(question, now)
+    if expected is None:
+        return Result(question.id, Mark.RETIRED)
+    found = search_for(profile, space, question, now)
+    packed = pack(profile, found)
+    mark = mark_for(expected, found, packed)
+    embedded = _has_vector(space, expected)
+    return Result(
+        question.id,
+        mark,
+        memory=expected.memory.id,
+        rank=_rank(expected, found),
+        semantic=found.semantic and embedded,
+        embedded=embedded,
+        block_chars=len(packed.block),
+        cause=packed.outcome if mark is Mark.SEARCH_EMPTY else "",
+    )
+
+
+def mark_for(expected: Expected, found: Found, packed: Packed) -> Mark:
+    if _stands_in_block(expected.words, packed):
+        return Mark.FOUND
+    if _rank(expected, found):
+        return Mark.CUT_BY_BUDGET
+    return Mark.NOT_RETURNED if packed.items else Mark.SEARCH_EMPTY
+
+
+def model_fault(profile: Profile) -> str:
+    """A sentence if a model that this profile should run on is missing or has a stand-in."""
+    statuses = [embedder.status(), *([reranker.status()] if profile.rerank else [])]
+    return " ".join(status.message for status in statuses if status.cause not in ("", "off"))
+
+
+def _stands_in_block(words: str, packed: Packed) -> bool:
+    # The block's own headings and wrapper are no evidence, so the words must also be in what it quotes.
+    quoted = [each.memory.text[start:end] for each in packed.candidates for start, end in each.spans]
+    quoted += [digest.text for digest in packed.digests]
+    return holds(packed.block, words) and any(holds(text, words) for text in quoted)
+
+
+def _rank(expected: Expected, found: Found) -> int | None:
+    returned = (each.memory.text for each in found.candidates if each.fate is None)
+    return next((rank for rank, text in enumerate(returned, 1) if holds(text, expected.words)), None)
+
+
+def _has_vector(space: Space, expected: Expected) -> bool:
+    view = view_of(space)
+    return bool(view.has_vector[view.rows_of([expected.memory.id])].any())

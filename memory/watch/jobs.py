@@ -1,0 +1,71 @@
+"""The watch's scheduled work. Each job is safe in many workers at once."""
+
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from memory.db import writing
+from memory.leases import lease
+from memory.models.watch import KeptBrief, Watch
+from memory.watch import alerts, brief, journal, switch, webhook
+from memory.watch.findings import findings
+
+BETWEEN_RUNS = timedelta(hours=6)
+AFTER_A_FAULT = timedelta(hours=1)
+BEFORE_THE_BRIEF = timedelta(minutes=30)
+ALERTS_LEASE_SECONDS = 120
+MESSAGES_PER_ROUND = 20
+
+
+def run_watches() -> bool:
+    """Run the watch that has been due for longest."""
+    watch = _due().order_by("due_at").first()
+    if watch is None:
+        return False
+    now = timezone.now()
+    # Claimed first: a watch that keeps failing comes back in an hour, and does not hold up the others.
+    if _move_due(watch, now + AFTER_A_FAULT) and watch.questions.exists():
+        run = journal.run(watch, by="schedule")
+        if not run.model_fault:
+            _move_due(watch, min(now + BETWEEN_RUNS, _next_morning_run(now)))
+    return _due().exists()
+
+
+def write_brief() -> bool:
+    """Keep today's brief, once its hour has come and the watches that are due have run."""
+    now = timezone.localtime()
+    if now.hour < settings.HOLDFAST.brief_hour or KeptBrief.objects.filter(day=now.date()).exists():
+        return False
+    if _due().exists():
+        run_watches()
+        return True
+    brief.keep(brief.compose())
+    return False
+
+
+def send_alerts() -> bool:
+    with lease("alerts", ALERTS_LEASE_SECONDS) as held:
+        if held is None:
+            return False
+        alerts.follow(findings())
+        return all(held.renew() and webhook.deliver_next() for _ in range(MESSAGES_PER_ROUND))
+
+
+def _due() -> QuerySet[Watch]:
+    return switch.switched_on().filter(due_at__lte=timezone.now())
+
+
+def _move_due(watch: Watch, moment: datetime) -> bool:
+    """False if someone moved it meanwhile: another worker, or an operator who added a question."""
+    with writing():
+        moved = Watch.objects.filter(id=watch.id, due_at=watch.due_at).update(due_at=moment)
+    watch.due_at = moment
+    return bool(moved)
+
+
+def _next_morning_run(now: datetime) -> datetime:
+    brief_at = timezone.localtime(now).replace(hour=settings.HOLDFAST.brief_hour, minute=0, second=0)
+    times = (brief_at.replace(microsecond=0) - BEFORE_THE_BRIEF + timedelta(days=days) for days in range(3))
+    return next(moment for moment in times if moment > now)

@@ -1,0 +1,99 @@
+"""Running a watch, and what its journal says."""
+
+from datetime import datetime, timedelta
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from holdfast import __version__
+from memory.db import writing
+from memory.errors import NotFound
+from memory.index import embedder, reranker
+from memory.models.watch import Baseline, Watch, WatchRun
+from memory.watch import bench
+from memory.watch.questions import LARGEST_ID, questions_of
+from memory.watch.results import results_of
+from memory.watch.switch import profile_of
+from memory.watch.verdict import Verdict, WatchState, compare, not_armed
+
+STALE_AFTER = timedelta(hours=36)
+NO_QUESTIONS = not_armed("It has no questions.", "Add some, or take the suggested ones.")
+
+
+def run(
+    watch: Watch,
+    *,
+    by: str,
+    profile_name: str | None = None,
+    budget: int | None = None,
+    now: datetime | None = None,
+) -> WatchRun:
+    usual = profile_of(watch, profile_name)
+    profile = usual.with_budget(budget)
+    watch.space.refresh_from_db()
+    now = now or timezone.now()
+    fault_before = bench.model_fault(profile)
+    results = [bench.try_question(profile, watch.space, each, now) for each in questions_of(watch.space)]
+    entry = WatchRun(
+        watch=watch,
+        at=now,
+        by=by,
+        profile=profile.name,
+        trial=profile.budget != usual.budget,
+        numbers=profile.numbers(),
+        embedder=embedder.status().name,
+        reranker=reranker.status().name if profile.rerank else "",
+        model_fault=fault_before or bench.model_fault(profile),
+        version=__version__,
+        results=[result.as_json() for result in results],
+        asked=sum(result.asked for result in results),
+        retrieved=sum(result.retrieved for result in results),
+        packed=sum(result.packed for result in results),
+    )
+    entry.state = judge(entry).state
+    with writing():
+        entry.save()
+    return entry
+
+
+def judge(entry: WatchRun) -> Verdict:
+    """Against the baseline and the questions that the watch has now."""
+    questions = list(entry.watch.questions.order_by("id").values_list("id", flat=True))
+    if not questions:
+        return NO_QUESTIONS
+    baseline = baseline_of(entry.watch, entry.profile)
+    before = results_of(baseline.run) if baseline else None
+    return compare(questions, results_of(entry), before, entry.model_fault)
+
+
+def standing(watch: Watch) -> Verdict:
+    """The state of the watch itself: its latest run under its own profile, if that is recent."""
+    if not watch.enabled:
+        return not_armed("It is switched off.", "Switch it on.")
+    latest = latest_run(watch)
+    if latest is None:
+        return not_armed("It has not run yet.", "Run it.") if watch.questions.exists() else NO_QUESTIONS
+    verdict = judge(latest)
+    if verdict.state is WatchState.HOLDING and timezone.now() - latest.at > STALE_AFTER:
+        since = f"{timezone.localtime(latest.at):%Y-%m-%d %H:%M}"
+        return not_armed(f"It has not run since {since}.", "Run it, and check that the workers are alive.")
+    return verdict
+
+
+def runs_of(watch: Watch) -> QuerySet[WatchRun]:
+    return watch.runs.order_by("-id")
+
+
+def latest_run(watch: Watch) -> WatchRun | None:
+    return runs_of(watch).filter(profile=watch.profile, trial=False).first()
+
+
+def find_run(watch: Watch, run_id: int) -> WatchRun:
+    if entry := watch.runs.filter(id=min(run_id, LARGEST_ID)).first():
+        return entry
+    raise NotFound(f"The watch of {watch.space.name!r} has no run {run_id}.")
+
+
+def baseline_of(watch: Watch, profile: str) -> Baseline | None:
+    accepted = Baseline.objects.filter(run__watch=watch, run__profile=profile)
+    return accepted.select_related("run").order_by("-id").first()

@@ -1,0 +1,52 @@
+"""Takes out of the watch what came from something that was erased."""
+
+from collections.abc import Sequence
+
+from django.db.models import Q
+
+from memory.db import writing
+from memory.erased import Erased
+from memory.models.memories import Memory, State
+from memory.models.watch import Alert, KeptBrief, Question, Watch
+from memory.sample.removal import purge_turns
+from memory.watch.evidence import latest_revision
+
+BATCH = 500
+BRIEF_PARTS = ("findings", "watches", "learned", "learned_today")
+
+
+def purge(erased: Erased) -> None:
+    if erased.whole_space:
+        _forget_space(erased)
+        purge_turns(erased)
+        return
+    questions = Question.objects.filter(watch__space_id=erased.space_id)
+    # A question from a turn repeats that turn's words, which may be the very ones that were erased.
+    conversations = _conversations_of(erased.memory_ids) | {erased.conversation_name}
+    from_erased_turn = Q(conversation__in=[name for name in conversations if name])
+    orphans = [
+        question.id
+        for question in questions.select_related("memory")
+        if latest_revision(question.memory).state == State.ERASED
+    ]
+    with writing():
+        questions.filter(from_erased_turn | Q(id__in=orphans)).delete()
+
+
+def _conversations_of(memory_ids: Sequence[int]) -> set[str | None]:
+    names = Memory.objects.values_list("conversation__name", flat=True).distinct()
+    batches = (memory_ids[start : start + BATCH] for start in range(0, len(memory_ids), BATCH))
+    return {name for batch in batches for name in names.filter(id__in=batch)}
+
+
+def _forget_space(erased: Erased) -> None:
+    with writing():
+        Watch.objects.filter(space_id=erased.space_id).delete()
+        Alert.objects.filter(space=erased.space_name).delete()
+        for kept in KeptBrief.objects.all():
+            others = {
+                part: [each for each in kept.body[part] if each["space"] != erased.space_name]
+                for part in BRIEF_PARTS
+            }
+            if kept.body | others != kept.body:
+                KeptBrief.objects.filter(id=kept.id).update(body=kept.body | others)

@@ -1,0 +1,48 @@
+"""Questions as a YAML or JSON file holds them."""
+
+import json
+from typing import Any
+
+import yaml
+
+from memory.errors import Invalid
+from memory.watch.questions import MOST_QUESTIONS, Wanted
+
+LARGEST_FILE = 2**20
+FIELDS = {"ask": str, "memory": int, "slot": str, "text": str}
+
+
+def parse(content: bytes) -> list[Wanted]:
+    """A list of questions, or a mapping with such a list under `questions`."""
+    if len(content) > LARGEST_FILE:
+        raise Invalid("file", "must be at most 1 MB")
+    try:
+        document = _document(content)
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        place = getattr(error, "problem_mark", None)
+        where = f" (line {place.line + 1})" if place else ""
+        raise Invalid("file", f"is neither YAML nor JSON{where}") from None
+    entries = document.get("questions") if isinstance(document, dict) else document
+    if not isinstance(entries, list) or not 1 <= len(entries) <= MOST_QUESTIONS:
+        raise Invalid("file", f"must hold a list of 1 to {MOST_QUESTIONS} questions")
+    return [_wanted(entry, f"question {number}") for number, entry in enumerate(entries, 1)]
+
+
+def _document(content: bytes) -> Any:
+    # YAML is not quite a superset: it refuses JSON that is indented with tabs.
+    try:
+        return json.loads(content)
+    except ValueError:
+        return yaml.safe_load(content)
+
+
+def _wanted(entry: Any, label: str) -> Wanted:
+    if not isinstance(entry, dict) or "ask" not in entry:
+        raise Invalid(label, "must be a mapping with `ask`, and with `memory`, `slot` or `text`")
+    for name, value in entry.items():
+        if name not in FIELDS:
+            raise Invalid(label, f"{name!r} is not a field; the fields are {', '.join(FIELDS)}")
+        if type(value) is not FIELDS[name]:
+            kind = "a memory's id" if name == "memory" else "text: put it in quotes"
+            raise Invalid(label, f"{name} must be {kind}")
+    return Wanted(**entry)

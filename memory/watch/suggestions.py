@@ -1,0 +1,97 @@
+"""Questions that a space could be watched with, drawn from its own turns and memories. No model is asked."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from memory.index.terms import terms
+from memory.index.view import view_of
+from memory.models.memories import Kind, Memory, State
+from memory.models.receipts import TurnReceipt
+from memory.models.spaces import Space
+from memory.recall import receipts
+from memory.recall.results import Fate, Outcome
+from memory.watch import questions
+from memory.watch.evidence import latest_revision
+from memory.watch.questions import Origin, Wanted
+
+USUAL_NUMBER = 12
+TURNS_READ = 100
+MEMORIES_READ = 100
+QUERY_LENGTHS = range(8, 301)
+# A longer memory is often packed as an excerpt, and would be a miss from the start.
+LONGEST_MEMORY = 600
+KEYWORDS = 5
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    wanted: Wanted
+    memory: Memory
+    why: str
+
+
+def suggest(space: Space, limit: int = USUAL_NUMBER) -> list[Suggestion]:
+    """Real turns come first. No memory or query is used twice, nor one that the watch already has."""
+    present = questions.questions_of(space)
+    memories = {latest_revision(question.memory).id for question in present}
+    asks = {question.ask.casefold() for question in present}
+    chosen: list[Suggestion] = []
+    for each in chain(_from_turns(space), _from_memories(space)):
+        ask = each.wanted.ask.strip().casefold()
+        if each.memory.id not in memories and ask not in asks and len(each.memory.text) <= LONGEST_MEMORY:
+            memories.add(each.memory.id)
+            asks.add(ask)
+            chosen.append(each)
+        if len(chosen) >= limit:
+            break
+    return chosen
+
+
+def adopt(space: Space, limit: int = USUAL_NUMBER, only: set[int] | None = None) -> int:
+    """Add the suggestions, or `only` those for these memories, and say how many that was."""
+    chosen = [each.wanted for each in suggest(space, limit) if only is None or each.memory.id in only]
+    return len(questions.add(space, chosen))
+
+
+def _lasting(space: Space) -> QuerySet[Memory]:
+    unexpired = Q(expires_at=None) | Q(expires_at__gt=timezone.now())
+    return Memory.objects.filter(unexpired, space=space, state=State.CURRENT)
+
+
+def _from_turns(space: Space) -> Iterator[Suggestion]:
+    served = TurnReceipt.objects.filter(space=space.name, outcome=Outcome.PACKED).exclude(query="")
+    for receipt_id, query in served.order_by("-created_at").values_list("id", "query")[:TURNS_READ]:
+        receipt = receipts.read(receipt_id) if len(query) in QUERY_LENGTHS else None
+        if receipt is None:
+            continue
+        best = next((each for each in receipt.candidates if each.fate == Fate.PACKED), None)
+        memory = _lasting(space).filter(id=best.memory_id).first() if best else None
+        if memory and memory.text.strip() != query.strip():
+            wanted = questions.from_turn(receipt, memory.id, Origin.SUGGESTED)
+            yield Suggestion(wanted, memory, f"the best match of a turn on {receipt.lane}")
+
+
+def _from_memories(space: Space) -> Iterator[Suggestion]:
+    statements = _lasting(space).exclude(kind=Kind.QUOTE).order_by("-pinned", "-at", "-id")
+    quotes = _lasting(space).filter(kind=Kind.QUOTE).order_by("-at", "-id")
+    for memory in chain(statements[:MEMORIES_READ], quotes[:MEMORIES_READ]):
+        if memory.questions:
+            ask, why = memory.questions[0], "a question that the memory answers"
+        elif memory.slot:
+            ask, why = " ".join(re.findall(r"[^\W_]+", memory.slot)), "the name of its slot"
+        else:
+            ask, why = _keywords(space, memory.text), "the memory's rarest words"
+        if ask.strip():
+            yield Suggestion(Wanted(ask, memory.id, origin=Origin.SUGGESTED), memory, why)
+
+
+def _keywords(space: Space, text: str) -> str:
+    view = view_of(space)
+    words = [word for word in dict.fromkeys(re.findall(r"\w{3,}", text)) if terms(word)]
+    rarest = sorted(words, key=lambda word: (-max(map(view.idf, terms(word))), -len(word)))[:KEYWORDS]
+    return " ".join(word for word in words if word in rarest)

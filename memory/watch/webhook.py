@@ -1,0 +1,109 @@
+"""Delivers changes of alerts to HOLDFAST_WEBHOOK_URL, in order, and tries again when it fails."""
+
+import base64
+import html
+import json
+import urllib.request
+import uuid
+from datetime import datetime, timedelta
+from http.client import HTTPException
+from typing import Any
+from urllib.error import HTTPError
+from urllib.parse import unquote, urlsplit
+
+from django.conf import settings
+from django.utils import timezone
+
+from memory.db import writing
+from memory.models.watch import Alert, AlertMessage
+from memory.outcomes import Done, Failed
+
+FINDING_KEY = "webhook"
+TIMEOUT_SECONDS = 10
+FIRST_WAIT = timedelta(minutes=1)
+LONGEST_WAIT = timedelta(hours=1)
+# These blame one message, not the receiver. Such a message must not hold up the others for ever.
+REFUSALS = ("HTTP 400", "HTTP 413", "HTTP 422")
+TRIES_OF_A_REFUSED_MESSAGE = 6
+
+
+class _NoRedirects(urllib.request.HTTPRedirectHandler):
+    """A redirected POST would arrive as an empty GET, and count as delivered."""
+
+    def redirect_request(self, *arguments: Any) -> None:
+        return None
+
+
+def configured() -> bool:
+    return bool(settings.HOLDFAST.webhook_url)
+
+
+def message(alert: Alert, event: str, now: datetime) -> dict[str, Any]:
+    link = settings.HOLDFAST.public_url.rstrip("/") + alert.link if alert.link else ""
+    heading = "Resolved" if event == "resolved" else alert.severity.capitalize()
+    line = f"Holdfast: {heading}: {alert.sentence}" + ("" if event == "resolved" else f" {alert.advice}")
+    return {
+        "id": uuid.uuid4().hex,
+        "event": event,
+        "alert": alert.id,
+        "key": alert.key,
+        "severity": alert.severity,
+        "space": alert.space,
+        "sentence": alert.sentence,
+        "advice": alert.advice,
+        "link": link,
+        "at": now.isoformat(),
+        # Chat services show this field, and would read a lane named <!channel> as a mention.
+        "text": html.escape(line, quote=False),
+    }
+
+
+def deliver_next() -> bool:
+    """Send the oldest message if it is due, and say whether it left the queue. The caller holds the lease."""
+    owed = AlertMessage.objects.order_by("id").first()
+    if owed is None or owed.due_at > timezone.now() or not configured():
+        return False
+    outcome = post(owed.body)
+    same = AlertMessage.objects.filter(id=owed.id)
+    with writing():
+        attempts = owed.attempts + 1
+        if isinstance(outcome, Done) or (outcome.cause in REFUSALS and _holds_up_others(owed, attempts)):
+            same.delete()
+            return True
+        wait = min(FIRST_WAIT * 2 ** min(owed.attempts, 10), LONGEST_WAIT)
+        same.update(attempts=attempts, error=outcome.cause, due_at=timezone.now() + wait)
+    return False
+
+
+def send_test() -> Done | Failed:
+    text = "Holdfast: this is a test of the webhook."
+    return post({"id": uuid.uuid4().hex, "event": "test", "at": timezone.now().isoformat(), "text": text})
+
+
+def post(body: dict[str, Any]) -> Done | Failed:
+    """A failure's cause never holds the address, which is often a secret."""
+    if not configured():
+        return Failed("HOLDFAST_WEBHOOK_URL is not set")
+    try:
+        with urllib.request.build_opener(_NoRedirects).open(_request(body), timeout=TIMEOUT_SECONDS):
+            return Done()
+    except HTTPError as error:
+        error.close()
+        return Failed(f"HTTP {error.code}")
+    except (OSError, HTTPException, ValueError) as error:
+        reason = getattr(error, "reason", error)
+        return Failed(type(reason if isinstance(reason, Exception) else error).__name__)
+
+
+def _holds_up_others(owed: AlertMessage, attempts: int) -> bool:
+    return attempts >= TRIES_OF_A_REFUSED_MESSAGE and AlertMessage.objects.filter(id__gt=owed.id).exists()
+
+
+def _request(body: dict[str, Any]) -> urllib.request.Request:
+    address = urlsplit(settings.HOLDFAST.webhook_url)
+    headers = {"Content-Type": "application/json", "User-Agent": "Holdfast"}
+    if address.username:
+        pair = f"{unquote(address.username)}:{unquote(address.password or '')}"
+        headers["Authorization"] = f"Basic {base64.b64encode(pair.encode()).decode()}"
+    url = address._replace(netloc=address.netloc.rpartition("@")[2]).geturl()
+    return urllib.request.Request(url, json.dumps(body).encode(), headers)
