@@ -1,5 +1,6 @@
 """Tags and filters that every page may use: `{% load console %}`."""
 
+import json
 import re
 from datetime import datetime, timedelta
 
@@ -16,9 +17,12 @@ from console.pages import links, navigation
 register = template.Library()
 register.simple_tag(links.link, name="link")
 
-NOTHING = "–"  # noqa: RUF001
+NOTHING = "–"
 UNITS = (("d", timedelta(days=1)), ("h", timedelta(hours=1)), ("min", timedelta(minutes=1)))
 RECENT = timedelta(days=14)
+SIZES = (("GB", 2**30), ("MB", 2**20), ("KB", 2**10), ("B", 1))
+EXCERPT = 400
+LEAD_IN = 30
 
 
 @register.inclusion_tag("parts/sidebar.html", takes_context=True)
@@ -60,6 +64,39 @@ def millis(value: float | None) -> str:
     if value >= 1000:
         return f"{value / 1000:.1f} s"
     return f"{value:.1f} ms" if value < 10 else f"{value:.0f} ms"
+
+
+@register.filter
+def seconds(value: float | None) -> str:
+    if value is None or value < 1:
+        return millis(value and 1000 * value)
+    for unit, length in UNITS:
+        if value >= length.total_seconds():
+            return f"{value / length.total_seconds():.3g} {unit}"
+    return f"{value:.2g} s"
+
+
+@register.filter
+def exact_size(size: int | None) -> str:
+    """In the largest unit that loses nothing, so that a form can send it back unchanged."""
+    if not size:
+        return ""
+    return next(f"{size // each} {unit}" for unit, each in SIZES if size % each == 0)
+
+
+@register.filter
+def as_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+@register.filter
+def excerpt(text: str, search: str) -> str:
+    """A few lines of a text, from shortly before the first word of a search."""
+    hits = (re.search(re.escape(word), text, re.IGNORECASE) for word in search.split())
+    first = min((hit.start() for hit in hits if hit), default=0)
+    if first <= 2 * LEAD_IN:
+        return text[:EXCERPT]
+    return "…" + text[first - LEAD_IN :][:EXCERPT]
 
 
 @register.filter

@@ -23,6 +23,11 @@
       copy(id ? document.getElementById(id) : copier.parentElement.querySelector("pre"));
     }
     if (target.closest("[data-toggle-theme]")) Holdfast.toggleTheme();
+    const tab = target.closest("[data-shows]");
+    for (const each of tab?.parentElement.children ?? []) {
+      each.setAttribute("aria-pressed", each === tab);
+      document.getElementById(each.dataset.shows).hidden = each !== tab;
+    }
     const menu = target.closest(".menu-button");
     if (menu) menu.setAttribute("aria-expanded", menu.getAttribute("aria-expanded") === "false");
     for (const picker of document.querySelectorAll(".picker[open]")) {
@@ -39,6 +44,12 @@
   document.addEventListener("submit", (event) => {
     const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
     if (question && !confirm(question)) event.preventDefault();
+    // A model takes seconds to answer, and a second click would send the turn twice.
+    if (event.target.matches("[data-once]")) {
+      const button = event.target.querySelector("button");
+      if (button.disabled) event.preventDefault();
+      Object.assign(button, { disabled: true, textContent: "Waiting for the model…" });
+    }
   });
 
   document.addEventListener("keydown", (event) => {

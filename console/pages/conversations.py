@@ -1,0 +1,97 @@
+import json
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+
+from console.pages.handling import action, page, parsed
+from console.pages.links import link
+from console.pages.paging import ListForm, page_of
+from console.pages.space_choice import choose_space, current_space
+from memory.browse import conversations, transcript
+from memory.extraction.chat import ChatReply, go_on
+from memory.extraction.rehydrate import MIN_BUDGET, rehydrate
+from memory.intake import erasure
+from memory.models.conversations import Conversation
+
+
+class ConversationsForm(ListForm):
+    lane = forms.CharField(required=False, strip=False)
+
+
+class ReadingForm(forms.Form):
+    at = forms.IntegerField(required=False, min_value=0)
+    q = forms.CharField(required=False, max_length=200)
+    budget = forms.IntegerField(required=False, min_value=MIN_BUDGET)
+
+
+class TurnForm(forms.Form):
+    text = forms.CharField()
+
+
+@page
+def conversation_list(request: HttpRequest) -> HttpResponse:
+    space = current_space(request)
+    given = parsed(ConversationsForm, request.GET)
+    context = {"space": space, "given": given}
+    if space:
+        found = conversations.matching(space, given["q"], given["lane"])
+        context |= {"page": page_of(found, given["page"]), "lanes": conversations.lanes(space)}
+    return render(request, "conversations/list.html", context)
+
+
+@page
+def conversation(request: HttpRequest, conversation_id: int) -> HttpResponse:
+    found = conversations.by_id(conversation_id)
+    choose_space(request, found.space)
+    given = parsed(ReadingForm, request.GET)
+    context = {
+        "conversation": found,
+        "given": given,
+        "stretch": transcript.around(found, given["at"] or 0),
+        "turns": conversations.latest_turns(found),
+        "model": settings.HOLDFAST.model,
+        "least_budget": MIN_BUDGET,
+    }
+    return render(request, "conversations/conversation.html", context)
+
+
+@page
+def rehydrated(request: HttpRequest, conversation_id: int) -> HttpResponse:
+    listed = rehydrate(conversations.by_id(conversation_id), parsed(ReadingForm, request.GET)["budget"])
+    context = {"count": len(listed), "text": json.dumps(listed, indent=2, ensure_ascii=False)}
+    return render(request, "conversations/rehydrated.html", context)
+
+
+@action
+def say(request: HttpRequest, conversation_id: int) -> HttpResponse:
+    found = conversations.by_id(conversation_id)
+    reply = go_on(found, parsed(TurnForm, request.POST)["text"])
+    if not isinstance(reply, ChatReply):
+        messages.warning(request, f"The model did not answer. {reply.message}")
+    return redirect(_end_of(conversations.by_id(conversation_id), scrolled=isinstance(reply, ChatReply)))
+
+
+@action
+def erase_conversation(request: HttpRequest, conversation_id: int) -> HttpResponse:
+    found = conversations.by_id(conversation_id)
+    erasure.erase_conversation(found)
+    messages.success(request, "The conversation is erased, with the memories that came from it.")
+    return redirect(link("conversations", space=found.space.name))
+
+
+def _end_of(found: Conversation, *, scrolled: bool) -> str:
+    last = max(found.message_count - 1, 0)
+    return link("conversation", found.id, at=last) + (f"#m{last}" if scrolled else "")
+
+
+urlpatterns = [
+    path("conversations/", conversation_list, name="conversations"),
+    path("conversations/<int:conversation_id>/", conversation, name="conversation"),
+    path("conversations/<int:conversation_id>/rehydrated/", rehydrated, name="conversation-rehydrated"),
+    path("conversations/<int:conversation_id>/say/", say, name="conversation-say"),
+    path("conversations/<int:conversation_id>/erase/", erase_conversation, name="conversation-erase"),
+]

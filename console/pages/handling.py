@@ -1,0 +1,66 @@
+"""What pages share: reading a form, and telling the operator what was wrong with it."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_POST, require_safe
+
+from memory.errors import CallerError, Invalid
+
+View = Callable[..., HttpResponse]
+
+
+def parsed(form_class: type[forms.Form], data: QueryDict) -> dict[str, Any]:
+    form = form_class(data)
+    for field, problems in form.errors.items():
+        raise Invalid(field, str(problems[0]))
+    return form.cleaned_data
+
+
+def page(view: View) -> View:
+    """A page that is only read. A bad address gets an error page that names the cause."""
+
+    @require_safe
+    @wraps(view)
+    def shown(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        try:
+            return view(request, **arguments)
+        except CallerError as error:
+            return _error_page(request, error)
+
+    return shown
+
+
+def action(view: View) -> View:
+    """A form's target. A refusal leads back to the form's page, which says why."""
+
+    @require_POST
+    @wraps(view)
+    def done(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        try:
+            return view(request, **arguments)
+        except CallerError as error:
+            if request.headers.get("HX-Request"):
+                return _error_page(request, error)
+            messages.error(request, f"Nothing was changed. {error}")
+            return back(request)
+
+    return done
+
+
+def back(request: HttpRequest) -> HttpResponse:
+    """To the page that the form was on, with its filters."""
+    came_from = request.headers.get("Referer", "")
+    ours = url_has_allowed_host_and_scheme(came_from, allowed_hosts={request.get_host()})
+    return redirect(came_from if ours else "overview")
+
+
+def _error_page(request: HttpRequest, error: CallerError) -> HttpResponse:
+    heading = "Not found" if error.status == 404 else "That cannot be done"
+    return render(request, "error.html", {"heading": heading, "message": str(error)}, status=error.status)

@@ -1,0 +1,80 @@
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.urls import path
+
+from console.pages import lane_charts
+from console.pages.handling import action, back, page, parsed
+from memory.lanes import export, muting
+from memory.lanes.report import Report, report
+
+WINDOWS = {1: "24 hours", 7: "7 days", 30: "30 days"}
+
+
+class WindowForm(forms.Form):
+    space = forms.CharField(required=False)
+    days = forms.IntegerField(required=False)
+
+
+class MuteForm(forms.Form):
+    lane = forms.CharField(strip=False)
+
+
+@page
+def lanes(request: HttpRequest) -> HttpResponse:
+    figures = _report(request)
+    context = {
+        "report": figures,
+        "windows": WINDOWS,
+        "rows": [*figures.lanes, *figures.silent],
+        "causes": figures.total.causes.most_common(),
+        "causes_chart": lane_charts.causes_chart(figures),
+        "trend_chart": lane_charts.trend_chart(figures),
+        "most_bars": lane_charts.MOST_BARS,
+        "most_lines": lane_charts.MOST_LINES,
+    }
+    return render(request, "lanes/lanes.html", context)
+
+
+@page
+def as_csv(request: HttpRequest) -> HttpResponse:
+    saved = {"Content-Disposition": 'attachment; filename="lanes.csv"'}
+    return HttpResponse(
+        export.as_csv(_report(request)), content_type="text/csv; charset=utf-8", headers=saved
+    )
+
+
+@page
+def as_json(request: HttpRequest) -> HttpResponse:
+    return JsonResponse(export.as_json(_report(request)), json_dumps_params={"indent": 2})
+
+
+@action
+def mute(request: HttpRequest) -> HttpResponse:
+    lane = parsed(MuteForm, request.POST)["lane"]
+    muting.mute(lane)
+    messages.success(request, f"Lane “{lane}” is muted. It is still counted, and raises no finding.")
+    return back(request)
+
+
+@action
+def unmute(request: HttpRequest) -> HttpResponse:
+    lane = parsed(MuteForm, request.POST)["lane"]
+    muting.unmute(lane)
+    messages.success(request, f"Lane “{lane}” is no longer muted.")
+    return back(request)
+
+
+def _report(request: HttpRequest) -> Report:
+    given = parsed(WindowForm, request.GET)
+    return report(given["space"], 7 if given["days"] is None else given["days"])
+
+
+urlpatterns = [
+    path("lanes/", lanes, name="lanes"),
+    path("lanes/export.csv", as_csv, name="lanes-csv"),
+    path("lanes/export.json", as_json, name="lanes-json"),
+    path("lanes/mute/", mute, name="lane-mute"),
+    path("lanes/unmute/", unmute, name="lane-unmute"),
+]

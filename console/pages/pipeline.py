@@ -1,0 +1,122 @@
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import path
+
+from console.pages import pipeline_charts
+from console.pages.handling import action, back, page, parsed
+from console.pages.space_choice import current_space
+from memory.browse import pipeline, spaces
+from memory.errors import Conflict
+from memory.extraction import history, ledger, spend
+from memory.extraction.health import model_health
+from memory.extraction.pauses import probe_now
+from memory.heartbeats import heartbeats
+from memory.index import embedder, health, reranker
+from memory.models.spaces import Space
+
+ROWS = 12
+DAYS = 14
+
+
+class LedgerForm(forms.Form):
+    ledger = forms.IntegerField(required=False)
+
+
+@page
+def pipeline_page(request: HttpRequest) -> HttpResponse:
+    space = _chosen(request)
+    busiest = list(spaces.matching("")[:ROWS])
+    context = {
+        "space": space,
+        "choices": busiest if space is None or space in busiest else [space, *busiest],
+        "days": DAYS,
+        "inbox": pipeline.inbox(space),
+        "refusals": pipeline.refusals(space, DAYS, ROWS),
+        "jobs": heartbeats(),
+        "embedder": embedder.status(),
+        "reranker": reranker.status(),
+        "indexes": [(each, health.freshness(each)) for each in ([space] if space else busiest)],
+        **_daily_log(space or pipeline.fullest_space(DAYS)),
+        **_extraction(space),
+    }
+    return render(request, "pipeline/pipeline.html", context)
+
+
+@action
+def retry(request: HttpRequest) -> HttpResponse:
+    count = ledger.retry(_chosen(request), parsed(LedgerForm, request.POST)["ledger"])
+    messages.success(request, f"{count:,} conversation{'' if count == 1 else 's'} will be tried again.")
+    return back(request)
+
+
+@action
+def skip(request: HttpRequest, ledger_id: int) -> HttpResponse:
+    if not ledger.skip(ledger_id):
+        raise Conflict("That conversation is no longer parked.")
+    messages.success(request, "Extraction goes on after that message. The message and its quotes stay.")
+    return back(request)
+
+
+@action
+def probe(request: HttpRequest) -> HttpResponse:
+    probe_now()
+    messages.success(request, "The model will be tried again at once.")
+    return back(request)
+
+
+@action
+def start_history(request: HttpRequest) -> HttpResponse:
+    count = history.start(_chosen(request))
+    messages.success(request, f"Extraction from history has started: {count:,} to go.")
+    return back(request)
+
+
+@action
+def stop_history(request: HttpRequest) -> HttpResponse:
+    history.stop(_chosen(request))
+    messages.success(request, "Extraction from history has stopped.")
+    return back(request)
+
+
+def _chosen(request: HttpRequest) -> Space | None:
+    """None stands for all spaces."""
+    return current_space(request) if request.GET.get("space") or request.POST.get("space") else None
+
+
+def _daily_log(space: Space | None) -> dict[str, Any]:
+    if space is None:
+        return {}
+    log = pipeline.daily_log(space, DAYS)
+    return {
+        "log_space": space,
+        "today": log[-1],
+        "fullest": max(log, key=lambda day: day.share),
+        "log_chart": pipeline_charts.log_chart(log),
+        "ceiling_in_view": pipeline_charts.ceiling_is_in_view(log),
+    }
+
+
+def _extraction(space: Space | None) -> dict[str, Any]:
+    spent = spend.by_day(DAYS, space)
+    return {
+        "model": model_health(),
+        "ledger_counts": ledger.state_counts(space),
+        "ledger": [row for row in ledger.rows(space, limit=50) if row.state not in ("done", "history")],
+        "history": history.size(space),
+        "budgets": spend.today(),
+        "spend_chart": pipeline_charts.spend_chart(spent, pipeline.last_days(DAYS)) if spent else None,
+    }
+
+
+urlpatterns = [
+    path("pipeline/", pipeline_page, name="pipeline"),
+    path("pipeline/retry/", retry, name="ledger-retry"),
+    path("pipeline/ledger/<int:ledger_id>/skip/", skip, name="ledger-skip"),
+    path("pipeline/probe/", probe, name="model-probe"),
+    path("pipeline/history/start/", start_history, name="history-start"),
+    path("pipeline/history/stop/", stop_history, name="history-stop"),
+]

@@ -1,0 +1,55 @@
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import path
+
+from console.pages.handling import page, parsed
+from console.pages.space_choice import current_space
+from memory.browse import memories, turns
+from memory.models.memories import Kind
+from memory.models.spaces import Space
+from memory.recall import profiles, receipts
+from memory.recall.ask import Ask, Filter
+from memory.recall.receipts import ReceiptView
+from memory.recall.turn import recall
+
+LANE = "playground"
+
+
+class TrialForm(forms.Form):
+    query = forms.CharField(required=False)
+    budget = forms.IntegerField(required=False)
+    kind = forms.ChoiceField(required=False, choices=Kind)
+    category = forms.CharField(required=False)
+    as_of = forms.DateTimeField(required=False)
+
+
+@page
+def playground(request: HttpRequest) -> HttpResponse:
+    space = current_space(request)
+    given = parsed(TrialForm, request.GET)
+    context: dict[str, Any] = {"space": space, "given": given, "kinds": Kind.values}
+    if space:
+        context["categories"] = memories.categories(space)
+        context["trials"] = _under_each_profile(space, given) if given["query"] else []
+        context["examples"] = turns.recent_queries(space.name)
+    return render(request, "receipts/playground.html", context)
+
+
+def _under_each_profile(space: Space, given: dict[str, Any]) -> list[ReceiptView | None]:
+    wanted = Filter(
+        kind=(given["kind"],) if given["kind"] else (),
+        category=(given["category"],) if given["category"] else (),
+    )
+    trials = []
+    for profile in map(profiles.named, profiles.PROFILES):
+        query = given["query"] if profile.needs_query else ""
+        ask = Ask(space.name, query, filter=wanted, as_of=given["as_of"])
+        recalled = recall(profile.with_budget(given["budget"]), ask, lane=LANE, trial=True)
+        trials.append(receipts.read(recalled.receipt_id, trial=True))
+    return trials
+
+
+urlpatterns = [path("playground/", playground, name="playground")]

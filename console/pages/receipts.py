@@ -1,0 +1,106 @@
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import path
+
+from console.pages.handling import action, page, parsed
+from console.pages.lanes import WINDOWS
+from console.pages.paging import ListForm, page_of
+from console.pages.space_choice import choose_space
+from memory.access import OPERATOR, find_memory
+from memory.browse import memories, spaces, turns
+from memory.recall import receipts
+from memory.recall.again import run_again
+from memory.recall.receipts import ReceiptView
+from memory.recall.results import Outcome
+from memory.recall.why_not import why_not
+
+MOST_MATCHES = 6
+
+
+class ReceiptsForm(ListForm):
+    lane = forms.CharField(required=False, strip=False)
+    space = forms.CharField(required=False)
+    conversation = forms.CharField(required=False, strip=False)
+    outcome = forms.CharField(required=False)
+    days = forms.IntegerField(required=False, min_value=1, max_value=36_500)
+    day = forms.DateField(required=False)
+    trials = forms.BooleanField(required=False)
+
+
+class WhyForm(forms.Form):
+    why = forms.IntegerField(required=False)
+    find = forms.CharField(required=False, max_length=200)
+
+
+@page
+def receipt_list(request: HttpRequest) -> HttpResponse:
+    given = parsed(ReceiptsForm, request.GET)
+    number = given.pop("page")
+    context = {
+        "given": given,
+        "filtered": any(given.values()),
+        "page": page_of(turns.matching(turns.TurnFilter(**given)), number),
+        "lanes": sorted({*turns.lane_names(), given["lane"]} - {""}),
+        "outcomes": list(Outcome),
+        "windows": WINDOWS,
+    }
+    return render(request, "receipts/list.html", context)
+
+
+@page
+def receipt(request: HttpRequest, receipt_id: int, trial: bool = False) -> HttpResponse:
+    view = _read(receipt_id, trial)
+    space = spaces.named(view.space)
+    if space:
+        choose_space(request, space)
+    context = {
+        "receipt": view,
+        "space": space,
+        "similar_spaces": [] if space else spaces.named_like(view.space),
+        "conversation": turns.conversation_of(view.space, view.conversation),
+        "receipt_days": settings.HOLDFAST.receipt_days,
+        **_why_not(view, parsed(WhyForm, request.GET)),
+    }
+    return render(request, "receipts/receipt.html", context)
+
+
+@action
+def again(request: HttpRequest, receipt_id: int, trial: bool = False) -> HttpResponse:
+    then = _read(receipt_id, trial)
+    comparison = run_again(then)
+    context = {
+        "then": then,
+        "now": _read(comparison.receipt_id, trial=True),
+        "gained": memories.in_order(comparison.gained),
+        "lost": memories.in_order(comparison.lost),
+        "kept": comparison.kept,
+    }
+    return render(request, "receipts/again.html", context)
+
+
+def _read(receipt_id: int, trial: bool) -> ReceiptView:
+    return receipts.find_receipt(OPERATOR, receipt_id, trial=trial)
+
+
+def _why_not(view: ReceiptView, given: dict[str, Any]) -> dict[str, Any]:
+    if given["why"] is not None:
+        asked_about = [find_memory(OPERATOR, given["why"])]
+    else:
+        asked_about = memories.look_up(given["find"], first_in=view.space, limit=MOST_MATCHES)
+    if len(asked_about) != 1:
+        return {"find": given["find"], "matches": asked_about}
+    memory = asked_about[0]
+    return {"find": given["find"], "asked_about": memory, "explanation": why_not(view, memory.id)}
+
+
+urlpatterns = [
+    path("receipts/", receipt_list, name="receipts"),
+    path("receipts/<int:receipt_id>/", receipt, name="receipt"),
+    path("receipts/<int:receipt_id>/again/", again, name="receipt-again"),
+    path("receipts/trials/<int:receipt_id>/", receipt, {"trial": True}, name="trial"),
+    path("receipts/trials/<int:receipt_id>/again/", again, {"trial": True}, name="trial-again"),
+]

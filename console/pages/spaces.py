@@ -1,0 +1,100 @@
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+
+from console.pages.handling import action, back, page, parsed
+from console.pages.navigation import IN_SPACE
+from console.pages.paging import ListForm, page_of
+from console.pages.space_choice import choose_space
+from holdfast.options import parse_size
+from memory.browse import spaces
+from memory.errors import Invalid
+from memory.intake import erasure, inbox
+from memory.spaces import configure, settings_of
+
+MOST_CHOICES = 30
+
+
+class ChoicesForm(forms.Form):
+    q = forms.CharField(required=False, max_length=200)
+    page = forms.ChoiceField(choices=IN_SPACE)
+
+
+class SettingsForm(forms.Form):
+    """An empty field means: inherit."""
+
+    prefix = forms.CharField(required=False)
+    quotes = forms.NullBooleanField()
+    daily_ceiling = forms.CharField(required=False)
+    message_days = forms.IntegerField(required=False)
+
+    def clean_daily_ceiling(self) -> int | None:
+        text = self.cleaned_data["daily_ceiling"]
+        try:
+            return parse_size(text) if text else None
+        except ValueError as error:
+            raise forms.ValidationError(str(error)) from None
+
+
+@page
+def space_list(request: HttpRequest) -> HttpResponse:
+    given = parsed(ListForm, request.GET)
+    listed = page_of(spaces.matching(given["q"]), given["page"])
+    context = {
+        "given": given,
+        "page": listed,
+        "sizes": spaces.sizes(listed.rows),
+        "rules": spaces.setting_rows(),
+    }
+    return render(request, "manage/spaces.html", context)
+
+
+@page
+def space(request: HttpRequest, space_id: int) -> HttpResponse:
+    found = spaces.by_id(space_id)
+    choose_space(request, found)
+    context: dict[str, Any] = {
+        "space": found,
+        "size": spaces.sizes([found])[0],
+        "own": spaces.setting_rows().filter(prefix=found.name).first(),
+        "inherited": settings_of(found.name.rpartition("/")[0]),
+    }
+    return render(request, "manage/space.html", context)
+
+
+@page
+def choices(request: HttpRequest) -> HttpResponse:
+    given = parsed(ChoicesForm, request.GET)
+    names = spaces.matching(given["q"]).values_list("name", flat=True)[:MOST_CHOICES]
+    return render(request, "parts/space_choices.html", {"names": names, "page": given["page"]})
+
+
+@action
+def save_settings(request: HttpRequest) -> HttpResponse:
+    configure(**parsed(SettingsForm, request.POST))
+    inbox.reconsider()
+    messages.success(request, "The settings are saved.")
+    return back(request)
+
+
+@action
+def erase_space(request: HttpRequest, space_id: int) -> HttpResponse:
+    found = spaces.by_id(space_id)
+    if request.POST.get("name") != found.name:
+        raise Invalid("name", "type the space's name exactly to erase it")
+    erasure.erase_space(found)
+    messages.success(request, f"Space “{found.name}” is erased.")
+    return redirect("spaces")
+
+
+urlpatterns = [
+    path("spaces/", space_list, name="spaces"),
+    path("spaces/choices/", choices, name="space-choices"),
+    path("spaces/settings/", save_settings, name="space-settings"),
+    path("spaces/<int:space_id>/", space, name="space"),
+    path("spaces/<int:space_id>/erase/", erase_space, name="space-erase"),
+]

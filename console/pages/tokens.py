@@ -1,0 +1,44 @@
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.views.decorators.cache import never_cache
+
+from console.pages.handling import action, page, parsed
+from memory import credentials
+from memory.models.access import Token
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField()
+    prefix = forms.CharField(required=False)
+    read_only = forms.BooleanField(required=False)
+
+
+@page
+def tokens(request: HttpRequest) -> HttpResponse:
+    return render(request, "manage/tokens.html", {"tokens": Token.objects.order_by("-id")})
+
+
+@never_cache
+@action
+def create(request: HttpRequest) -> HttpResponse:
+    # No redirect: the secret would have to travel in a cookie or an address.
+    made, secret = credentials.create_token(**parsed(TokenForm, request.POST))
+    context = {"tokens": Token.objects.order_by("-id"), "made": made, "secret": secret}
+    return render(request, "manage/tokens.html", context)
+
+
+@action
+def revoke(request: HttpRequest, token_id: int) -> HttpResponse:
+    credentials.revoke_token(token_id)
+    messages.success(request, "The token is revoked.")
+    return redirect("tokens")
+
+
+urlpatterns = [
+    path("tokens/", tokens, name="tokens"),
+    path("tokens/create/", create, name="token-create"),
+    path("tokens/<int:token_id>/revoke/", revoke, name="token-revoke"),
+]

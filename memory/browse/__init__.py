@@ -1,0 +1,1 @@
+"""Read-only queries behind the console's lists and pages."""

@@ -1,0 +1,60 @@
+"""Memories, as the console lists them."""
+
+from collections.abc import Sequence
+
+from django.db.models import Q, QuerySet
+
+from memory.browse.words import holding
+from memory.models.memories import Kind, Memory, State
+from memory.models.spaces import Space
+
+SHOWN = {
+    "current": Q(state=State.CURRENT),
+    "pinned": Q(state=State.CURRENT, pinned=True),
+    "revised": Q(state=State.REVISED),
+    "retired": Q(state=State.RETIRED),
+}
+MOST_CATEGORIES = 200
+
+
+def matching(space: Space, search: str, kind: str, category: str, show: str) -> QuerySet[Memory]:
+    """Latest first."""
+    found = Memory.objects.filter(SHOWN[show], holding("text", search), space=space)
+    if kind:
+        found = found.filter(kind=kind)
+    if category:
+        found = found.filter(category=category)
+    return found.order_by("-at", "-id")
+
+
+def categories(space: Space) -> list[str]:
+    statements = Memory.objects.filter(space=space).exclude(kind=Kind.QUOTE).exclude(category="")
+    return list(
+        statements.order_by("category").values_list("category", flat=True).distinct()[:MOST_CATEGORIES]
+    )
+
+
+def latest(limit: int) -> list[Memory]:
+    """The last to be stored, in any space."""
+    return list(_everywhere().filter(state=State.CURRENT).order_by("-id")[:limit])
+
+
+def in_order(ids: Sequence[int]) -> list[Memory]:
+    found = _everywhere().in_bulk(ids)
+    return [found[memory_id] for memory_id in ids if memory_id in found]
+
+
+def look_up(search: str, first_in: str, limit: int) -> list[Memory]:
+    """By `#id` or by words, in any state that has text. Other spaces are tried if the named one has no match."""
+    if not search:
+        return []
+    everywhere = _everywhere().order_by("-id")
+    if search.startswith("#") and search[1:].isdecimal():
+        return list(everywhere.filter(id=int(search[1:])))
+    found = everywhere.filter(holding("text", search)).exclude(state=State.ERASED)
+    return list(found.filter(space__name=first_in)[:limit]) or list(found[:limit])
+
+
+def _everywhere() -> QuerySet[Memory]:
+    # An erased space's rows stay until its purge has run.
+    return Memory.objects.select_related("space").exclude(space__erased=True)

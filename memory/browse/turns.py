@@ -1,0 +1,65 @@
+"""Receipts, as the console lists them."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from memory.browse.words import holding
+from memory.models.conversations import Conversation
+from memory.models.receipts import TrialReceipt, TurnReceipt
+from memory.predicates.limits import checked_time
+from memory.predicates.scope import under
+
+EMPTY = "empty"
+MOST_LANES = 100
+
+
+@dataclass(frozen=True)
+class TurnFilter:
+    q: str = ""
+    lane: str = ""
+    space: str = ""
+    conversation: str = ""
+    outcome: str = ""
+    days: int | None = None
+    day: date | None = None
+    trials: bool = False
+
+
+def matching(wanted: TurnFilter) -> QuerySet[TurnReceipt] | QuerySet[TrialReceipt]:
+    """Latest first."""
+    exact = {"lane": wanted.lane, "conversation": wanted.conversation}
+    found = Q(**{field: value for field, value in exact.items() if value})
+    found &= under(wanted.space, "space") & holding("query", wanted.q)
+    if wanted.outcome:
+        found &= Q(memory_chars=0) if wanted.outcome == EMPTY else Q(outcome=wanted.outcome)
+    if wanted.days:
+        found &= Q(created_at__gte=timezone.now() - timedelta(days=wanted.days))
+    if wanted.day:
+        start = checked_time(datetime.combine(wanted.day, time()), "day")
+        found &= Q(created_at__gte=start, created_at__lt=start + timedelta(days=1))
+    receipts = TrialReceipt.objects.all() if wanted.trials else TurnReceipt.objects.all()
+    return receipts.filter(found).defer("detail").order_by("-created_at")
+
+
+def lane_names() -> list[str]:
+    """Hops along the index from one name to the next: DISTINCT would read every receipt."""
+    names: list[str] = []
+    ordered = TurnReceipt.objects.order_by("lane").values_list("lane", flat=True)
+    while len(names) < MOST_LANES and (name := ordered.filter(lane__gt=names[-1] if names else "").first()):
+        names.append(name)
+    return names
+
+
+def conversation_of(space: str, name: str) -> Conversation | None:
+    return Conversation.objects.filter(space__name=space, name=name, erased=False).first()
+
+
+def recent_queries(space: str, limit: int = 5) -> list[str]:
+    """Of real turns that got memory."""
+    latest = (
+        TurnReceipt.objects.filter(space=space, memory_chars__gt=0).exclude(query="").order_by("-created_at")
+    )
+    return list(dict.fromkeys(latest.values_list("query", flat=True)[: 10 * limit]))[:limit]

@@ -1,0 +1,122 @@
+"""Each lane's empty rate over a window, worst first, with the starvation predicate's verdict."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from enum import StrEnum
+
+from django.utils import timezone
+
+from memory.errors import Invalid
+from memory.lanes import advice, counts
+from memory.lanes.muting import muted_lanes
+from memory.lanes.tally import Tally
+from memory.predicates import starvation
+from memory.predicates.limits import checked_prefix
+from memory.predicates.starvation import Chances
+from memory.recall.results import Outcome
+
+MOST_DAYS = 366
+
+
+class Standing(StrEnum):
+    FED = "fed"
+    TOO_FEW = "too_few"
+    STARVED = "starved"
+    RECOVERED = "recovered"
+    SILENT = "silent"
+
+
+@dataclass(frozen=True)
+class Lane:
+    name: str
+    standing: Standing
+    tally: Tally
+    daily: dict[date, Tally]
+    others: Chances
+    muted: bool
+    live_messages: int = 0
+
+    @property
+    def needs_attention(self) -> bool:
+        return self.standing in (Standing.STARVED, Standing.SILENT) and not self.muted
+
+    @property
+    def main_cause(self) -> str:
+        causes = (cause for cause, _ in self.tally.causes.most_common() if cause != Outcome.ALREADY_GIVEN)
+        return next(causes, "")
+
+    @property
+    def sentence(self) -> str:
+        if self.standing is Standing.SILENT:
+            return f"Lane “{self.name}” captured {self.live_messages:,} live messages and never asked for memory."
+        said = f"Lane “{self.name}” got no memory on {self.tally.empty:,} of {self.tally.turns:,} turns"
+        return f"{said}; other lanes miss {self.others.rate:.0%}." if self.others.turns else f"{said}."
+
+    @property
+    def advice(self) -> str:
+        if self.standing is Standing.SILENT:
+            return advice.SILENT
+        return advice.BY_CAUSE.get(self.main_cause, advice.UNKNOWN_CAUSE)
+
+
+@dataclass(frozen=True)
+class Report:
+    prefix: str
+    days: int
+    since: datetime
+    generated_at: datetime
+    lanes: list[Lane]
+    silent: list[Lane]
+    total: Tally
+
+    @property
+    def troubled(self) -> list[Lane]:
+        return [lane for lane in (*self.lanes, *self.silent) if lane.needs_attention]
+
+    @property
+    def dates(self) -> list[date]:
+        first, last = timezone.localdate(self.since), timezone.localdate(self.generated_at)
+        return [first + timedelta(days=offset) for offset in range((last - first).days + 1)]
+
+
+def report(prefix: str = "", days: int = 7) -> Report:
+    """Over the last `days` times 24 hours, for the spaces that were asked for under a prefix."""
+    if not 1 <= days <= MOST_DAYS:
+        raise Invalid("days", f"must be from 1 to {MOST_DAYS}")
+    prefix = checked_prefix(prefix, "space")
+    now = timezone.now()
+    since = now - timedelta(days=days)
+    daily = counts.by_lane_and_day(prefix, since)
+    tallies = {name: _sum(list(by_day.values())) for name, by_day in daily.items()}
+    chances = {name: tally.chances for name, tally in tallies.items()}
+    everyone = starvation.yardstick(chances.values())
+    muted = muted_lanes()
+
+    lanes = []
+    for name, tally in tallies.items():
+        own_share = starvation.yardstick([chances[name]])
+        others = Chances(everyone.turns - own_share.turns, everyone.missed - own_share.missed)
+        standing = _standing(name, chances[name], others, prefix, since)
+        lanes.append(Lane(name, standing, tally, dict(daily[name]), others, name in muted))
+    lanes.sort(key=lambda lane: (-lane.tally.rate, -lane.tally.turns, lane.name))
+
+    silent = [
+        Lane(name, Standing.SILENT, Tally(), {}, everyone, name in muted, messages)
+        for name, messages in sorted(counts.live_messages(prefix, since, leave_out=list(tallies)).items())
+        if starvation.is_silent(messages, turns=0)
+    ]
+    return Report(prefix, days, since, now, lanes, silent, _sum(list(tallies.values())))
+
+
+def _standing(name: str, own: Chances, others: Chances, prefix: str, since: datetime) -> Standing:
+    if not starvation.is_starved(own, others):
+        return Standing.FED if own.turns >= starvation.LEAST_TURNS else Standing.TOO_FEW
+    latest = counts.latest_block_sizes(name, prefix, since, starvation.RECOVERY_TURNS)
+    return Standing.RECOVERED if starvation.has_recovered(latest) else Standing.STARVED
+
+
+def _sum(tallies: list[Tally]) -> Tally:
+    total = Tally()
+    for tally in tallies:
+        total.merge(tally)
+    return total
