@@ -1,10 +1,12 @@
 import dataclasses
 import os
+from contextlib import ExitStack
 
 import hypothesis
 import pytest
-from django.db import connection
+from django.db import connection, connections
 
+from tests.support.ownership import watch_writes
 from tests.support.processes import Server
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -61,7 +63,12 @@ def store(embedding_model, transactional_db, options, tmp_path):
     home = tmp_path / "holdfast-home"
     home.mkdir()
     options(home=home)
-    return connection.vendor
+    trespasses = set()
+    with ExitStack() as watching:
+        for database in connections.all():
+            watching.enter_context(database.execute_wrapper(watch_writes(trespasses)))
+        yield connection.vendor
+    assert not trespasses
 
 
 @pytest.fixture
