@@ -86,6 +86,12 @@ def machine_time(value: object) -> str | None:
         return None
 
 
+def instant(time: str | None) -> str | None:
+    """One spelling for a moment, in whichever zone it was written."""
+    moment = datetime.fromisoformat(time) if time else None
+    return moment.astimezone(UTC).isoformat() if moment and moment.tzinfo else time
+
+
 def _ambiguous(value: str) -> str:
     return f"{value[:40]!r} could be day/month or month/day: say which with --dates dmy or --dates mdy"
 

@@ -15,6 +15,9 @@ from holdfast.formats.text import ITEM_CHARACTERS, Text
 Entry = tuple[int, Json | Unreadable]
 Entries = Iterable[Entry]
 
+# Lines around JSON that was copied from a chat or annotated by hand.
+ASIDES = ("```", "//", "#")
+
 _LISTS = ("results", "records", "memories", "notes", "items", "data", "entities", "relations")
 _CHUNK = 1 << 18
 _TOO_LARGE = f"an item of more than {ITEM_CHARACTERS >> 20} million characters"
@@ -29,7 +32,7 @@ def from_lines(text: Text) -> Iterator[Entry]:
         content = line.lstrip("\ufeff\0")
         if len(line) >= ITEM_CHARACTERS:
             yield number, Unreadable(_TOO_LARGE, number)
-        elif content.strip():
+        elif content.strip() and not content.startswith(ASIDES):
             entry = json_line(content, number)
             if isinstance(entry, dict) and _is_wrapper(entry):
                 items = (item for key in entry if _is_list(key, entry[key]) for item in entry[key])
@@ -46,6 +49,10 @@ def from_document(text: Text) -> Iterator[Entry]:
             yield from _list_items(cursor)
         elif opening == "{":
             yield from _object_items(cursor)
+        elif opening in "`/#":
+            line = cursor.line
+            while cursor.peek() and cursor.line == line:
+                cursor.step()
         else:
             raise FormatError(f"not JSON: unexpected {opening!r}", cursor.line)
 

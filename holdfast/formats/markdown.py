@@ -6,9 +6,10 @@ from itertools import chain, islice
 from pathlib import PurePosixPath
 
 from holdfast.formats import spans
-from holdfast.formats.dates import machine_time
+from holdfast.formats.dates import instant, machine_time
 from holdfast.formats.outline import Item, items
 from holdfast.formats.records import Message, Note, Record, Skipped, digest
+from holdfast.formats.typed import tidy
 
 MIRROR_MARK = "<!-- Written by holdfast mirror."
 MIRROR_STATE = ".holdfast-mirror"
@@ -36,7 +37,7 @@ _TURN = re.compile(r"(user|assistant): ?(.*)")
 
 
 def read(lines: Iterable[str], path: PurePosixPath, modified: str | None) -> Iterator[Record]:
-    fields, body = _front_matter(enumerate((line.rstrip("\n") for line in lines), start=1))
+    fields, body = _front_matter(enumerate((tidy(line.rstrip("\n")) for line in lines), start=1))
     opening = list(islice(body, 3))
     body = spans.kept_whole(chain(opening, body))
     if any(line.startswith(MIRROR_MARK) for _, line in opening):
@@ -54,12 +55,12 @@ def read(lines: Iterable[str], path: PurePosixPath, modified: str | None) -> Ite
 
 def notes_in(text: str) -> Iterator[Note]:
     """The notes of a piece of Markdown that is no file."""
-    return (_note(item, None) for item in items(spans.kept_whole(enumerate(text.split("\n"), start=1))))
+    return (_note(item, None) for item in items(spans.kept_whole(enumerate(tidy(text).split("\n"), start=1))))
 
 
 def dropped_note(line: str, number: int) -> Note | None:
     """A line of a drop box: `- [2026-03-01] [category] text`, where all but the text is optional."""
-    content = line.strip().lstrip("\ufeff")
+    content = tidy(line).strip()
     if not content or re.fullmatch(r"#{1,6} .*|<!--.*-->|[-*_=+ ]+", content):
         return None
     return _note(Item(number, re.sub(r"^[-*+•]\s+", "", content), ""), None)
@@ -95,7 +96,7 @@ def _note(item: Item, day: str | None) -> Note:
         label = context.replace("**", "").strip(": ")
         if len(label) <= 120 and not _BARE_HEADING.fullmatch(label) and label.lower() not in text.lower():
             text = f"{label.rstrip('.')}: {text}"
-    origin = f"note:{digest(text, at and at[:10], {})}"
+    origin = f"note:{digest(text, instant(at), {})}"
     return Note(text, origin, at, category, line=item.line)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from holdfast.formats.loose import sequence, string
 from holdfast.formats.records import Json, Note, Record, Skipped, Unreadable, digest
+from holdfast.formats.typed import tidy
 
 
 def recognises(entry: Json) -> bool:
@@ -20,7 +21,7 @@ def read(entry: Json, line: int) -> Iterator[Record]:
 
 
 def relation(source: object, label: object, target: object, line: int) -> Note | Unreadable:
-    subject, predicate, other = (string(part).strip() for part in (source, label, target))
+    subject, predicate, other = (tidy(string(part)).strip() for part in (source, label, target))
     if not (subject and predicate and other):
         return Unreadable("a relation needs both ends and a type", line)
     about = {
@@ -31,7 +32,7 @@ def relation(source: object, label: object, target: object, line: int) -> Note |
 
 
 def _entity(entry: Json, line: int) -> Iterator[Record]:
-    name, kind = string(entry.get("name")).strip(), string(entry.get("entityType")).strip()
+    name, kind = tidy(string(entry.get("name"))).strip(), string(entry.get("entityType")).strip()
     if not name:
         yield Unreadable("an entity without a name", line)
         return
@@ -42,7 +43,7 @@ def _entity(entry: Json, line: int) -> Iterator[Record]:
     for observation in observations:
         if not isinstance(observation, str):
             yield Unreadable("an observation that is not text", line)
-        elif text := observation.strip():
+        elif text := tidy(observation).strip():
             yield _note(f"{name}: {text}", about, line)
 
 

@@ -7,6 +7,7 @@ from holdfast.formats.dates import machine_time
 from holdfast.formats.json_stream import Entries
 from holdfast.formats.loose import flat, identifier, mapping, sequence, string
 from holdfast.formats.records import Json, Note, Notice, Record, Skipped, Unreadable, digest
+from holdfast.formats.typed import tidy
 
 _DEFAULT_PAGE = 20
 _OWNERS = {"user": ("user_id", "userId"), "agent": ("agent_id", "agentId")}
@@ -37,7 +38,7 @@ def read(entries: Entries) -> Iterator[Record]:
 
 
 def _memory(item: Json, line: int) -> Record:
-    text = (string(item.get("memory")) or string(item.get("data"))).strip()
+    text = tidy(string(item.get("memory")) or string(item.get("data"))).strip()
     if not text:
         return Unreadable('an item without "memory"', line)
     if item.get("replaced_by") or item.get("lifecycle_state") in ("deleted", "superseded", "merged"):

@@ -29,7 +29,9 @@ def read(entries: Entries) -> Iterator[Record]:
             yield Unreadable("a row outside any export", line)
         elif entry.get("type") == "end":
             if entry.get("rows") != rows:
-                yield Unreadable(f"the export should hold {entry.get('rows')} rows, and holds {rows}", line)
+                yield Unreadable(
+                    f"the export should hold {entry.get('rows')} rows, and holds {rows}", line, rest_lost=True
+                )
             header = {}
         else:
             rows += 1
@@ -40,7 +42,9 @@ def read(entries: Entries) -> Iterator[Record]:
 
 def _unfinished(header: Json, line: int) -> Iterator[Unreadable]:
     if header:
-        yield Unreadable(f"the export of {header['space']} is cut short: its last line is missing", line)
+        yield Unreadable(
+            f"the export of {header['space']} is cut short: its last line is missing", line, rest_lost=True
+        )
 
 
 def _checked(header: Json, line: int) -> Json:

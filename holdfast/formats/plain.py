@@ -7,10 +7,11 @@ from functools import lru_cache
 from itertools import chain, islice
 
 from holdfast.formats.blocks import storable_blocks
-from holdfast.formats.dates import DateError, DateOrder, order_of, read_time
+from holdfast.formats.dates import DateError, DateOrder, instant, order_of, read_time
 from holdfast.formats.json_stream import Entries, Entry
 from holdfast.formats.loose import flat, identifier, mapping, sequence, string
 from holdfast.formats.records import Json, Message, Note, Record, Skipped, Unreadable, digest
+from holdfast.formats.typed import tidy
 
 # Each field's names, the most specific first.
 _NAMES = {
@@ -34,6 +35,8 @@ _ROLES = {
     **dict.fromkeys(("assistant", "ai", "bot", "gpt", "model", "agent", "claude", "chatgpt"), "assistant"),
     **dict.fromkeys(("system", "developer", "tool", "function"), ""),
 }
+# Almost any JSON file has a "description" or a "value". It takes one of these to make it a list of notes.
+_NOTE_KEYS = ("content", "text", "memory", "note", "notes", "fact", "observation", "body")
 _YES = {"true", "yes", "y", "1", "x", "wahr", "vrai"}
 _CLOCK = re.compile(r"\d{1,2}:\d\d(:\d\d)?\s*([ap]m)?", re.IGNORECASE)
 _COUNTED_MESSAGES = 200_000
@@ -50,7 +53,8 @@ def recognises(entry: Json) -> bool:
     if "messages" in fields:
         return any(_is_message(inner) for chat in _chats(fields) for inner in _inner(chat))
     # Text with a session but no speaker is a tool's prompt history, which its transcripts repeat.
-    return _is_message(fields) or (isinstance(fields.get("text"), str) and "conversation" not in fields)
+    is_note = isinstance(fields.get("text"), str) and "conversation" not in fields
+    return _is_message(fields) or (is_note and any(key.lower() in _NOTE_KEYS for key in entry))
 
 
 def date_order(entries: Entries) -> DateOrder | None:
@@ -115,7 +119,7 @@ class _Reader:
         if not message_id:
             if len(self._said) >= _COUNTED_MESSAGES:
                 self._said.clear()
-            content_id = digest(place.conversation, role, name, place.at, blocks)
+            content_id = digest(place.conversation, role, name, instant(place.at), blocks)
             self._said[content_id] += 1
             message_id = f"{content_id}-{self._said[content_id]}"
         return place._replace(id=message_id, role=role, content=blocks, name=name)
@@ -130,7 +134,7 @@ def _note(fields: Json, place: Note) -> Record:
     metadata = flat(fields.get("metadata")) | ({"user_id": identifier(fields["user"])} if place.user else {})
     return place._replace(
         text=text,
-        origin=f"note:{digest(text, place.at and place.at[:10], metadata)}",
+        origin=f"note:{digest(text, instant(place.at), metadata)}",
         category=string(fields.get("category")).strip(),
         metadata=metadata,
         pinned=str(fields.get("pinned")).strip().lower() in _YES,
@@ -143,6 +147,7 @@ def _fields(entry: Json) -> Json:
     fields: Json = {}
     for key in sorted(entry, key=field_named):
         field, value = field_named(key)[0], entry[key]
+        value = tidy(value) if isinstance(value, str) else value
         if not field or value is None or (isinstance(value, str) and not value.strip()):
             continue
         if field == "at" and "at" in fields and _CLOCK.fullmatch(string(value).strip()):

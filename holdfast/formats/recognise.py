@@ -25,6 +25,7 @@ from holdfast.formats.json_stream import Entries, Entry
 from holdfast.formats.loose import json_line
 from holdfast.formats.records import FormatError, Json, Note, Notice, Record, Skipped, Unreadable
 from holdfast.formats.sources import READ_ERRORS, Source, cause_of
+from holdfast.formats.text import Text
 
 LANE = "import"
 
@@ -54,6 +55,7 @@ def read(source: Source, order: DateOrder | None = None) -> Reading:
 
 def _guarded(records: Iterator[Record], source: Source) -> Iterator[Record]:
     try:
+        yield next(records, Skipped("empty files"))
         yield from records
     except (FormatError, *READ_ERRORS) as error:
         yield _unreadable(error)
@@ -62,9 +64,18 @@ def _guarded(records: Iterator[Record], source: Source) -> Iterator[Record]:
 
 
 def _unreadable(error: Exception) -> Unreadable:
-    return (
-        Unreadable(str(error), error.line) if isinstance(error, FormatError) else Unreadable(cause_of(error))
-    )
+    if isinstance(error, FormatError):
+        return Unreadable(str(error), error.line, rest_lost=True)
+    return Unreadable(cause_of(error), rest_lost=True)
+
+
+def _up_to_flaw(source: Source, entries_in: Callable[[Text], Entries]) -> Iterator[Entry]:
+    """A flaw that ends the file is its last entry, so that readers which look ahead keep what came before."""
+    try:
+        with source.text() as text:
+            yield from entries_in(text)
+    except (FormatError, *READ_ERRORS) as error:
+        yield (flaw := _unreadable(error)).line, flaw
 
 
 def _recognised(source: Source, order: DateOrder | None) -> Reading:
@@ -72,10 +83,12 @@ def _recognised(source: Source, order: DateOrder | None) -> Reading:
         head = text.read(_HEAD_CHARACTERS)
     if not head.strip():
         return Reading("", iter([Skipped("empty files")]))
-    if "\0" in head[:512] or (_MARKUP.match(head.lstrip()) and source.suffix not in _MARKDOWN):
+    if head[:512].count("\0") > 2 or (_MARKUP.match(head.lstrip()) and source.suffix not in _MARKDOWN):
         return _unknown(source, "this is not a file of text, Markdown, CSV or JSON")
-    if source.suffix not in _MARKDOWN and _is_json(head, source):
-        return _from_json(source, partial(_entries, source, _is_json_lines(head)), order)
+    opening = "\n".join(line for line in head.split("\n") if not line.startswith(json_stream.ASIDES)).strip()
+    if source.suffix not in _MARKDOWN and _is_json(opening, source):
+        layout = json_stream.from_lines if _is_json_lines(opening) else json_stream.from_document
+        return _from_json(source, partial(_up_to_flaw, source, layout), order)
     header = None if source.suffix in _MARKDOWN else table.find_header(head)
     is_table = source.suffix in (".csv", ".tsv")
     if header and (is_table or (len(header.known()) > 1 and not head.lstrip().startswith(("#", "---")))):
@@ -99,17 +112,12 @@ def _is_json(head: str, source: Source) -> bool:
 
 def _is_json_lines(head: str) -> bool:
     lines = [line for line in head.split("\n") if line.strip()][:10]
-    if lines[0].strip() == "{" or lines[0].lstrip().startswith("["):
+    if not lines or lines[0].strip() == "{" or lines[0].lstrip().startswith("["):
         return False
     if any(line.startswith("{") and isinstance(json_line(line, 0), dict) for line in lines):
         return True
     # The first line can be longer than the head. Only a wrapper around a list is then a document.
     return not json_stream.opens_wrapper(head)
-
-
-def _entries(source: Source, by_line: bool) -> Iterator[Entry]:
-    with source.text() as text:
-        yield from json_stream.from_lines(text) if by_line else json_stream.from_document(text)
 
 
 def _from_json(source: Source, entries: Callable[[], Entries], order: DateOrder | None) -> Reading:
@@ -157,21 +165,11 @@ def _each(entries: Entries, read_one: Callable[[Json, int], Iterator[Record]]) -
 
 
 def _from_plain(entries: Callable[[], Entries], order: DateOrder | None) -> Iterator[Record]:
-    yield from plain.read(entries(), order or plain.date_order(_readable_part(entries())))
-
-
-def _readable_part(entries: Entries) -> Iterator[Entry]:
-    try:
-        yield from entries
-    except FormatError:
-        return  # The reading proper comes to the same place and reports it, after the items before it.
+    yield from plain.read(entries(), order or plain.date_order(entries()))
 
 
 def _from_table(source: Source, header: table.Header, order: DateOrder | None) -> Iterator[Record]:
-    def rows() -> Iterator[Entry]:
-        with source.text() as text:
-            yield from table.rows(text.lines(), header)
-
+    rows = partial(_up_to_flaw, source, lambda text: table.rows(text.lines(), header))
     yield from _from_plain(rows, order)
     if header.unknown():
         yield Notice(f"columns that were not imported: {', '.join(header.unknown())}")

@@ -57,6 +57,7 @@ class Skipped(NamedTuple):
 class Unreadable(NamedTuple):
     cause: str
     line: int = 0
+    rest_lost: bool = False  # more than this one item is missing
 
 
 class Notice(NamedTuple):

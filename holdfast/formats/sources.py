@@ -35,6 +35,7 @@ _PROSE = {".md", ".markdown", ".txt", ".csv", ".tsv"}
 _SUFFIXES = _PROSE | {".json", ".jsonl", ".ndjson", ".zip", ".zst", ".gz"}
 _UNWANTED_FOLDERS = {"node_modules", "__MACOSX", "tool-results", "dreaming", "shell-snapshots"}
 _TOOL_FOLDERS = {".claude", ".codex", ".openclaw"}
+_INSTRUCTIONS = {"AGENTS.md", "SOUL.md", "TOOLS.md", "HEARTBEAT.md", "BOOTSTRAP.md", "SKILL.md"}
 _CHATS = re.compile(r"conversations(-\d+)?\.json")
 
 
@@ -222,6 +223,8 @@ def _sifted(files: list[PurePosixPath]) -> list[tuple[PurePosixPath, str]]:
             return "files of other kinds"
         if suffix in _PROSE and not chat_exports.isdisjoint(file.parents):
             return "files attached to chats"
+        if file.name in _INSTRUCTIONS:
+            return "instructions for an agent"
         if suffix in (".zst", ".gz") and file.with_suffix("") in present:
             return "compressed twins of other files"
         return ""

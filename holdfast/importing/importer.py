@@ -46,6 +46,7 @@ class Importer:
             self.report.skip(record.cause, file.name, record.line)
         elif isinstance(record, Unreadable):
             self._flaw(record.cause, file.name, record.line)
+            self.report.totals["cut_short"] += record.rest_lost
         elif isinstance(record, Notice):
             self.report.notice(f"{file.name}: {record.text}")
         else:

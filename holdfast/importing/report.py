@@ -61,8 +61,8 @@ class Report:
             self.notices.append(text)
 
     def is_complete(self) -> bool:
-        """Damaged lines are a fact of transcripts. A file of which nothing could be read is a failure."""
-        return not self.failed_files and not self.totals["held"]
+        """Damaged lines are a fact of transcripts. A file that was lost, whole or from some point, fails."""
+        return not (self.failed_files or self.totals["cut_short"] or self.totals["held"])
 
     def summary(self) -> Json:
         """What `--json` prints."""
@@ -111,7 +111,7 @@ class Report:
             )
         yield from self._space_lines()
         for cause, count in self.skipped.most_common():
-            more = ", …" if count > len(self.skipped_at[cause]) else ""
+            more = ", ..." if count > len(self.skipped_at[cause]) else ""
             yield f"Skipped {count:,}: {cause} ({', '.join(self.skipped_at[cause])}{more})"
         for flaw in self.unreadable[:_SHOWN_FLAWS]:
             yield f"Unreadable: {_place(flaw['file'], flaw['line'])}: {flaw['cause']}"
@@ -124,9 +124,9 @@ class Report:
         shown = list(self.spaces.items())[: None if self.dry_run else _SHOWN_SPACES]
         for space, figures in shown:
             sources = self.sources.get(space, [])
-            named = ", ".join(sources[:_SHOWN_PLACES]) + (", …" if len(sources) > _SHOWN_PLACES else "")
+            named = ", ".join(sources[:_SHOWN_PLACES]) + (", ..." if len(sources) > _SHOWN_PLACES else "")
             counts = f"{figures.get('added', 0):,} new, {figures.get('repeated', 0):,} already there"
-            yield f"  {named} → {space}: {counts}" if named else f"  {space}: {counts}"
+            yield f"  {named} -> {space}: {counts}" if named else f"  {space}: {counts}"
         if len(self.spaces) > len(shown):
             yield f"  and {counted(len(self.spaces) - len(shown), 'more space')}"
 

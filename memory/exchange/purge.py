@@ -11,7 +11,8 @@ def purge(erased: Erased) -> None:
     for registered in Mirror.objects.filter(space_name=erased.space_name):
         # A folder that cannot be reached must not hold up every other erasure. It is noted as a problem.
         with mirror.noting_faults(registered):
-            mirror.write(registered)
+            if erased.whole_space or mirror.is_behind(registered):
+                mirror.write(registered)
         if erased.whole_space and not Space.objects.filter(name=erased.space_name).exists():
             with writing():
                 registered.delete()

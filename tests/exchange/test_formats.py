@@ -1,5 +1,6 @@
 import gzip
 import json
+import unicodedata
 from datetime import datetime
 
 import pytest
@@ -82,6 +83,26 @@ def test_a_file_as_people_save_it_gives_the_same_records(way, tmp_path):
         assert flaws(records) == []
 
 
+@pytest.mark.parametrize(
+    "name", ["notes.csv", "notes.txt", "mem0.json", "mcp_memory.jsonl", "messages.jsonl"]
+)
+def test_differences_that_nobody_can_see_make_no_new_note(name, tmp_path):
+    content = unicodedata.normalize("NFD", (FIXTURES / name).read_text()).replace(" in ", "\xa0in ")
+    content = content.replace("2021-03-20T12:00:00Z", "2021-03-20T17:30:00+05:30")
+    again, clean = (
+        only(Note | Message, records_in(path)) for path in (written(tmp_path, name, content), FIXTURES / name)
+    )
+    assert [record._replace(at=None) for record in again] == [record._replace(at=None) for record in clean]
+
+
+@pytest.mark.parametrize("name", ["mem0.json", "messages.jsonl"])
+def test_json_copied_with_its_fence_is_read(name, tmp_path):
+    records = records_in(
+        written(tmp_path, name, f"// saved today\n```json\n{(FIXTURES / name).read_text()}```\n")
+    )
+    assert (texts(records), flaws(records)) == (SAID[name], [])
+
+
 def test_another_code_page_is_refused_and_not_misread(tmp_path):
     records = records_in(written(tmp_path, "notes.txt", "Ключ лежит в синем ящике".encode("cp1251")))
     assert texts(records) == []
@@ -102,7 +123,8 @@ def test_invalid_front_matter_keeps_both_bodies_and_changes_no_file():
 
 def test_markdown_lines_keep_the_context_they_stood_in(tmp_path):
     page = (
-        "---\nname: a\n---\n---\ntype: user\n---\n# People\n## Ann\n- Birthday is 3 May\n- Allergies:\n  - nuts\n"
+        "---\nname: a\n---\n---\ntype: user\n---\n# People\n"
+        "## Ann\n- Birthday is 3 May\n- Allergies:\n  - nuts\n"
         "## Notes\nDeploy with this command, which has to be run from the folder that holds\n"
         "the makefile:\n"
         "```sh\n# not a heading\nmake ship\n```\n\n| host | port |\n|---|---|\n| kiln | 81 |\n"
@@ -259,6 +281,6 @@ def test_claude_ai_memories_become_notes(tmp_path):
 
 
 def test_unknown_json_is_an_error_when_named_and_skipped_when_found(tmp_path):
-    path = written(tmp_path, "settings.json", '{"theme": "dark"}')
+    path = written(tmp_path, "settings.json", '{"agentType": "Explore", "description": "Find the port"}')
     assert "no known format" in flaws(records_in(path))[0][1]
     assert records_in(tmp_path) == [Skipped("files in no known format")]
