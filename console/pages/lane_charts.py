@@ -29,7 +29,7 @@ def causes_chart(report: Report) -> Figure:
         for place, lane in enumerate(lanes)
     ]
     return figure(
-        [_cause_bars(report, lanes, cause) for cause, _ in report.total.causes.most_common()],
+        [_cause_bars(report, lanes, cause) for cause, _ in report.total.ranked_causes],
         barmode="stack",
         bargap=0.45,
         showlegend=False,

@@ -28,7 +28,7 @@ def lanes(request: HttpRequest) -> HttpResponse:
         "report": figures,
         "windows": WINDOWS,
         "rows": [*figures.lanes, *figures.silent],
-        "causes": figures.total.causes.most_common(),
+        "causes": figures.total.ranked_causes,
         "causes_chart": lane_charts.causes_chart(figures),
         "trend_chart": lane_charts.trend_chart(figures),
         "most_bars": lane_charts.MOST_BARS,

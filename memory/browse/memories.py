@@ -45,7 +45,7 @@ def in_order(ids: Sequence[int]) -> list[Memory]:
 
 
 def look_up(search: str, first_in: str, limit: int) -> list[Memory]:
-    """By `#id` or by words, in any state that has text. Other spaces are tried if the named one has no match."""
+    """By `#id` or by words, in any state. Other spaces are tried if the named one has no match."""
     if not search:
         return []
     everywhere = _everywhere().order_by("-id")

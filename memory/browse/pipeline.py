@@ -16,7 +16,7 @@ MOST_GROUPS = 20
 
 @dataclass(frozen=True)
 class Waiting:
-    """Entries that share a space, a priority and a cause. Without a cause, they wait only for the next flush."""
+    """Entries that share a space, a priority and a cause. Those without one wait for the next flush."""
 
     space: str
     bulk: bool

@@ -45,7 +45,7 @@ def _lane(lane: Lane) -> dict[str, Any]:
         "turns": tally.turns,
         "empty": tally.empty,
         "rate": tally.rate,
-        "causes": dict(tally.causes.most_common()),
+        "causes": dict(tally.ranked_causes),
         "first_contacts": tally.first_contacts,
         "median_ms": tally.median_ms,
         "p95_ms": tally.p95_ms,

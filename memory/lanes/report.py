@@ -42,13 +42,14 @@ class Lane:
 
     @property
     def main_cause(self) -> str:
-        causes = (cause for cause, _ in self.tally.causes.most_common() if cause != Outcome.ALREADY_GIVEN)
+        causes = (cause for cause, _ in self.tally.ranked_causes if cause != Outcome.ALREADY_GIVEN)
         return next(causes, "")
 
     @property
     def sentence(self) -> str:
         if self.standing is Standing.SILENT:
-            return f"Lane “{self.name}” captured {self.live_messages:,} live messages and never asked for memory."
+            captured = f"captured {self.live_messages:,} live messages"
+            return f"Lane “{self.name}” {captured} and never asked for memory."
         said = f"Lane “{self.name}” got no memory on {self.tally.empty:,} of {self.tally.turns:,} turns"
         return f"{said}; other lanes miss {self.others.rate:.0%}." if self.others.turns else f"{said}."
 

@@ -41,7 +41,7 @@ def uncount(receipt_id: int) -> None:
 
 
 def start_over() -> None:
-    """Drop the hourly counts, as after receipts were deleted. Reports stay right while they are built again."""
+    """Drop the hourly counts, as after deleting receipts. Reports stay right while they are rebuilt."""
     with writing(receipts_alias()):
         _exclude_other_counters()
         LaneHour.objects.all().delete()

@@ -91,6 +91,10 @@ class Tally:
         return self.empty / self.turns if self.turns else 0.0
 
     @property
+    def ranked_causes(self) -> list[tuple[str, int]]:
+        return self.causes.most_common()
+
+    @property
     def chances(self) -> Chances:
         excused = self.first_contacts + self.causes[Outcome.ALREADY_GIVEN]
         return Chances(self.turns - excused, self.empty - excused)

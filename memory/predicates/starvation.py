@@ -18,7 +18,7 @@ Z_95 = 1.96
 
 @dataclass(frozen=True)
 class Chances:
-    """The turns that could have got memory (not first contacts, not already given), and those that got none."""
+    """Turns that could have got memory (no first contacts, none already given), and those that did not."""
 
     turns: int = 0
     missed: int = 0
@@ -58,5 +58,5 @@ def is_silent(live_messages: int, turns: int) -> bool:
 
 
 def has_recovered(latest_chars: Sequence[int]) -> bool:
-    """Given the size of a starved lane's latest blocks: it is fed again, though its window still shows the gap."""
+    """By the sizes of a starved lane's latest blocks: it is fed again, though its window shows the gap."""
     return len(latest_chars) >= RECOVERY_TURNS and all(latest_chars[:RECOVERY_TURNS])

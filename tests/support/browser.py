@@ -38,7 +38,7 @@ def chromium():
 
 @pytest.fixture(scope="module")
 def browser():
-    """Not for the whole session: while Playwright's event loop runs, no other one can start in this thread."""
+    """Not for the whole session: while Playwright's event loop runs, no other can start in this thread."""
     with pytest.MonkeyPatch.context() as patch, chromium() as launched:
         # Django takes that loop for a sign of asynchronous code. These tests are synchronous.
         patch.setitem(os.environ, "DJANGO_ALLOW_ASYNC_UNSAFE", "1")
