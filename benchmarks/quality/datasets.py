@@ -52,11 +52,12 @@ def locomo(path: Path) -> list[Corpus]:
 def _locomo_dialogue(sample: dict[str, Any]) -> Corpus:
     talk, turns = sample["conversation"], {}
     for number in sorted(int(key[8:]) for key in talk if re.fullmatch(r"session_\d+", key)):
-        said = datetime.strptime(talk[f"session_{number}_date_time"], "%I:%M %p on %d %B, %Y")
+        stamp = talk[f"session_{number}_date_time"]
+        said = datetime.strptime(stamp, "%I:%M %p on %d %B, %Y").replace(tzinfo=UTC)
         for turn in talk[f"session_{number}"]:
             if text := flat(turn["text"]):
                 turns[turn["dia_id"]] = Entry(
-                    text, said.replace(tzinfo=UTC), f"s{number}", "user", turn["speaker"]
+                    text, said, f"s{number}", "user", turn["speaker"]
                 )
     questions = []
     for item in sample["qa"]:

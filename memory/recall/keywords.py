@@ -1,13 +1,15 @@
 """BM25 over one space, keeping which word matched where."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from memory.index.terms import QueryWord
+from memory.index.terms import QueryWord, query_words
 from memory.index.view import View
 from memory.recall.arrays import Flags, Floats, Ints
 
@@ -17,6 +19,7 @@ MOST_WORDS = 32
 # Every space is treated as if it had this many more memories, or no word of a small one would be rare.
 UNSEEN_MEMORIES = 50
 LEAST_RUN_SHARE = 0.3
+ROLES = ("user", "assistant")
 _FULL = 255
 
 
@@ -29,6 +32,8 @@ class Keywords:
     shares: Floats
     identifiers: Flags
     rarity: float
+    # The speakers whom the query names, as the view's codes.
+    speakers: list[int]
 
     def holding(self, rows: Ints) -> Floats:
         return self.held[:, rows].astype(np.float32) / _FULL
@@ -37,10 +42,11 @@ class Keywords:
 def match_keywords(view: View, words: Sequence[QueryWord], allowed: Flags) -> Keywords:
     """Rarity is counted among the allowed rows: what a filter hides does not weigh on the rest."""
     population = int(np.count_nonzero(allowed)) + UNSEEN_MEMORIES
+    named = _speakers_named(view, words)
     found = []
     rarities = []
     for word in words:
-        rows, counts = _occurrences(view, word, allowed)
+        rows, counts = _occurrences(view, word, named.get(word, []), allowed)
         holders = float(np.minimum(counts, 1).sum())
         rarities.append(math.log(1 + (population - holders + 0.5) / (max(holders, 1) + 0.5)))
         if len(rows):
@@ -58,14 +64,33 @@ def match_keywords(view: View, words: Sequence[QueryWord], allowed: Flags) -> Ke
         bm25[rows] += rarity * (SATURATION + 1) * fullness * whole / (whole + damping)
         held[index, rows] = fullness * _FULL
     shares = np.array([rarity / total for rarity, *_ in found], np.float32)
-    return Keywords(bm25, held, shares, np.array([word.identifier for _, word, *_ in found], bool), total)
+    identifiers = np.array([word.identifier for _, word, *_ in found], bool)
+    return Keywords(bm25, held, shares, identifiers, total, [code for codes in named.values() for code in codes])
 
 
-def _occurrences(view: View, word: QueryWord, allowed: Flags) -> tuple[Ints, Floats]:
+def _speakers_named(view: View, words: Sequence[QueryWord]) -> dict[QueryWord, list[int]]:
+    asked = {spelling: word for word in words for spelling in word.spellings}
+    named = defaultdict(list)
+    for code, name in view.speakers.items():
+        for spelling in _spellings(name) & asked.keys():
+            named[asked[spelling]].append(code)
+    return named
+
+
+@lru_cache(maxsize=10_000)
+def _spellings(name: str) -> frozenset[str]:
+    words = [] if name in ROLES else query_words(name)
+    return frozenset(spelling for word in words for spelling in word.spellings)
+
+
+def _occurrences(view: View, word: QueryWord, speakers: list[int], allowed: Flags) -> tuple[Ints, Floats]:
     """The rows that hold the word, and how often. Less than once is a part of it, as in a compound."""
     postings = [view.postings(spelling) for spelling in word.spellings]
     rows, counts = postings[0][0], postings[0][1].astype(np.float32)
     others = [*postings[1:], *_partial_matches(view, word)]
+    for code in speakers:  # Whatever Ada says holds the word "Ada".
+        spoken = np.flatnonzero(view.speaker == code)
+        others.append((spoken, np.ones(len(spoken), np.float32)))
     if others:
         merged = np.zeros(view.size, np.float32)
         merged[rows] = counts

@@ -8,7 +8,6 @@ import numpy as np
 from memory.index import traits
 from memory.index.keys import KeyKind
 from memory.index.rows import KINDS
-from memory.index.terms import query_words
 from memory.predicates.relevance import Floor, clears_floor, relevance
 from memory.recall.arrays import Flags, Floats, Ints
 from memory.recall.keywords import Keywords
@@ -17,7 +16,6 @@ from memory.recall.scope import Scope
 from memory.recall.shortlist import ASSISTANT, date_fit
 
 QUOTE = KINDS.index("quote")
-ROLES = ("user", "assistant")
 _QUESTION_SHARE = traits.NAMES.index("ends_in_question")
 # Conversation and position in one number, so that a neighbouring message is one more or one less.
 _POSITIONS = 1 << 24
@@ -114,7 +112,7 @@ def measure(scope: Scope, rows: Ints, query: Query, keywords: Keywords, meaning:
         continued=(after >= 0) & (view.position[after] == view.position[rows]),
         traits=view.traits[rows].astype(np.float32),
         after_question=np.where(before >= 0, view.traits[before, _QUESTION_SHARE], 0).astype(np.float32),
-        speaker_named=np.isin(view.speaker[rows], speakers_named(scope, query)),
+        speaker_named=np.isin(view.speaker[rows], keywords.speakers),
         date_fit=fit,
         bm25=keywords.bm25[rows] / keywords.rarity,
         word_share=word_share,
@@ -140,15 +138,6 @@ def best_of_messages(place: Ints, values: Floats, offsets: Sequence[int]) -> lis
         at = np.minimum(np.searchsorted(messages, messages + offset), len(messages) - 1)
         found.append(np.where(messages[at] == messages + offset, best[at], 0)[message_of])
     return found
-
-
-def speakers_named(scope: Scope, query: Query) -> list[int]:
-    asked = {spelling for word in query.words for spelling in word.spellings}
-    return [
-        code
-        for code, name in scope.view.speakers.items()
-        if name not in ROLES and any(asked.intersection(word.spellings) for word in query_words(name))
-    ]
 
 
 def _by_meaning(scope: Scope, rows: Ints, meaning: Meaning | None) -> tuple[Floats, Floats, Floats, Floats]:

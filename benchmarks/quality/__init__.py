@@ -1,0 +1,1 @@
+"""How much labelled evidence stands in the packed block, and the fit of the ranker's weights."""
