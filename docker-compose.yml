@@ -11,7 +11,7 @@ x-holdfast: &holdfast
     HOLDFAST_HOME: /data
     HOLDFAST_DATABASE_URL: postgresql://holdfast@db:5432/holdfast
     HOLDFAST_REDIS_URL: redis://redis:6379/0
-    HOLDFAST_PUBLIC_URL: ${HOLDFAST_PUBLIC_URL:-http://127.0.0.1:${HOLDFAST_PORT:-7411}}
+    HOLDFAST_PORT: ${HOLDFAST_PORT:-7411}
     HOLDFAST_ALLOWED_HOSTS: web,${HOLDFAST_ALLOWED_HOSTS:-}
     PGPASSWORD: ${POSTGRES_PASSWORD:?set it in .env, see docs/how-to/deploy.md}
   # Index snapshots, models, uploads and the secret key: every process must see the same ones.

@@ -2,13 +2,14 @@
 
 from django.conf import settings
 
-from holdfast.options import DEFAULT_PORT
 from memory.credentials import create_login_code
 
 
 def console_address() -> str:
     recorded = settings.HOLDFAST.home / "url"
-    local = recorded.read_text().strip() if recorded.exists() else f"http://127.0.0.1:{DEFAULT_PORT}"
+    local = (
+        recorded.read_text().strip() if recorded.exists() else f"http://127.0.0.1:{settings.HOLDFAST.port}"
+    )
     return (settings.HOLDFAST.public_url or local).rstrip("/")
 
 

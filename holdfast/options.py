@@ -10,10 +10,9 @@ from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 PREFIX = "HOLDFAST_"
-DEFAULT_PORT = 7411
 
-# Read by clients, hooks and docker-compose.yml, which may share the server's environment.
-READ_ELSEWHERE = frozenset({"URL", "TOKEN", "SPACE", "PERSON_SPACE", "HOOK_TIMEOUT", "MODEL_CALL", "PORT"})
+# Read by clients and hooks, which may share the server's environment.
+READ_ELSEWHERE = frozenset({"URL", "TOKEN", "SPACE", "PERSON_SPACE", "HOOK_TIMEOUT", "MODEL_CALL"})
 
 
 class BadOption(ValueError):
@@ -24,6 +23,7 @@ class BadOption(ValueError):
 class Options:
     home: Path
     models_dir: Path
+    port: int = 7411
     database_url: str = ""
     redis_url: str = ""
     secret_key: str = ""
@@ -114,6 +114,7 @@ def _folder(text: str) -> Path:
 PARSERS: dict[str, Callable[[str], Any]] = {
     "HOME": _folder,
     "MODELS_DIR": _folder,
+    "PORT": _whole(1, 65_535),
     "DATABASE_URL": _url("postgresql", "postgres"),
     "REDIS_URL": _url("redis", "rediss"),
     "SECRET_KEY": _matching(r".{50,}", "at least 50 random characters"),

@@ -33,8 +33,9 @@ FETCH_AGAIN_SECONDS = 300
 LARGEST_REQUEST = 4 * 2**30
 
 
-def serve(port: int, *, demo: bool, open_browser: bool) -> None:
+def serve(port: int | None, *, demo: bool, open_browser: bool) -> None:
     home: Path = settings.HOLDFAST.home
+    port = settings.HOLDFAST.port if port is None else port
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if stop != signal.SIGHUP or signal.getsignal(stop) != signal.SIG_IGN:  # nohup keeps its meaning.
             signal.signal(stop, signal.default_int_handler)

@@ -5,7 +5,6 @@ from typing import Annotated
 import typer
 
 from holdfast.boot import load_django
-from holdfast.options import DEFAULT_PORT
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -13,8 +12,8 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 @app.command()
 def up(
     port: Annotated[
-        int, typer.Option(min=0, max=65535, help="On loopback. 0 takes a free one.")
-    ] = DEFAULT_PORT,
+        int | None, typer.Option(min=0, max=65535, help="7411 by default. 0 takes a free one.")
+    ] = None,
     demo: Annotated[bool, typer.Option("--demo", help="Load the sample data.")] = False,
     no_open: Annotated[bool, typer.Option("--no-open", help="Do not open a browser.")] = False,
 ) -> None:

@@ -1,8 +1,10 @@
 """The environment that tests, and the processes that they start, run in."""
 
+import os
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+DEVELOPERS_HOME = os.environ.setdefault("TEST_DEVELOPERS_HOME", str(Path.home()))
 
 
 def isolate(environment, folder):

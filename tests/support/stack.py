@@ -54,6 +54,8 @@ class Stack:
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
             "TMPDIR": str(scratch),
         }
+        # The image's user is not root, but the tests' may be.
+        machine["PYTHONWARNINGS"] = "ignore:You're running the worker with superuser"
         own = {key: self._localised(value, name) for key, value in service["environment"].items()}
         return service, {"cwd": self.folder, "env": machine | own | self.variables}
 
