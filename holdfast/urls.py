@@ -9,8 +9,5 @@ urlpatterns = [
     path("signin", signin.with_password, name="signin"),
     path("signin/link", signin.with_link, name="signin-link"),
     path("signout", signin.sign_out, name="signout"),
+    path("", include("console.urls")),
 ]
-try:  # WIP
-    urlpatterns.append(path("", include("console.urls")))
-except ImportError as _error:
-    print("PAGES LEFT OUT", _error, file=__import__("sys").stderr)

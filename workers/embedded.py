@@ -7,12 +7,13 @@ import threading
 import time
 
 import django
+from django.utils.module_loading import import_string
 
 from workers.schedule import JOBS, QUEUES, Job
 
 
 def serve_queue(jobs: list[Job]) -> None:
-    from workers.running import run_round
+    from workers.running import run_round  # Needs Django to be set up.
 
     due = dict.fromkeys(jobs, 0.0)
     while True:
@@ -30,22 +31,16 @@ def die_with_parent() -> None:
 
 
 def main() -> None:
-    lifeline = threading.Thread(target=die_with_parent)
+    lifeline = threading.Thread(target=die_with_parent, daemon=True)
     lifeline.start()
-    try:
-        django.setup()
-        # Threads that import the same packages at once can deadlock on Python's import locks.
-        for job in JOBS.values():
-            try:
-                __import__(job.function.rpartition(".")[0])
-            except ImportError:  # WIP
-                pass
-        for queue in QUEUES:
-            jobs = [job for job in JOBS.values() if job.queue == queue]
-            threading.Thread(target=serve_queue, args=(jobs,), name=queue, daemon=True).start()
-    except BaseException:
-        sys.excepthook(*sys.exc_info())
-        os._exit(1)  # The lifeline would keep a runner alive that runs nothing.
+    django.setup()
+    # Here, since threads that import the same packages at once can deadlock on Python's import locks.
+    for job in JOBS.values():
+        import_string(job.function)
+    for queue in QUEUES:
+        jobs = [job for job in JOBS.values() if job.queue == queue]
+        threading.Thread(target=serve_queue, args=(jobs,), name=queue, daemon=True).start()
+    lifeline.join()
 
 
 if __name__ == "__main__":

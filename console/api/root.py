@@ -3,8 +3,6 @@
 import json
 import logging
 import re
-from importlib import import_module
-from pkgutil import iter_modules
 from typing import Any
 
 from django.conf import settings
@@ -16,7 +14,18 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.parser import Parser
 from ninja.security import HttpBearer
 
-import console.api
+from console.api import (
+    conversations,
+    exchange,
+    extraction,
+    graph,
+    intake,
+    lanes,
+    memories,
+    recall,
+    spaces,
+    watch,
+)
 from console.api.base import error_reply
 from memory.access import Grant
 from memory.credentials import grant_for
@@ -122,11 +131,6 @@ def _fault(request: HttpRequest, error: Exception) -> HttpResponse:
     return error_reply(500, "internal", "Holdfast failed. The server's log says where.")
 
 
-for _module in iter_modules(console.api.__path__):  # WIP
-    try:
-        if _module.name != "root" and (
-            _router := getattr(import_module(f"console.api.{_module.name}"), "router", None)
-        ):
-            api.add_router("", _router)
-    except ImportError as _error:
-        print("ROUTER LEFT OUT", _module.name, _error, file=__import__("sys").stderr)
+# `spaces` comes last: its `conversations/{name}` would take the longer paths for names with a slash.
+for _routes in (intake, recall, memories, conversations, lanes, graph, extraction, exchange, watch, spaces):
+    api.add_router("", _routes.router)

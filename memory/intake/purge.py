@@ -4,7 +4,6 @@ import math
 import os
 from enum import StrEnum
 from importlib import import_module
-from importlib.util import find_spec
 
 from django.db import connections
 from django.db.models import Model
@@ -19,7 +18,7 @@ from memory.models.spaces import Space
 from memory.outcomes import Deferred, Done
 
 # Each has a `purge` module. Named, not imported: they are built on intake.
-KEEPERS = ("index", "recall", "lanes", "extraction", "graph", "atlas", "watch", "exchange")
+KEEPERS = ("index", "recall", "extraction", "graph", "atlas", "watch", "exchange")
 DELETED_AT_ONCE = 200
 # Recalls wait while the receipts' file is rewritten, so a large one is left to SQLite's own zeroing.
 RECEIPTS_REWRITTEN_UP_TO = 32 * 2**20
@@ -48,8 +47,7 @@ def purge_owed() -> Done | Deferred:
                 row.whole_space,
             )
             for keeper in KEEPERS:
-                if find_spec(f"memory.{keeper}") and find_spec(f"memory.{keeper}.purge"):
-                    import_module(f"memory.{keeper}.purge").purge(erased)
+                import_module(f"memory.{keeper}.purge").purge(erased)
             while erased.whole_space and _delete_some(erased.space_id):
                 held.renew()
             held.renew()

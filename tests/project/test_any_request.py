@@ -90,7 +90,10 @@ def test_no_route_lets_a_token_read_write_or_learn_of_another_space(api):
     for method, path, operation in sorted(OPERATIONS, key=lambda route: route[0] == "DELETE"):
 
         @settings(max_examples=15)
-        @given(valid_requests(operation, known), st.just((method, path)))
+        @given(
+            valid_requests(operation, known if "{name}" in path else known | {"name": ["Ines"]}),
+            st.just((method, path)),
+        )
         def check(request, route):
             status, body = send(limited, *route, request)
             assert "zebrafinch" not in body
