@@ -15,6 +15,7 @@ SHOWN = {
     "retired": Q(state=State.RETIRED),
 }
 MOST_CATEGORIES = 200
+STORED_LATELY = 500
 
 
 def matching(space: Space, search: str, kind: str, category: str, show: str) -> QuerySet[Memory]:
@@ -35,8 +36,9 @@ def categories(space: Space) -> list[str]:
 
 
 def latest(limit: int) -> list[Memory]:
-    """The last to be stored, in any space."""
-    return list(_everywhere().filter(state=State.CURRENT).order_by("-id")[:limit])
+    """The last said among those stored lately, in any space. No index orders all spaces by time."""
+    lately = _everywhere().filter(state=State.CURRENT).order_by("-id").values_list("at", "id")[:STORED_LATELY]
+    return in_order([memory_id for _, memory_id in sorted(lately, reverse=True)[:limit]])
 
 
 def in_order(ids: Sequence[int]) -> list[Memory]:

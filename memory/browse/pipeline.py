@@ -81,7 +81,7 @@ def refusals(space: Space | None, days: int, limit: int) -> Refusals:
     recent = Refusal.objects.filter(_within(space), created_at__gte=timezone.now() - timedelta(days=days))
     causes = recent.values_list("cause").annotate(count=Count("id")).order_by("-count", "cause")
     return Refusals(
-        list(causes), list(recent.select_related("space", "message").order_by("-created_at")[:limit])
+        list(causes), list(recent.select_related("message__conversation").order_by("-created_at")[:limit])
     )
 
 

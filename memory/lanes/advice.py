@@ -6,9 +6,9 @@ SILENT = "Have it recall before each turn, under the same lane name. Mute it if 
 UNKNOWN_CAUSE = "Open its receipts to see what each turn asked for."
 
 BY_CAUSE: dict[str, str] = {
-    Outcome.UNKNOWN_SPACE: "It asks for a space that nothing was written to. "
-    "Compare the name in its receipts with the one that your writers use.",
-    Outcome.SPACE_EMPTY: "The space that it asks holds no memory. "
+    Outcome.UNKNOWN_SPACE: "It asks for “{space}”, which nothing was written to. "
+    "Have it ask the space that your writers use.",
+    Outcome.SPACE_EMPTY: "It asks for “{space}”, which holds no memory. "
     "Look for refused or waiting entries in the pipeline.",
     Outcome.FILTERED_OUT: "Its filter matches no memory. "
     "Check the kind, category, dates and metadata that it sends.",

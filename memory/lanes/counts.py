@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, datetime, timedelta
+from itertools import chain
 
 from django.db import connections
 from django.db.models import Count
@@ -30,12 +31,10 @@ def by_lane_and_day(prefix: str, since: datetime) -> dict[str, ByDay]:
     uncounted = receipts.filter(counted=False)
 
     with _one_snapshot():
-        for lane, hour, *counts in hours.values_list(
-            "lane", "hour", "turns", "first_contacts", "causes", "latencies"
-        ):
+        for lane, hour, *counts in hours.values_list("lane", "hour", *Tally.COLUMNS):
             lanes[lane][hour.astimezone(zone).date()].add(*counts)
-        latest = [turn for turn in turns_of(uncounted) if turn.created_at >= whole_hours_from]
-        for turn in (*turns_of(first_minutes), *latest):
+        latest = (turn for turn in turns_of(uncounted) if turn.created_at >= whole_hours_from)
+        for turn in chain(turns_of(first_minutes), latest):
             lanes[turn.lane][turn.created_at.astimezone(zone).date()].count(turn)
     return dict(lanes)
 
@@ -49,9 +48,10 @@ def live_messages(prefix: str, since: datetime, leave_out: list[str]) -> dict[st
     return dict(live.exclude(lane__in=leave_out).values_list("lane").annotate(Count("id")))
 
 
-def latest_block_sizes(lane: str, prefix: str, since: datetime, limit: int) -> list[int]:
+def latest_turns(lane: str, prefix: str, since: datetime, limit: int) -> list[tuple[str, int]]:
+    """The space that each asked for, and the size of its block."""
     receipts = TurnReceipt.objects.filter(under(prefix, "space"), lane=lane, created_at__gte=since)
-    return list(receipts.order_by("-created_at").values_list("memory_chars", flat=True)[:limit])
+    return list(receipts.order_by("-created_at").values_list("space", "memory_chars")[:limit])
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """Each lane's empty rate over a window, worst first, with the starvation predicate's verdict."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from enum import StrEnum
 
@@ -35,6 +35,7 @@ class Lane:
     others: Chances
     muted: bool
     live_messages: int = 0
+    last_asked_in_vain: str = ""
 
     @property
     def needs_attention(self) -> bool:
@@ -57,7 +58,9 @@ class Lane:
     def advice(self) -> str:
         if self.standing is Standing.SILENT:
             return advice.SILENT
-        return advice.BY_CAUSE.get(self.main_cause, advice.UNKNOWN_CAUSE)
+        return advice.BY_CAUSE.get(self.main_cause, advice.UNKNOWN_CAUSE).format(
+            space=self.last_asked_in_vain
+        )
 
 
 @dataclass(frozen=True)
@@ -97,8 +100,11 @@ def report(prefix: str = "", days: int = 7) -> Report:
     for name, tally in tallies.items():
         own_share = starvation.yardstick([chances[name]])
         others = Chances(everyone.turns - own_share.turns, everyone.missed - own_share.missed)
-        standing = _standing(name, chances[name], others, prefix, since)
-        lanes.append(Lane(name, standing, tally, dict(daily[name]), others, name in muted))
+        standing = Standing.FED if chances[name].turns >= starvation.LEAST_TURNS else Standing.TOO_FEW
+        lane = Lane(name, standing, tally, dict(daily[name]), others, muted=name in muted)
+        lanes.append(
+            _as_starved(lane, prefix, since) if starvation.is_starved(chances[name], others) else lane
+        )
     lanes.sort(key=lambda lane: (-lane.tally.rate, -lane.tally.turns, lane.name))
 
     silent = [
@@ -109,11 +115,12 @@ def report(prefix: str = "", days: int = 7) -> Report:
     return Report(prefix, days, since, now, lanes, silent, _sum(list(tallies.values())))
 
 
-def _standing(name: str, own: Chances, others: Chances, prefix: str, since: datetime) -> Standing:
-    if not starvation.is_starved(own, others):
-        return Standing.FED if own.turns >= starvation.LEAST_TURNS else Standing.TOO_FEW
-    latest = counts.latest_block_sizes(name, prefix, since, starvation.RECOVERY_TURNS)
-    return Standing.RECOVERED if starvation.has_recovered(latest) else Standing.STARVED
+def _as_starved(lane: Lane, prefix: str, since: datetime) -> Lane:
+    latest = counts.latest_turns(lane.name, prefix, since, starvation.RECOVERY_TURNS)
+    if starvation.has_recovered([chars for _, chars in latest]):
+        return replace(lane, standing=Standing.RECOVERED)
+    in_vain = next((space for space, chars in latest if not chars), "")
+    return replace(lane, standing=Standing.STARVED, last_asked_in_vain=in_vain)
 
 
 def _sum(tallies: list[Tally]) -> Tally:

@@ -1,21 +1,31 @@
 """Folds receipts into hourly counts, so that a report's cost does not grow with their number."""
 
+import json
 from collections import defaultdict
 from datetime import datetime
 
 from django.db import connections
+from django.db.models import QuerySet
 
 from memory.db import receipts_alias, writing
-from memory.lanes.tally import Tally, Turn, hour_of, turns_of
+from memory.lanes.tally import Tally, hour_of, turns_of
 from memory.models.lanes import LaneHour
 from memory.models.receipts import TurnReceipt
 from memory.predicates.scope import prefixes_of
 
 # Small, because on SQLite a recall's receipt waits for this transaction.
-BATCH = 250
+BATCH = 400
 POSTGRES_LOCK = 0x4C414E45
+# By hand, since building it through the ORM took most of a batch's time.
+UPSERT = """
+    INSERT INTO lane_hours (prefix, hour, lane, turns, first_contacts, causes, latencies)
+    VALUES (%s, %s, %s, %s, %s, %s, %s)
+    ON CONFLICT (prefix, hour, lane) DO UPDATE SET
+        turns = excluded.turns, first_contacts = excluded.first_contacts,
+        causes = excluded.causes, latencies = excluded.latencies
+"""
 
-Cell = tuple[str, datetime, str]
+Cells = dict[tuple[str, datetime, str], Tally]
 
 
 def count_batch() -> int:
@@ -27,21 +37,25 @@ def count_batch() -> int:
         _exclude_other_counters()
         ids = list(uncounted.order_by("id").values_list("id", flat=True)[:BATCH])
         batch = TurnReceipt.objects.filter(id__in=ids)
-        _add(_by_cell(list(turns_of(batch))))
+        _add(_cells_of(batch))
         batch.update(counted=True)
     return len(ids)
 
 
-def uncount(receipt_id: int) -> None:
-    """Take a turn out of its hours, in the transaction that is about to rewrite its receipt."""
+def take_out(receipts: QuerySet[TurnReceipt]) -> None:
+    """Take turns out of their hours, in the transaction that is about to rewrite or delete their receipts."""
     _exclude_other_counters()
-    receipt = TurnReceipt.objects.filter(id=receipt_id, counted=True)
-    _add({cell: tally.negated() for cell, tally in _by_cell(list(turns_of(receipt))).items()})
-    receipt.update(counted=False)
+    counted = receipts.filter(counted=True)
+    _add({cell: tally.negated() for cell, tally in _cells_of(counted).items()})
+    counted.update(counted=False)
+
+
+def uncount(receipt_id: int) -> None:
+    take_out(TurnReceipt.objects.filter(id=receipt_id))
 
 
 def start_over() -> None:
-    """Drop the hourly counts, as after deleting receipts. Reports stay right while they are rebuilt."""
+    """Drop the hourly counts, as after editing receipts. Reports stay right while they are rebuilt."""
     with writing(receipts_alias()):
         _exclude_other_counters()
         LaneHour.objects.all().delete()
@@ -55,29 +69,34 @@ def _exclude_other_counters() -> None:
             cursor.execute("SELECT pg_advisory_xact_lock(%s)", [POSTGRES_LOCK])
 
 
-def _by_cell(turns: list[Turn]) -> dict[Cell, Tally]:
-    cells: dict[Cell, Tally] = defaultdict(Tally)
-    for turn in turns:
+def _cells_of(receipts: QuerySet[TurnReceipt]) -> Cells:
+    cells: Cells = defaultdict(Tally)
+    for turn in turns_of(receipts):
         hour = hour_of(turn.created_at)
         for prefix in set(prefixes_of(turn.space)):
             cells[prefix, hour, turn.lane].count(turn)
     return cells
 
 
-def _add(cells: dict[Cell, Tally]) -> None:
-    near = LaneHour.objects.filter(
-        prefix__in={cell[0] for cell in cells}, hour__in={cell[1] for cell in cells}
-    )
-    for row in near:
-        if tally := cells.get((row.prefix, row.hour, row.lane)):
-            tally.add(row.turns, row.first_contacts, row.causes, row.latencies)
+def _add(cells: Cells) -> None:
+    near = LaneHour.objects.filter(prefix__in={key[0] for key in cells}, hour__in={key[1] for key in cells})
+    for prefix, hour, lane, *counts in near.values_list("prefix", "hour", "lane", *Tally.COLUMNS):
+        if tally := cells.get((prefix, hour, lane)):
+            tally.add(*counts)
             tally.drop_zeros()
-    LaneHour.objects.bulk_create(
-        [
-            LaneHour(prefix=prefix, hour=hour, lane=lane, **vars(tally))
-            for (prefix, hour, lane), tally in cells.items()
-        ],
-        update_conflicts=True,
-        unique_fields=["prefix", "hour", "lane"],
-        update_fields=["turns", "first_contacts", "causes", "latencies"],
-    )
+    connection = connections[receipts_alias()]
+    stored_time = connection.ops.adapt_datetimefield_value
+    rows = [
+        (
+            prefix,
+            stored_time(hour),
+            lane,
+            of.turns,
+            of.first_contacts,
+            json.dumps(of.causes),
+            json.dumps(of.latencies),
+        )
+        for (prefix, hour, lane), of in cells.items()
+    ]
+    with connection.cursor() as cursor:
+        cursor.executemany(UPSERT, rows)

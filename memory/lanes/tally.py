@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from django.db.models import Case, Exists, OuterRef, QuerySet, When
 from django.utils import timezone
@@ -38,7 +38,8 @@ def turns_of(receipts: QuerySet[TurnReceipt]) -> Iterator[Turn]:
         ),
         default=False,
     )
-    return map(Turn._make, receipts.annotate(first_contact=first_contact).values_list(*Turn._fields))
+    rows = receipts.annotate(first_contact=first_contact).values_list(*Turn._fields)
+    return map(Turn._make, rows.iterator())
 
 
 def hour_of(moment: datetime) -> datetime:
@@ -49,6 +50,9 @@ def hour_of(moment: datetime) -> datetime:
 
 @dataclass
 class Tally:
+    # The fields of a LaneHour, in the order that `add` takes them.
+    COLUMNS: ClassVar = ("turns", "first_contacts", "causes", "latencies")
+
     turns: int = 0
     first_contacts: int = 0
     causes: Counter[str] = field(default_factory=Counter)
@@ -80,6 +84,7 @@ class Tally:
         return Tally(-self.turns, -self.first_contacts, causes, latencies)
 
     def drop_zeros(self) -> None:
+        self.first_contacts = max(self.first_contacts, 0)
         self.causes, self.latencies = +self.causes, +self.latencies
 
     @property
@@ -96,7 +101,7 @@ class Tally:
 
     @property
     def chances(self) -> Chances:
-        excused = self.first_contacts + self.causes[Outcome.ALREADY_GIVEN]
+        excused = min(self.first_contacts + self.causes[Outcome.ALREADY_GIVEN], self.empty)
         return Chances(self.turns - excused, self.empty - excused)
 
     @property

@@ -27,7 +27,7 @@
         margin: { l: 8, r: 16, t: 8, b: 8 },
         xaxis: axis,
         yaxis: axis,
-        legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom", traceorder: "normal" },
+        legend: { orientation: "h", xref: "container", x: 0, y: 1.04, yanchor: "bottom", traceorder: "normal" },
         hoverlabel: {
           bgcolor: colour("--surface"),
           bordercolor: colour("--line-strong"),

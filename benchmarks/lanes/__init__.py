@@ -1,0 +1,1 @@
+"""Lane figures at a million receipts."""
