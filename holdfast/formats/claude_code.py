@@ -46,10 +46,10 @@ def recognises(entry: Json) -> bool:
 def read(
     entries: Iterable[tuple[int, Json | Unreadable]],
     session: str,
+    folder: str = "",
     sent_before: Callable[[str], list[Json]] = lambda reply_id: [],
 ) -> Iterator[Message | Skipped | Unreadable]:
     """The messages of a transcript in file order. `session` stands in where lines name none."""
-    folder = ""
     reply = _Reply("", [])
     held: list[Message] = []  # a later line of the same reply can still lengthen their text
     for number, entry in entries:
@@ -75,6 +75,11 @@ def read(
     yield from held
 
 
+def first_folder(entries: Iterable[tuple[int, Json | Unreadable]]) -> str:
+    folders = (string(entry.get("cwd")) for _, entry in entries if isinstance(entry, dict))
+    return next(filter(None, folders), "")
+
+
 def read_from(path: str | os.PathLike[str], offset: int = 0, max_bytes: int = 2 << 20) -> Increment:
     """What was written after `offset`. A half-written last line is left for the next read."""
     with open(path, "rb") as file:
@@ -90,17 +95,14 @@ def read_from(path: str | os.PathLike[str], offset: int = 0, max_bytes: int = 2 
             end += len(line)
         more = end - offset >= max_bytes and bool(file.read(1))
         session = os.path.splitext(os.path.basename(path))[0]
-        records = read(entries, session, lambda reply_id: _blocks_before(file, offset, reply_id))
+        records = read(entries, session, "", lambda reply_id: _blocks_before(file, offset, reply_id))
         return Increment([record for record in records if isinstance(record, Message)], end, more)
 
 
 def project_folder(path: str | os.PathLike[str]) -> str:
     """The folder in which the session began, or "". It decides the space, wherever the agent went next."""
     with open(path, "rb") as file:
-        for line in file:
-            if b'"cwd"' in line and (folder := string(mapping(_entry(line)).get("cwd"))):
-                return folder
-    return ""
+        return first_folder((0, _entry(line)) for line in file if b'"cwd"' in line)
 
 
 def typed_text(text: str) -> str:

@@ -8,7 +8,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 
-from holdfast.formats.loose import json_line
+from holdfast.formats.loose import json_line, not_json
 from holdfast.formats.records import FormatError, Json, Unreadable
 from holdfast.formats.text import ITEM_CHARACTERS, Text
 
@@ -139,7 +139,7 @@ class _Cursor:
             except json.JSONDecodeError as error:
                 line = self.line + self._buffer.count("\n", self._at, error.pos)
                 if not (error.msg.startswith("Unterminated") or error.pos > len(self._buffer) - 16):
-                    return self._skip(f"not JSON: {error.msg}", line)
+                    return self._skip(not_json(error), line)
                 if len(self._buffer) - self._at >= ITEM_CHARACTERS:
                     return self._skip(_TOO_LARGE, self.line)
                 if not self._fill():

@@ -35,12 +35,16 @@ def iso_time(value: object) -> str | None:
         return None
 
 
+def not_json(error: json.JSONDecodeError) -> str:
+    return f"not JSON: {error.msg.removesuffix(' at').removesuffix(' starting')}"
+
+
 def json_line(line: str, number: int) -> Json | Unreadable:
     try:
         value = json.loads(line, strict=False)
     except json.JSONDecodeError as error:
         unfinished = not line.endswith(("\n", "\r"))
-        return Unreadable("the last line is half-written" if unfinished else f"not JSON: {error.msg}", number)
+        return Unreadable("the last line is half-written" if unfinished else not_json(error), number)
     except (RecursionError, ValueError):
         return Unreadable("JSON that is nested too deeply or holds too long a number", number)
     return value if isinstance(value, dict) else Unreadable("not a JSON object", number)

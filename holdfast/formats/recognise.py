@@ -145,7 +145,8 @@ def _reading_for(
     if codex.recognises(entry):
         return Reading("Codex", codex.read(entries, stem), "codex", forks=True)
     if claude_code.recognises(entry):
-        return Reading("Claude Code", claude_code.read(entries(), stem), claude_code.LANE, forks=True)
+        records = claude_code.read(entries(), stem, claude_code.first_folder(entries()))
+        return Reading("Claude Code", records, claude_code.LANE, forks=True)
     if chatgpt.recognises(entry):
         return Reading("ChatGPT", _each(entries(), chatgpt.read), "chatgpt")
     if claude_ai.recognises(entry):

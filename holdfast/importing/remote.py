@@ -19,7 +19,9 @@ class Remote:
 
     def check(self, space: str | None) -> None:
         """Fail before anything is read, if the server is down or will not take this space."""
-        if space is not None:
+        if space is None:
+            self._api.request("GET", "status")
+        else:
             self._api.request("POST", "import", {"space": space, "items": []})
 
     def send(self, space: str, items: list[Json]) -> Json:

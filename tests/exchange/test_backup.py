@@ -112,3 +112,13 @@ def test_a_damaged_backup_changes_nothing(api, saved):
     with pytest.raises(Invalid, match="damaged"):
         backup.restore(saved)
     assert exported(api) == before
+
+
+@pytest.mark.sqlite
+def test_a_backup_from_before_a_migration_is_brought_up_to_date(api, saved):
+    def from_before_any_table(name, content):
+        return json.dumps(json.loads(content) | {"migrations": []}) if name == "manifest.json" else b""
+
+    backup.restore(rewritten(saved, from_before_any_table))
+    assert api.call("GET", "export?space=s").status_code == 404
+    assert api.remember("The clay comes from Devon")["outcome"] == "stored"

@@ -36,6 +36,12 @@ def test_the_project_is_where_the_session_began():
     assert {message.folder for message in read_from(TRANSCRIPT).messages} == {"/home/ada/kiln"}
 
 
+def test_lines_before_the_first_folder_belong_to_it_too(tmp_path):
+    content = '{"type":"user","message":{"content":"Hello"}}\n' + TRANSCRIPT.read_text()
+    first = only(Message, records_in(written(tmp_path, "t.jsonl", content)))[0]
+    assert (texts([first]), first.folder) == (["Hello"], "/home/ada/kiln")
+
+
 def test_a_subagents_prompt_is_not_the_users(tmp_path):
     line = '{"type":"user","sessionId":"s","isSidechain":true,"agentId":"a1","message":{"content":"Find it"}}'
     [message] = read_from(written(tmp_path, "agent-a1.jsonl", line)).messages

@@ -195,3 +195,11 @@ def test_an_export_that_is_cut_short_or_too_new_says_so(api, tmp_path):
             cause
             in bring(api, written(tmp_path, "s.jsonl", as_lines(content)), "copy").unreadable[0]["cause"]
         )
+
+
+def test_a_space_moves_from_a_sqlite_server_to_this_database(api, server, tmp_path):
+    server.run("import", FIXTURES, "--space", "exchange/moving", check=True)
+    server.post("flush", space="exchange/moving", wait=True)
+    server.run("export", path := tmp_path / "moving.jsonl", "--space", "exchange/moving", check=True)
+    assert bring(api, path).added["memory"] > 20
+    assert rows_of(exported(api)) == rows_of(path.read_bytes())
