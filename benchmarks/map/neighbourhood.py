@@ -66,9 +66,8 @@ def growth(vectors: Floats, texts: list[str], speakers: list[str]) -> None:
         Ground(ids[~late], [texts[row] for row in ids[~late]], speakers, vectors[~late])
     ).positions
     positions[late] = geometry.place(vectors[late], ids[late], vectors[~late], positions[~late])
-    print(
-        f"{'Holdfast, a fifth placed late (those only)':<42} share {shares(vectors, positions)[late].mean():.2f}"
-    )
+    share = shares(vectors, positions)[late].mean()
+    print(f"{'Holdfast, a fifth placed late (those only)':<42} share {share:.2f}")
 
     width = np.ptp(positions, axis=0).max()
     for name, earlier in (("Holdfast, laid out again", positions), ("The same, ignoring the last map", None)):

@@ -26,7 +26,6 @@ from memory.models.spaces import Space
 from memory.recall.uses import use_counts
 
 TABLE_ROWS = 50
-NUMBERED_HITS = 10
 LISTED_HITS = 50
 PEEK_CHARACTERS = 240
 
@@ -79,7 +78,7 @@ def search(request: HttpRequest) -> HttpResponse:
     space, form = _space(request), MapForm.checked(request.GET)
     hits = finding.find(space, form.cleaned_data["q"], form.filters)
     ids = hits.ids
-    best = listing.in_order(space, hits.ranked[:NUMBERED_HITS])
+    best = listing.in_order(space, hits.ranked[: finding.BEST])
     context = {
         "query": form.cleaned_data["q"],
         "total": len(ids),

@@ -17,7 +17,7 @@ from typing import TypeVar, cast
 Result = TypeVar("Result")
 
 _NICENESS = 10
-_ONE_THREAD = {name: "1" for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")}
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
 _TICK_SECONDS = 1.0
 
 
@@ -26,7 +26,7 @@ class ChildFailed(RuntimeError):
 
 
 def run_aside(work: Callable[[], Result], meanwhile: Callable[[], None]) -> Result:
-    """The result of `work`, which must pickle. `meanwhile` is called every second, and may raise to stop it."""
+    """The result of `work`, which pickles. `meanwhile` is called each second, and may raise to stop it."""
     # A file with no name: the result holds words of memories, and must not outlive a crash.
     with tempfile.TemporaryFile() as answer:
         child = subprocess.Popen(

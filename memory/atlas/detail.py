@@ -6,6 +6,7 @@ from datetime import datetime
 from django.db.models import Q
 from django.utils import timezone
 
+from memory import records
 from memory.atlas.listing import Gazetteer, in_order
 from memory.extraction.summary import Summary, summarize
 from memory.graph.entities import EntityRow, entities_of
@@ -125,20 +126,12 @@ def _steps(memory: Memory) -> list[Step]:
 
 
 def _versions(memory: Memory) -> list[Related]:
-    later: list[Memory] = []
-    step = memory.replaced_by
-    while step and step != memory and step not in later and len(later) < _MOST_VERSIONS:
-        later.append(step)
-        step = step.replaced_by
-    earlier: list[Memory] = []
-    wave = [memory]
-    while wave and len(earlier) < _MOST_VERSIONS:
-        seen = [one.id for one in (memory, *later, *earlier)]
-        wave = list(Memory.objects.filter(replaced_by__in=wave).exclude(id__in=seen).order_by("-at"))
-        earlier += wave
-    versions = [Related(one, "later version") for one in reversed(later)]
-    versions += [Related(one, "earlier version") for one in earlier[:_MOST_VERSIONS]]
-    return [version for version in versions if version.memory.state != State.ERASED]
+    versions = records.versions(memory)
+    return [
+        Related(version, "later version" if place > versions.index(memory) else "earlier version")
+        for place, version in reversed(list(enumerate(versions)))
+        if version != memory and version.state != State.ERASED
+    ][:_MOST_VERSIONS]
 
 
 def _links(memory: Memory) -> list[Related]:

@@ -13,6 +13,9 @@ from memory.recall.results import Outcome
 from memory.recall.search import search
 
 _MOST_WORDS = 12
+# Recall offers a long tail, for a budget to cut. Lit, it would scatter over the whole map.
+BEST = 10
+_SHARE_OF_BEST = 0.1
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,12 @@ def find(space: Space, query: str, filters: Filters) -> Hits:
         until=filters.latest,
     )
     found = search(profiles.named("answer"), Ask(space.name, query, filter=narrowed))
-    ranked = [candidate.memory.id for candidate in found.candidates if candidate.fate is None]
+    passed = [candidate for candidate in found.candidates if candidate.fate is None]
+    ranked = [
+        candidate.memory.id
+        for place, candidate in enumerate(passed)
+        if place < BEST or candidate.score >= passed[0].score * _SHARE_OF_BEST
+    ]
     # Recall knows no lanes or states, so those filters can only thin its answer.
     allowed = set(shown.filter(id__in=ranked).values_list("id", flat=True))
     notices = found.notices

@@ -16,6 +16,8 @@ Vectors: TypeAlias = Any
 NEIGHBOURS = 10
 _FEWEST_FOR_TSNE = 8
 _ROWS_AT_ONCE = 1024
+# Few points of a standard layout lie further out than this.
+_SHORE = 1.4
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
@@ -65,7 +67,7 @@ def spread(vectors: Floats, ids: Ints, start: Floats | None = None) -> Floats:
         angle=0.7,
         random_state=0,
     )
-    return _keep_apart(_standard(tsne.fit_transform(vectors)))
+    return _keep_apart(_standard(_rounded(tsne.fit_transform(vectors))))
 
 
 def align(positions: Floats, earlier: Floats, known: NDArray[np.bool_]) -> Floats:
@@ -113,6 +115,15 @@ def scatter(ids: Ints) -> Floats:
     angle = ids * _GOLDEN_ANGLE
     radius = np.sqrt(0.1 + 0.9 * (ids * np.sqrt(2) % 1))
     return np.asarray(np.column_stack([np.cos(angle), np.sin(angle)]) * radius[:, None], np.float32)
+
+
+def _rounded(positions: Floats) -> Floats:
+    """Stretch a thin layout towards round and draw its far islands in, so that it fills the stage."""
+    variances, axes = np.linalg.eigh(np.cov(positions.T))
+    stretch = np.minimum((variances.max() / np.maximum(variances, 1e-12)) ** 0.35, 1.5)
+    stretched = _standard(positions @ (axes * stretch) @ axes.T)
+    radius = np.maximum(np.linalg.norm(stretched, axis=1, keepdims=True), _SHORE)
+    return np.asarray(stretched * (_SHORE + 0.5 * np.tanh((radius - _SHORE) / 0.5)) / radius, np.float32)
 
 
 def _standard(positions: Floats) -> Floats:

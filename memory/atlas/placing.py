@@ -62,7 +62,7 @@ def catch_up(space: Space) -> bool:
 
 
 def locate(space: Space, chart: Chart, ids: Ints) -> Points:
-    """Places for these memories among the chart's points: by their vectors if they have any, else by words."""
+    """Places for these memories among the chart's points: by vectors if they have any, else by words."""
     located = [np.zeros(0, store.POINT)]
     if len(ids) and chart.atlas.basis:
         embedded, queries = vectors.load(space, ids.tolist())

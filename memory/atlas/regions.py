@@ -8,12 +8,14 @@ import numpy as np
 from memory.atlas.geometry import Floats, Ints, principal_components
 
 COLOURS = 8
+# For each colour of the console's palette, the one most like it.
+_LOOKALIKES = (4, 5, 7, 6, 0, 1, 3, 2)
 _MOST_TOPICS = 18
 _SMALLEST_MEAN_SIZE = 4
 _BRANCHING = 3
 _MOST_LEVELS = 4
 # How much lying together counts beside meaning the same. Less gives purer but more ragged regions.
-_POSITION_WEIGHT = 1.0
+_POSITION_WEIGHT = 0.5
 
 
 @dataclass
@@ -31,10 +33,10 @@ class Region:
     def name(self) -> str:
         if self.small_talk:
             return "Small talk"
-        name = ", ".join(phrase for phrase, _ in self.phrases)
+        name = " & ".join(phrase for phrase, _ in self.phrases)
         # Leave names such as iPhone or db.port as they are written.
-        first = name.split(" ")[0].rstrip(",")
-        return name[0].upper() + name[1:] if first.isalpha() and first.islower() else name
+        first = name.split(" ")[0]
+        return name[0].upper() + name[1:] if first.replace("-", "").isalpha() and first.islower() else name
 
 
 def divide(vectors: Floats, positions: Floats) -> tuple[list[Region], Ints]:
@@ -75,10 +77,12 @@ def paint(regions: list[Region], topics: Ints, positions: Floats, earlier_colour
         clash = np.zeros(COLOURS)
         for other in painted:
             gap = trees[other].query(positions[rows])[0].min()
-            clash[regions[other].colour] += 1 + 1 / (gap + 0.05) ** 2
+            colour, closeness = regions[other].colour, 1 / (gap + 0.05) ** 2
+            clash[colour] += 1 + closeness
+            clash[_LOOKALIKES[colour]] += closeness / 10
         had = earlier_colours[rows]
         habit = np.bincount(had[had >= 0], minlength=COLOURS) / len(rows)
-        regions[topic].colour = int(np.argmin(clash - 12 * habit))
+        regions[topic].colour = int(np.argmin(clash - 40 * habit))
         painted.append(topic)
     for region in regions:
         if region.parent is not None:

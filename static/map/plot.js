@@ -1,7 +1,7 @@
 // plotly draws the points and handles dragging, the wheel and the lasso. It is never given any text.
 const MOST_WITHOUT_WEBGL = 8000;
 const MOST_AS_SVG = 1500;
-const MARGIN = 44;
+const MARGIN = 28;
 const DEEPEST_ZOOM = 400;
 
 let webgl;
@@ -16,7 +16,7 @@ export class View {
   }
 
   static around({ left, right, bottom, top }, width, height, leastSpan) {
-    const margin = Math.min(MARGIN, width / 24);
+    const margin = Math.min(MARGIN, width / 40);
     const across = (width - 2 * margin) / Math.max(right - left, leastSpan);
     const down = (height - 2 * MARGIN) / Math.max(top - bottom, leastSpan);
     return new View((left + right) / 2, (bottom + top) / 2, Math.min(across, down), width, height);
@@ -51,7 +51,10 @@ export class Plot {
   }
 
   get whole() {
-    return View.around(this.points.bounds, ...this.size, this.points.count < 8 ? 5 : 2);
+    const { bounds, count, reach } = this.points;
+    const coast = 1.6 * reach;
+    const land = { left: bounds.left - coast, right: bounds.right + coast, bottom: bounds.bottom - coast, top: bounds.top + coast };
+    return View.around(land, ...this.size, count < 8 ? 5 : 2);
   }
 
   get zoom() {

@@ -2,11 +2,14 @@
 import { colourGroups } from "./colours.js";
 import { Labels } from "./labels.js";
 import { Marks } from "./marks.js";
+import { listenForPinch } from "./pinch.js";
 import { Plot } from "./plot.js";
 import { fetchTexts, knownText } from "./server.js";
 import { Terrain } from "./terrain.js";
 
 const MOST_CAPTIONS = 45;
+// With more points in view than this, names could not avoid them anyway.
+const MOST_AVOIDED = 600;
 const ZOOM_STEP = 1.9;
 const KEY_STEP = 120;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -14,7 +17,7 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 export class Stage {
   constructor(element, { onPick, onLasso }) {
     const part = (name) => element.querySelector(`.map-${name}`);
-    Object.assign(this, { element, onPick, tip: part("tip"), captioned: [] });
+    Object.assign(this, { element, onPick, tip: part("tip"), captioned: [], sparse: [] });
     this.terrain = new Terrain(part("terrain"));
     this.marks = new Marks(part("marks"));
     this.labels = new Labels(part("labels"));
@@ -36,7 +39,7 @@ export class Stage {
 
   async draw(points, scheme, uses) {
     const first = !this.points;
-    Object.assign(this, { points, scheme, groups: colourGroups(points, scheme, uses), captioned: [] });
+    Object.assign(this, { points, scheme, groups: colourGroups(points, scheme, uses), captioned: [], sparse: [] });
     this.hover(-1);
     this.labels.reset();
     this.terrain.build(points, this.groups);
@@ -62,6 +65,7 @@ export class Stage {
   async rest() {
     const { points, plot } = this;
     const inView = points.shown.filter((row) => plot.view.holds(points.x[row], points.y[row]));
+    this.sparse = inView.length <= MOST_AVOIDED ? inView : [];
     this.captioned = inView.length <= MOST_CAPTIONS ? inView : [];
     this.redraw();
     if (!this.captioned.length) return;
@@ -89,8 +93,9 @@ export class Stage {
       width: part.offsetWidth,
       height: part.offsetHeight,
     }));
+    const tinted = this.scheme === "topic";
     const taken = [...this.marks.boxes, ...furniture];
-    this.labels.draw(points, plot.view, { zoom: plot.zoom, tinted: this.scheme === "topic", captions, taken });
+    this.labels.draw(points, plot.view, { zoom: plot.zoom, tinted, captions, sparse: this.sparse, taken });
   }
 
   async setLasso(on) {
@@ -135,9 +140,10 @@ export class Stage {
   listen() {
     const surface = this.plot.element;
     let pressed = null;
+    listenForPinch(surface, (factor) => this.plot.zoomBy(factor));
     surface.addEventListener("pointermove", (event) => event.buttons || this.hover(this.rowAt(event)));
     surface.addEventListener("pointerleave", () => this.hover(-1));
-    surface.addEventListener("pointerdown", (event) => (pressed = event.button === 0 ? event : null));
+    surface.addEventListener("pointerdown", (event) => (pressed = event.button === 0 && event.isPrimary ? event : null));
     // While a button is down plotly covers the page, so the release is heard on the window.
     addEventListener("pointerup", (event) => {
       const still = pressed && Math.hypot(event.clientX - pressed.clientX, event.clientY - pressed.clientY) < 5;

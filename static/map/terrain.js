@@ -1,7 +1,8 @@
 // The land under the points: a wash of their colours, deeper where they are dense.
 import { blank } from "./canvas.js";
 
-const CELLS = 400;
+const CELLS = 512;
+const SEA_LEVEL = 0.2;
 
 function blur(grid, radius) {
   const turned = new Float32Array(grid.length);
@@ -37,7 +38,7 @@ export class Terrain {
 
   build(points, groups) {
     const { left, right, bottom, top } = points.bounds;
-    const reach = Math.min(Math.max(1.5 / Math.sqrt(points.count || 1), 0.03), 0.3);
+    const reach = points.reach;
     this.span = Math.max(right - left, top - bottom) + 8 * reach;
     this.corner = [(left + right - this.span) / 2, (bottom + top + this.span) / 2];
     const cellsPerUnit = CELLS / this.span;
@@ -60,14 +61,18 @@ export class Terrain {
       const depth = amount / usual;
       if (depth < 0.01) return;
       for (let channel = 0; channel < 3; channel++) pixels.data[cell * 4 + channel] = channels[channel][cell] / amount;
-      pixels.data[cell * 4 + 3] = 255 * (0.5 * ease(depth, 0.12, 0.24) + 0.5 * ease(depth, 0.3, 2.5));
+      // The coast is as sharp as the grid allows, however gently the density falls there.
+      const slope = Math.hypot(density[cell + 1] - density[cell - 1], density[cell + CELLS] - density[cell - CELLS]);
+      const inland = ((depth - SEA_LEVEL) * usual * 2) / (slope || 1e-9);
+      const wash = 0.4 + 0.5 * ease(depth, 0.3, 2.5) + 0.5 * (1 - ease(inland, 0.4, 1.6));
+      pixels.data[cell * 4 + 3] = 255 * wash * ease(inland, -0.7, 0.7);
     });
     this.image.getContext("2d").putImageData(pixels, 0, 0);
   }
 
   draw(view, zoom) {
     const context = blank(this.canvas, view);
-    context.globalAlpha = 1 - 0.75 * ease(zoom, 1.5, 6);
+    context.globalAlpha = 1 - 0.85 * ease(zoom, 1.2, 4);
     context.drawImage(this.image, ...view.toPixel(...this.corner), this.span * view.scale, this.span * view.scale);
   }
 }

@@ -1,0 +1,258 @@
+import json
+from datetime import timedelta
+
+import numpy as np
+import pytest
+from django.utils import timezone
+
+from memory import leases
+from memory.atlas import jobs, layout, placing, store
+from memory.atlas.listing import Gazetteer
+from memory.index import jobs as index_jobs
+from memory.intake import erasure
+from memory.intake import jobs as intake_jobs
+from memory.models.atlas import Atlas, Sheet
+from memory.models.memories import Memory
+from memory.models.spaces import Space
+from tests.map.material import DATABASE, GARDEN, MUSIC, NOTES
+
+LATE = "Strawberries and tomatoes ripen early in the greenhouse."
+
+
+def places(space):
+    texts = dict(Memory.objects.values_list("id", "text"))
+    return {texts[point["id"]]: tuple(point["position"]) for point in store.read(space).points}
+
+
+def nearest_to(text, space):
+    known = places(space)
+    spot = known.pop(text)
+    return min(known, key=lambda other: np.hypot(*np.subtract(known[other], spot)))
+
+
+def stored_names():
+    return json.dumps(list(Atlas.objects.values_list("regions", flat=True))).lower()
+
+
+def make_due():
+    Atlas.objects.update(due_at=timezone.now(), rests_until=timezone.now())
+
+
+def run_here(work, size):
+    return jobs._run_here(work)
+
+
+def test_the_job_maps_a_space_and_names_its_subjects(mapped):
+    assert set(places(mapped)) == set(NOTES)
+    assert all(nearest_to(subject[0], mapped) in subject for subject in (GARDEN, DATABASE, MUSIC))
+    names = " ".join(topic.name for topic in Gazetteer(mapped).topics()).lower()
+    assert all(word in names for word in ("greenhouse", "database", "orchestra"))
+
+
+def test_a_new_memory_is_placed_with_its_like_and_nothing_else_moves(mapped, fill):
+    before = places(mapped)
+    fill([LATE])
+    jobs.lay_out()
+    after = places(mapped)
+    assert nearest_to(LATE, mapped) in GARDEN
+    assert {text: after[text] for text in before} == before
+
+
+def test_much_change_owes_a_fresh_layout_soon_and_a_little_only_tomorrow(fill):
+    fill(GARDEN)
+    jobs.lay_out()
+    fill([LATE])
+    jobs.lay_out()
+    assert Atlas.objects.get().due_at > timezone.now() + timedelta(hours=23)
+    space = fill(MUSIC)
+    jobs.lay_out()
+    assert Atlas.objects.get().due_at < timezone.now() + timedelta(minutes=5)
+    make_due()
+    jobs.lay_out()
+    assert (Atlas.objects.get().layout, Atlas.objects.get().due_at) == (2, None)
+    assert any("orchestra" in topic.name.lower() for topic in Gazetteer(space).topics())
+
+
+def test_an_idle_round_is_one_query_however_many_spaces_there_are(mapped, django_assert_num_queries):
+    spaces = Space.objects.bulk_create(Space(name=f"user/{number}", generation=3) for number in range(500))
+    basis = layout.wanted_basis()
+    Atlas.objects.bulk_create(Atlas(space=space, generation=3, layout=1, basis=basis) for space in spaces)
+    with django_assert_num_queries(1):
+        assert jobs.lay_out() is False
+
+
+def test_without_a_model_the_map_goes_by_words_and_is_redrawn_when_one_arrives(
+    fill, options, settings, tmp_path
+):
+    models = settings.HOLDFAST.models_dir
+    options(models_dir=tmp_path / "none")
+    fill(NOTES)
+    jobs.lay_out()
+    space = fill([LATE])
+    jobs.lay_out()
+    assert Atlas.objects.get().basis == ""
+    assert nearest_to(LATE, space) in GARDEN
+    assert nearest_to(MUSIC[0], space) in MUSIC
+
+    options(models_dir=models)
+    make_due()
+    jobs.lay_out()
+    assert Atlas.objects.get().layout == 1, "it must wait for the vectors"
+    while index_jobs.embed_backlog():
+        pass
+    make_due()
+    jobs.lay_out()
+    assert Atlas.objects.get().basis == layout.wanted_basis() != ""
+
+
+def test_a_deleted_map_is_built_again(mapped):
+    store.discard(mapped.id)
+    jobs.lay_out()
+    assert set(places(mapped)) == set(NOTES)
+
+
+def test_a_space_that_another_worker_is_laying_out_is_left_alone(fill):
+    space = fill(GARDEN)
+    with leases.lease(f"atlas:{space.id}", 60):
+        jobs.lay_out()
+    assert not places(space)
+
+
+def test_two_workers_placing_the_same_memory_place_it_once(mapped, fill, monkeypatch):
+    space, locate = fill([LATE]), placing.locate
+
+    def overtaken(*arguments):
+        monkeypatch.setattr(placing, "locate", locate)
+        placing.catch_up(space)
+        return locate(*arguments)
+
+    monkeypatch.setattr(placing, "locate", overtaken)
+    placing.catch_up(space)
+    assert len(store.read(space).points) == len(NOTES) + 1
+
+
+def test_a_backlog_is_placed_in_batches_and_none_is_skipped(mapped, api, monkeypatch):
+    monkeypatch.setattr(placing, "_CHANGES_AT_ONCE", 2)
+    monkeypatch.setattr(jobs, "_ROUND_SECONDS", 0.05)
+    for batch in range(3):
+        api.capture(
+            *(f"Crate {batch}{number} is on the top shelf." for number in range(3)), conversation=f"c{batch}"
+        )
+        api.flush()
+    mapped.refresh_from_db()
+    assert placing.catch_up(mapped) is True
+    while placing.catch_up(mapped):
+        pass
+    assert len(places(mapped)) == len(NOTES) + 9
+
+
+def test_new_memories_are_placed_while_a_large_layout_runs_and_none_is_lost(mapped, fill, monkeypatch):
+    small, run_aside = fill(GARDEN, space="small"), jobs.run_aside
+    jobs.lay_out()
+    during = {}
+
+    def watched(work, meanwhile):
+        fill([LATE])
+        fill([LATE], space="small")
+        result = run_aside(work, meanwhile)
+        during.update(places(small))
+        return result
+
+    monkeypatch.setattr(jobs, "MOST_IN_PROCESS", 20)
+    monkeypatch.setattr(jobs, "run_aside", watched)
+    Atlas.objects.filter(space=mapped).update(due_at=timezone.now())
+    jobs.lay_out()
+    assert LATE in during
+    assert Atlas.objects.get(space=mapped).layout == 2
+    assert set(places(mapped)) == {*NOTES, LATE}
+
+
+def test_a_space_whose_layout_fails_does_not_hold_up_the_others(fill, monkeypatch):
+    fill(GARDEN, space="a")
+    fill(MUSIC[:3], space="a")
+    healthy, survey = fill(MUSIC[:3], space="b"), layout.survey
+
+    def failing(ground):
+        if len(ground.ids) > 3:
+            raise MemoryError
+        return survey(ground)
+
+    monkeypatch.setattr(layout, "survey", failing)
+    with pytest.raises(MemoryError):
+        jobs.lay_out()
+    jobs.lay_out()
+    assert len(places(healthy)) == 3
+
+
+def test_a_retired_memory_keeps_a_place_but_names_nothing(mapped, api):
+    for memory in Memory.objects.filter(text__in=MUSIC):
+        api.delete(f"memories/{memory.id}")
+    jobs.lay_out()
+    assert "orchestra" not in stored_names()
+    make_due()
+    jobs.lay_out()
+    assert set(places(mapped)) == set(NOTES)
+
+
+def erase(texts):
+    for memory in Memory.objects.filter(text__in=texts):
+        erasure.erase_memory(memory, "test")
+
+
+def purge():
+    while intake_jobs.purge():
+        pass
+
+
+def test_erased_words_leave_the_names_at_once_and_the_tables_with_the_purge(mapped):
+    before = places(mapped)
+    erase(MUSIC)
+    assert "orchestra" in stored_names()
+    assert not any("orchestra" in topic.name.lower() for topic in Gazetteer(mapped).topics())
+    purge()
+    assert "orchestra" not in stored_names()
+    assert places(mapped) == {text: before[text] for text in GARDEN + DATABASE}
+
+
+def test_a_region_is_named_again_from_what_is_left_after_an_erasure(mapped, monkeypatch):
+    before = places(mapped)
+    witnesses = [witness for region in Gazetteer(mapped).regions for _, witness in region.phrases]
+    erase(Memory.objects.filter(id__in=witnesses).values_list("text", flat=True))
+    purge()
+    assert "database" not in stored_names()
+    monkeypatch.setattr(placing, "_SOON", timedelta(hours=1))
+    jobs.lay_out()
+    assert "database" in stored_names()
+    assert places(mapped).items() <= before.items()
+
+
+def test_a_layout_that_was_under_way_does_not_bring_purged_words_back(mapped):
+    def overtaken(work, size):
+        result = run_here(work, size)
+        erase(MUSIC)
+        purge()
+        return result
+
+    layout.lay_out(mapped, overtaken)
+    assert "orchestra" not in stored_names()
+    jobs.lay_out()
+    assert set(places(mapped)) == set(GARDEN + DATABASE)
+
+
+def test_erasing_a_space_erases_its_map(mapped):
+    erasure.erase_space(mapped)
+    purge()
+    jobs.lay_out()
+    assert not Atlas.objects.exists()
+    assert not Sheet.objects.exists()
+
+
+def test_a_space_that_was_emptied_gets_a_map_again(fill):
+    fill(GARDEN[:2])
+    jobs.lay_out()
+    erase(GARDEN)
+    purge()
+    jobs.lay_out()
+    space = fill([LATE])
+    jobs.lay_out()
+    assert list(places(space)) == [LATE]
