@@ -7,6 +7,7 @@ import argparse
 import json
 import os
 import random
+import resource
 import socket
 import statistics
 import subprocess
@@ -15,6 +16,7 @@ import time
 import uuid
 from collections import defaultdict
 from pathlib import Path
+from typing import NamedTuple
 
 from benchmarks.agents.server import HOLDFAST, Server, running
 from holdfast.agents.spaces import project_space
@@ -29,15 +31,24 @@ def sentence(chance: random.Random) -> str:
     return f"We changed {topic} of the {service} service in release {chance.randrange(10_000)}."
 
 
-def milliseconds(
-    command: list[str], payload: dict[str, str], environment: dict[str, str]
-) -> tuple[float, bytes]:
-    began = time.perf_counter()
+class Run(NamedTuple):
+    elapsed_ms: float
+    cpu_ms: float
+    output: bytes
+
+
+def children_cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def timed(command: list[str], payload: dict[str, str], environment: dict[str, str]) -> Run:
+    began, cpu_before = time.perf_counter(), children_cpu_seconds()
     done = subprocess.run(command, input=json.dumps(payload).encode(), env=environment, capture_output=True)
-    elapsed = (time.perf_counter() - began) * 1000
+    elapsed, cpu = time.perf_counter() - began, children_cpu_seconds() - cpu_before
     if done.returncode or done.stderr:
         raise SystemExit(f"{command} failed: {done.stderr.decode()}")
-    return elapsed, done.stdout
+    return Run(elapsed * 1000, cpu * 1000, done.stdout)
 
 
 def append_turn(transcript: Path, project: Path, chance: random.Random) -> None:
@@ -48,7 +59,7 @@ def append_turn(transcript: Path, project: Path, chance: random.Random) -> None:
             file.write(json.dumps(line) + "\n")
 
 
-def one_round(server: Server, project: Path, dead_url: str, chance: random.Random) -> dict[str, float]:
+def one_round(server: Server, project: Path, dead_url: str, chance: random.Random) -> dict[str, Run]:
     """Every case runs once in each round, so that all see the same load."""
     transcript = server.folder / f"{uuid.uuid4()}.jsonl"
     common = {"session_id": transcript.stem, "transcript_path": str(transcript), "cwd": str(project)}
@@ -56,15 +67,13 @@ def one_round(server: Server, project: Path, dead_url: str, chance: random.Rando
     down = server.environment | {"HOLDFAST_URL": dead_url, "HOLDFAST_HOME": str(server.folder / "down")}
     down["HOLDFAST_TOKEN"] = "unused"
 
-    def hook(event: str, environment: dict[str, str], gives_block: bool = False, **fields: str) -> float:
-        elapsed, output = milliseconds(
-            [HOLDFAST, "hook"], {**common, "hook_event_name": event, **fields}, environment
-        )
-        if gives_block and b"additionalContext" not in output:
-            raise SystemExit(f"{event} gave no block, so its time would mean nothing: {output!r}")
-        return elapsed
+    def hook(event: str, environment: dict[str, str], gives_block: bool = False, **fields: str) -> Run:
+        run = timed([HOLDFAST, "hook"], {**common, "hook_event_name": event, **fields}, environment)
+        if gives_block and b"additionalContext" not in run.output:
+            raise SystemExit(f"{event} gave no block, so its time would mean nothing: {run.output!r}")
+        return run
 
-    times = {"python -c pass": milliseconds([sys.executable, "-c", "pass"], {}, server.environment)[0]}
+    times = {"python -c pass": timed([sys.executable, "-c", "pass"], {}, server.environment)}
     times["SessionStart"] = hook("SessionStart", server.environment, True, source="startup")
     times["UserPromptSubmit"] = hook("UserPromptSubmit", server.environment, True, prompt=question)
     times["UserPromptSubmit, server down"] = hook("UserPromptSubmit", down, prompt=question)
@@ -92,12 +101,14 @@ def main() -> None:
             raise SystemExit("The memories were not ready in time.")
         for number in range(options.rounds + 1):
             times = one_round(server, project, f"http://127.0.0.1:{unused.getsockname()[1]}", chance)
-            for case, elapsed in times.items() if number else ():  # The first round only warms up.
-                samples[case].append(elapsed)
+            for case, run in times.items() if number else ():  # The first round only warms up.
+                samples[case].append(run)
     print(f"{options.rounds} rounds, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}\n")
-    print("| Process | Median (ms) | 95th percentile (ms) |\n|---|---|---|")
-    for case, values in samples.items():
-        print(f"| {case} | {statistics.median(values):.0f} | {statistics.quantiles(values, n=20)[-1]:.0f} |")
+    print("| Process | Median (ms) | 95th percentile (ms) | Median CPU (ms) |\n|---|---|---|---|")
+    for case, runs in samples.items():
+        elapsed = [run.elapsed_ms for run in runs]
+        median, slow = statistics.median(elapsed), statistics.quantiles(elapsed, n=20)[-1]
+        print(f"| {case} | {median:.0f} | {slow:.0f} | {statistics.median(run.cpu_ms for run in runs):.0f} |")
 
 
 if __name__ == "__main__":

@@ -37,7 +37,7 @@ def example(kind: str, fold: int, space: str, question: Question) -> Example | N
     """None if no evidence made the shortlist: no weights could then help."""
     now = timezone.now()
     scopes = scopes_of(profiles.ANSWER, Ask(space), now)
-    examined = examine(read_query(question.text, now), scopes, profiles.ANSWER.limit, Clock(timeout=60))
+    examined = examine(read_query(question.text, now), scopes, profiles.ANSWER, Clock(timeout=60))
     if examined is None:
         return None
     memory_ids = examined.matches.id.tolist()

@@ -3,11 +3,11 @@
 from datetime import date
 
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_GET, require_POST
 
-from memory.errors import CallerError
+from console.pages.handling import action, page
+from memory.errors import Invalid
 from memory.outcomes import Failed
 from memory.predicates.limits import checked_prefix
 from memory.watch import alerts, brief, webhook
@@ -16,17 +16,14 @@ from memory.watch.learned import Learned
 ALERTS_LISTED = 20
 
 
-@require_GET
+@page
 def brief_page(request: HttpRequest) -> HttpResponse:
     try:
         day = date.fromisoformat(request.GET["day"]) if request.GET.get("day") else None
     except ValueError:
-        raise Http404("A day is written as 2026-04-03.") from None
-    try:
-        prefix = checked_prefix(request.GET.get("space", ""), "space")
-        shown = brief.read(day, prefix)
-    except CallerError as error:
-        raise Http404(str(error)) from None
+        raise Invalid("day", "must be written as 2026-04-03") from None
+    prefix = checked_prefix(request.GET.get("space", ""), "space")
+    shown = brief.read(day, prefix)
     texts = shown.texts()
     context = {
         "brief": shown,
@@ -41,7 +38,7 @@ def brief_page(request: HttpRequest) -> HttpResponse:
     return render(request, "watch/brief.html", context)
 
 
-@require_POST
+@action
 def try_webhook(request: HttpRequest) -> HttpResponse:
     outcome = webhook.send_test()
     if isinstance(outcome, Failed):

@@ -53,7 +53,14 @@ def points(request: HttpRequest) -> HttpResponse:
 
 @page
 def stamp(request: HttpRequest) -> HttpResponse:
-    return JsonResponse({"stamp": store.stamp(_space(request))})
+    space = _space(request)
+    return JsonResponse({"stamp": store.stamp(space), "turn": turns.latest_id(space)})
+
+
+@page
+def recent(request: HttpRequest) -> HttpResponse:
+    space = _space(request)
+    return render(request, "map/recent.html", {"space": space, "turns": turns.recent(space)})
 
 
 @page
@@ -163,7 +170,7 @@ def _peek(memory: Memory) -> dict[str, object]:
     return {"id": memory.id, "text": Truncator(memory.text).chars(PEEK_CHARACTERS), "about": f"{who} · {day}"}
 
 
-_FETCHED = (points, stamp, matches, uses, texts, search, turn, selection)
+_FETCHED = (points, stamp, recent, matches, uses, texts, search, turn, selection)
 
 urlpatterns = [
     path("map/", map_page, name="map"),

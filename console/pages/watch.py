@@ -4,16 +4,16 @@ from collections.abc import Callable
 from functools import wraps
 
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
-from django.views.decorators.http import require_GET, require_POST
 
 from console.pages import brief, watch_charts
+from console.pages.handling import View, action, page
 from console.pages.links import link
 from console.pages.space_choice import current_space
 from memory.access import OPERATOR, find_memory, find_space
-from memory.errors import CallerError, Invalid, NotFound
+from memory.errors import Invalid, NotFound
 from memory.models.spaces import Space
 from memory.recall import profiles, receipts
 from memory.watch import baseline, journal, question_file, questions, report, suggestions, switch, tuning
@@ -24,21 +24,16 @@ RUNS_LISTED = 15
 RUNS_CHARTED = 120
 MOST_DIGITS = 18
 
-View = Callable[[HttpRequest], HttpResponse]
 
-
-@require_GET
+@page
 def watch_page(request: HttpRequest) -> HttpResponse:
     space = current_space(request)
     watch = switch.watch_or_none(space) if space else None
     if watch is None:
         offered = suggestions.suggest(space) if space else []
         return render(request, "watch/start.html", {"space": space, "suggestions": offered})
-    try:
-        run_id = _number(request.GET.get("run", ""), "run")
-        shown = report.report(watch, None if run_id is None else journal.find_run(watch, run_id))
-    except CallerError as error:
-        raise Http404(str(error)) from None
+    run_id = _number(request.GET.get("run", ""), "run")
+    shown = report.report(watch, None if run_id is None else journal.find_run(watch, run_id))
     runs = report.history(watch, RUNS_CHARTED)
     context = {
         "space": space,
@@ -53,7 +48,7 @@ def watch_page(request: HttpRequest) -> HttpResponse:
     return render(request, "watch/watch.html", context)
 
 
-@require_GET
+@page
 def tuning_page(request: HttpRequest) -> HttpResponse:
     space = current_space(request)
     watch = switch.watch_or_none(space) if space else None
@@ -64,46 +59,40 @@ def tuning_page(request: HttpRequest) -> HttpResponse:
     return render(request, "watch/tuning.html", context)
 
 
-@require_GET
+@page
 def suggestions_page(request: HttpRequest) -> HttpResponse:
     space = current_space(request)
     offered = suggestions.suggest(space) if space else []
     return render(request, "watch/start.html", {"space": space, "suggestions": offered, "adding": True})
 
 
-def action(act: Callable[[HttpRequest, Space], str]) -> View:
+def on_watch(act: Callable[[HttpRequest, Space], str]) -> View:
     """A form's target: it acts, says how that went, and goes back to the watch."""
 
-    @require_POST
+    @action
     @wraps(act)
     def view(request: HttpRequest) -> HttpResponse:
-        try:
-            space = find_space(OPERATOR, request.POST.get("space", ""))
-        except CallerError as error:
-            raise Http404(str(error)) from None
-        try:
-            messages.success(request, act(request, space))
-        except CallerError as error:
-            messages.error(request, f"Nothing was changed. {error}")
+        space = find_space(OPERATOR, request.POST.get("space", ""))
+        messages.success(request, act(request, space))
         return redirect(link("watch", space=space.name))
 
     return view
 
 
-@action
+@on_watch
 def run(request: HttpRequest, space: Space) -> str:
     done = journal.run(switch.watch_of(space), by=BY)
     return f"Run {done.id} is in the journal."
 
 
-@action
+@on_watch
 def accept(request: HttpRequest, space: Space) -> str:
     run_id, reason = _number(request.POST.get("run", ""), "run"), request.POST.get("reason", "")
     accepted = baseline.accept(switch.watch_of(space), run_id, by=BY, reason=reason)
     return f"Run {accepted.run_id} is now the baseline."
 
 
-@action
+@on_watch
 def configure(request: HttpRequest, space: Space) -> str:
     if "off" in request.POST:
         switch.switch_off(space)
@@ -113,7 +102,7 @@ def configure(request: HttpRequest, space: Space) -> str:
     return f"The watch is on, with the profile {used.name} at {used.budget:,} characters."
 
 
-@action
+@on_watch
 def add(request: HttpRequest, space: Space) -> str:
     if file := request.FILES.get("file"):
         wanted = question_file.parse(file.read(question_file.LARGEST_FILE + 1))
@@ -122,7 +111,7 @@ def add(request: HttpRequest, space: Space) -> str:
     return _added(len(questions.add(space, wanted)))
 
 
-@action
+@on_watch
 def adopt(request: HttpRequest, space: Space) -> str:
     ticked = {number for value in request.POST.getlist("memory") if (number := _number(value, "memory"))}
     if not (added := suggestions.adopt(space, only=ticked)):
@@ -131,25 +120,21 @@ def adopt(request: HttpRequest, space: Space) -> str:
     return f"{_added(added)} Look over this run, and accept it as the baseline."
 
 
-@action
+@on_watch
 def remove(request: HttpRequest, space: Space) -> str:
     questions.remove(space, [_number(request.POST.get("question", ""), "question") or 0])
     return "The question is removed."
 
 
-@require_POST
+@action
 def expect(request: HttpRequest) -> HttpResponse:
     """From a receipt's page: this turn should get that memory."""
     trial = request.POST.get("trial") == "1"
-    try:
-        receipt = receipts.read(_number(request.POST.get("receipt", ""), "receipt") or 0, trial=trial)
-        if receipt is None:
-            raise NotFound("There is no such receipt.")
-        memory = find_memory(OPERATOR, _number(request.POST.get("memory", ""), "memory") or 0)
-        added = questions.expect(receipt, memory)
-    except CallerError as error:
-        context = {"heading": "No question was added", "message": str(error)}
-        return render(request, "error.html", context, status=error.status)
+    receipt = receipts.read(_number(request.POST.get("receipt", ""), "receipt") or 0, trial=trial)
+    if receipt is None:
+        raise NotFound("There is no such receipt.")
+    memory = find_memory(OPERATOR, _number(request.POST.get("memory", ""), "memory") or 0)
+    added = questions.expect(receipt, memory)
     messages.success(request, _added(len(added)))
     return redirect(link("watch", space=memory.space.name))
 

@@ -38,10 +38,16 @@ class Change:
     def diff(self) -> list[str]:
         """The changed lines, without their neighbours, which can hold other tools' secrets."""
         _, before, after = self._versions()
-        if before == after:
-            return []
-        lines = difflib.unified_diff(_for_diff(before), _for_diff(after), lineterm="", n=0)
-        return [line for line in list(lines)[2:] if not line.startswith("@@")]
+        old, new = _lines(before), _lines(after)
+        # A comma that a neighbour gains or loses is no change to that neighbour.
+        bare_old, bare_new = ([line.removesuffix(",") for line in lines] for lines in (old, new))
+        matcher = difflib.SequenceMatcher(None, bare_old, bare_new, autojunk=False)
+        changed = []
+        for action, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+            if action != "equal":
+                changed += [f"-{line}" for line in old[old_start:old_end]]
+                changed += [f"+{line}" for line in new[new_start:new_end]]
+        return changed if before != after else []
 
     def apply(self) -> None:
         # Read again: Claude Code may have written the file while the user read the diff.
@@ -187,9 +193,9 @@ def _part(parent: Json, name: str, kind: type) -> Any:
     return part
 
 
-def _for_diff(settings: Json) -> list[str]:
+def _lines(settings: Json) -> list[str]:
     relevant = {name: settings[name] for name in ("hooks", "mcpServers") if name in settings}
-    return [line.removesuffix(",") for line in json.dumps(relevant, indent=2).splitlines()[1:-1]]
+    return json.dumps(relevant, indent=2).splitlines()[1:-1]
 
 
 def _render(settings: Json, like: str) -> bytes:

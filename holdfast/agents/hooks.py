@@ -11,7 +11,6 @@ from holdfast.agents.spaces import current_space, spaces_beside
 from holdfast.agents.spool import MissedTurn, Session, Spool, destination, session_name
 from holdfast.formats.claude_code import LANE, project_folder, typed_text
 from holdfast_client import Holdfast, HoldfastError, Unreachable
-from holdfast_client.queries import as_query
 
 RECALLING_EVENTS = {"SessionStart": "opening", "UserPromptSubmit": "live"}
 EVENTS = (*RECALLING_EVENTS, "Stop", "PreCompact", "SessionEnd")
@@ -63,7 +62,13 @@ def handle(event: Event, deadline: float, answer: Callable[[dict[str, Any]], Non
     if event.name not in EVENTS:
         return
     spool = Spool()
-    session = _follow(spool, event)
+    try:
+        session = _follow(spool, event)
+    except OSError as error:
+        if event.name not in RECALLING_EVENTS:
+            raise
+        answer(_recall_without_spool(event, deadline, error))
+        return
     if event.name in RECALLING_EVENTS:
         block = _recall(spool, session, event, deadline)
         if output := _output(event, block, spool.take_untold_problems()):
@@ -106,14 +111,7 @@ def _recall(spool: Spool, session: Session, event: Event, deadline: float) -> st
         if spool.owes_reset(session):
             _client(deadline).reset(session.space, session.conversation)
             spool.settle_reset(session)
-        recalled = _client(deadline).recall(
-            session.space,
-            as_query(typed_text(event.prompt) or event.prompt),
-            profile=RECALLING_EVENTS[event.name],
-            also=spaces_beside(session.space),
-            conversation=session.conversation,
-            key=turn.key,
-        )
+        block = _ask(event, session.space, deadline, turn.key)
     except HoldfastError as error:
         if not error.is_outage:
             spool.note_problem(space, f"Holdfast gives no memory for {session.space}: {error}")
@@ -123,7 +121,26 @@ def _recall(spool: Spool, session: Session, event: Event, deadline: float) -> st
         return None
     spool.clear_problem(server)
     spool.clear_problem(space)
+    return block
+
+
+def _ask(event: Event, space: str, deadline: float, key: str | None = None) -> str:
+    recalled = _client(deadline).recall(
+        space,
+        typed_text(event.prompt) or event.prompt,
+        profile=RECALLING_EVENTS[event.name],
+        also=spaces_beside(space),
+        conversation=event.conversation,
+        key=key,
+    )
     return recalled.block
+
+
+def _recall_without_spool(event: Event, deadline: float, error: OSError) -> dict[str, Any]:
+    """With nowhere to note that the user was told, they are told at the start of each conversation."""
+    problem = f"Holdfast captures nothing, as it cannot write its spool: {error}"
+    block = _ask(event, current_space(_first_folder(event)), deadline)
+    return _output(event, block, [problem] if event.name == "SessionStart" else [])
 
 
 def _outage(error: HoldfastError) -> str:

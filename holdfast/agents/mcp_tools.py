@@ -15,7 +15,6 @@ from holdfast.agents.spaces import person_space, spaces_beside
 from holdfast.agents.spool import MissedTurn, Spool
 from holdfast.agents.wording import remembered_in_words
 from holdfast_client import ApiError, Holdfast, HoldfastError, Memory, Recalled
-from holdfast_client.queries import as_query
 
 COULD_NOT_LOOK = "Could not look, so it is unknown whether there is a record. Do not say that there is none."
 EXCERPT_LENGTH = 80
@@ -78,7 +77,7 @@ class Tools:
         record. An error means that it could not be searched, which is not the same.
         """
         with _failing_with(COULD_NOT_LOOK):
-            recalled = self.turn(as_query(query), "answer")
+            recalled = self.turn(query, "answer")
         if recalled.failed:
             raise ToolError(f"{COULD_NOT_LOOK} The search ended in: {recalled.outcome}.")
         memories = [
@@ -134,7 +133,10 @@ class Tools:
         return Reply(message=f"Memory {id} is retired.", **self._freshness(memory.space))
 
     def graph_search(
-        self, query: Annotated[str, Field(description="A name or topic, such as a person or a service.")]
+        self,
+        query: Annotated[
+            str, Field(description="A name or topic, such as a person or a service.", max_length=1000)
+        ],
     ) -> GraphReply:
         """Find the people, systems and things that match a query (nodes), and how they are related (edges).
 
@@ -142,7 +144,7 @@ class Tools:
         """
         with _failing_with(COULD_NOT_LOOK):
             graphs = {
-                space: self._api.request("GET", "graph", params={"space": space, "query": as_query(query)})
+                space: self._api.request("GET", "graph", params={"space": space, "query": query})
                 for space in self._spaces()
             }
         nodes = [{**node, "space": space} for space, graph in graphs.items() for node in graph["nodes"]]

@@ -13,6 +13,8 @@ from memory.models.memories import Memory, State
 from memory.models.spaces import Space
 from memory.recall.uses import use_counts
 
+UNNAMED = "Assorted"
+
 
 @dataclass(frozen=True)
 class Row:
@@ -71,7 +73,7 @@ class Gazetteer:
         """The coarsest regions, largest first, with small talk last."""
         sizes = Counter(self._levels[0].tolist()) if self._levels else {}
         topics = [
-            Topic(number, region.name or "Unnamed", sizes[number], region.colour, region.small_talk)
+            Topic(number, region.name or UNNAMED, sizes[number], region.colour, region.small_talk)
             for number, region in enumerate(self.regions)
             if number in sizes
         ]

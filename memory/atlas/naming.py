@@ -72,6 +72,8 @@ def name_regions(
     regions: list[Region], finest: Ints, ids: Ints, texts: Sequence[str], speakers: Iterable[str]
 ) -> list[Region]:
     """The same regions, named after these memories. One with nothing to go by stays nameless."""
+    if len(regions) == 1:
+        return regions  # A name says what sets a region apart, and there is nothing to set it apart from.
     corpus = _Corpus(texts, speakers)
     members: defaultdict[int, list[int]] = defaultdict(list)
     for level in ancestors(regions, finest):

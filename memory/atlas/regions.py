@@ -14,6 +14,8 @@ _MOST_TOPICS = 18
 _SMALLEST_MEAN_SIZE = 4
 _BRANCHING = 3
 _MOST_LEVELS = 4
+# How many times dearer than the last a merge must be to show that it joins two subjects.
+_PLAIN_LEAP = 1.7
 # How much lying together counts beside meaning the same. Less gives purer but more ragged regions.
 _POSITION_WEIGHT = 0.5
 
@@ -44,10 +46,10 @@ def divide(vectors: Floats, positions: Floats) -> tuple[list[Region], Ints]:
     count = len(vectors)
     if count < 2 * _SMALLEST_MEAN_SIZE:
         return [Region(level=0, parent=None)], np.zeros(count, np.int64)
-    merges = _merges(vectors, positions)
+    merges, costs = _merges(vectors, positions)
     regions: list[Region] = []
     membership: Ints | None = None
-    for level, size in enumerate(_level_sizes(count)):
+    for level, size in enumerate(_level_sizes(count, costs)):
         groups = _cut(merges, count, size)
         first_members = np.unique(groups, return_index=True)[1]
         offset = len(regions)
@@ -89,14 +91,18 @@ def paint(regions: list[Region], topics: Ints, positions: Floats, earlier_colour
             region.colour = regions[region.parent].colour
 
 
-def _level_sizes(count: int) -> list[int]:
-    sizes = [int(np.clip(round(np.sqrt(count) * 0.75), 2, _MOST_TOPICS))]
+def _level_sizes(count: int, costs: Floats) -> list[int]:
+    topics = int(np.clip(round(np.sqrt(count) * 0.75), 2, _MOST_TOPICS))
+    # Where there are plainly fewer subjects than that, splitting one would only give it two names.
+    leaps = {fewer: costs[-fewer + 1] / max(costs[-fewer], 1e-6) for fewer in range(max(topics // 2, 2), topics + 1)}
+    sizes = [max((fewer for fewer, leap in leaps.items() if leap > _PLAIN_LEAP), default=topics)]
     while len(sizes) < _MOST_LEVELS and sizes[-1] * _BRANCHING * _SMALLEST_MEAN_SIZE <= count:
         sizes.append(sizes[-1] * _BRANCHING)
     return sizes
 
 
-def _merges(vectors: Floats, positions: Floats) -> Ints:
+def _merges(vectors: Floats, positions: Floats) -> tuple[Ints, Floats]:
+    """Ward's merges in order, and the cost of each."""
     from scipy.sparse import coo_matrix
     from scipy.spatial import Delaunay
     from sklearn.cluster import ward_tree
@@ -108,7 +114,8 @@ def _merges(vectors: Floats, positions: Floats) -> Ints:
     edges = (corners.ravel(), np.roll(corners, 1, axis=1).ravel())
     touching = coo_matrix((np.ones(corners.size), edges), shape=(len(vectors), len(vectors)))
     features = np.hstack([meaning, positions * _POSITION_WEIGHT])
-    return np.asarray(ward_tree(features, connectivity=touching)[0], np.int64)
+    merges, *_, costs = ward_tree(features, connectivity=touching, return_distance=True)
+    return np.asarray(merges, np.int64), np.asarray(costs, np.float32)
 
 
 def _cut(merges: Ints, count: int, groups: int) -> Ints:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from django.db.models import QuerySet
+
 from memory.models.receipts import TurnReceipt
 from memory.models.spaces import Space
 from memory.recall import receipts
@@ -46,6 +48,12 @@ def turn(receipt_id: int, trial: bool) -> Turn | None:
 
 
 def recent(space: Space) -> list[TurnReceipt]:
-    return list(
-        TurnReceipt.objects.filter(space=space.name).defer("detail").order_by("-created_at")[:_RECENT]
-    )
+    return list(_newest_first(space).defer("detail")[:_RECENT])
+
+
+def latest_id(space: Space) -> int:
+    return _newest_first(space).values_list("id", flat=True).first() or 0
+
+
+def _newest_first(space: Space) -> QuerySet[TurnReceipt]:
+    return TurnReceipt.objects.filter(space=space.name).order_by("-created_at")

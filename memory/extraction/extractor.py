@@ -1,6 +1,5 @@
 """Extracts one window. The model is asked outside any transaction; facts and ledger then move in one."""
 
-import time
 from collections.abc import Sequence
 from datetime import timedelta
 
@@ -16,8 +15,7 @@ from memory.extraction.handover import hand_over
 from memory.extraction.prompts import facts
 from memory.extraction.related import related_to
 from memory.extraction.windows import WINDOW, Window, next_window
-from memory.intake import inbox
-from memory.intake.promotion import promote
+from memory.intake.remember import settle
 from memory.leases import Held
 from memory.models.conversations import Message
 from memory.models.ledger import Stretch
@@ -26,7 +24,6 @@ from memory.predicates.model_budget import Purpose
 
 ATTEMPTS = 4
 KNOWN_LENGTH = 600
-INBOX_PATIENCE = 10
 INBOX_RETRY = timedelta(seconds=30)
 
 
@@ -64,19 +61,12 @@ def _earlier_facts_are_in(stretch: Stretch) -> bool:
     waiting = ledger.unpromoted_facts(stretch.space_id).order_by("id")
     if not stretch.history:
         waiting = waiting.filter(bulk=False)
-    waiting = waiting.filter(id__in=list(waiting.values_list("id", flat=True)))
-    deadline = time.monotonic() + INBOX_PATIENCE
-    while entry := waiting.first():
-        if claimed := inbox.claim(stretch.space, only=entry.id):
-            promote(stretch.space, claimed)
-        elif entry.cause or time.monotonic() > deadline:
+    for entry_id in list(waiting.values_list("id", flat=True)):
+        result = settle(stretch.space, entry_id)
+        if result.outcome == "deferred":
             with writing():
-                Stretch.objects.filter(id=stretch.id).update(
-                    cause=entry.cause or "inbox", retry_at=timezone.now() + INBOX_RETRY
-                )
+                _where_it_stood(stretch).update(cause=result.cause, retry_at=timezone.now() + INBOX_RETRY)
             return False
-        else:
-            time.sleep(0.05)
     return True
 
 

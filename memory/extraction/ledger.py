@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
+from typing import Any
 
 from django.conf import settings
 from django.db.models import Case, Count, F, OuterRef, Q, QuerySet, Subquery, Value, When
@@ -86,7 +87,8 @@ def owed(space: Space, ticket: Ticket | None = None) -> tuple[int, int]:
     if not named_model():
         return 0, 0
     stretches = _with_states(space).filter(UNFINISHED, wanted=True)
-    pending, deferred = set(), set()
+    pending: set[int] = set()
+    deferred: set[int] = set()
     for stretch_id, conversation_id, position, rank in stretches.values_list(
         "id", "conversation_id", "position", "rank"
     ):
@@ -128,7 +130,7 @@ def rows(space: Space | None = None, state: str | None = None, limit: int = 100)
         stretches = stretches.filter(rank=_STATES.index(LedgerState(state)))
     held = {budget is Budget.HISTORY: pauses.holding_back(budget) for budget in Budget}
     return [
-        _row(stretch, _STATES[stretch.rank], held[stretch.history])  # type: ignore[attr-defined]
+        _row(stretch, _STATES[stretch.rank], held[stretch.history])
         for stretch in stretches.order_by("rank", "-last_said_at", "id")[:limit]
     ]
 
@@ -159,7 +161,7 @@ def _parked(space: Space | None, ledger_id: int | None) -> QuerySet[Stretch]:
     return parked if ledger_id is None else parked.filter(id=ledger_id)
 
 
-def _with_states(space: Space | None) -> QuerySet[Stretch]:
+def _with_states(space: Space | None) -> QuerySet[Any]:
     """The one definition of each state, as `rank`: its index in LedgerState."""
     now = timezone.now()
     quiet = timedelta(seconds=settings.HOLDFAST.quiet_seconds)

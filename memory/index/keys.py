@@ -3,15 +3,21 @@
 import re
 from collections.abc import Sequence
 from enum import IntEnum
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from memory.index.vectors import Passage
 
-VERSION = 1
+VERSION = 2
+
+# In place of a main text: the main vector is the mean of the memory's other vectors.
+MEAN_OF_THE_REST = ""
 
 CONTEXT_CHARS = 200
-SHORT_REPLY_CHARS = 400
+SHORT_CHARS = 400
+WINDOW_CHARS = 280
+MOST_WINDOWS = 24
 SHORTEST_SENTENCE = 25
 MOST_SENTENCES = 4
 MOST_QUESTIONS = 4
@@ -49,11 +55,15 @@ def key_texts(
     """The texts to embed for one memory, the main one first. `context` is the passage said just before."""
     label = f"{speaker}: " if kind == "quote" and speaker and speaker != role else ""
     keys = [(KeyKind.MAIN, label + text)]
-    if kind == "quote" and context and len(text) <= SHORT_REPLY_CHARS:
-        keys.append((KeyKind.CONTEXT, f"{context[-CONTEXT_CHARS:]} {label}{text}"))
-    # Long replies are most of a chat's text: keys for their sentences would double the time of a flush.
-    if role != "assistant" or len(text) <= SHORT_REPLY_CHARS:
+    if len(text) <= SHORT_CHARS:
+        if kind == "quote" and context:
+            keys.append((KeyKind.CONTEXT, f"{context[-CONTEXT_CHARS:]} {label}{text}"))
         keys += [(KeyKind.SENTENCE, label + sentence) for sentence in _key_sentences(text)]
+    elif len(windows := _windows(text)) > 1:
+        # One vector blurs a long passage. Long replies are most of a chat, so theirs is not embedded twice.
+        if kind == "quote" and role == "assistant":
+            keys = [(KeyKind.MAIN, MEAN_OF_THE_REST)]
+        keys += [(KeyKind.SENTENCE, label + window) for window in windows]
     keys += [(KeyKind.QUESTION, question) for question in questions[:MOST_QUESTIONS]]
     return keys
 
@@ -76,3 +86,12 @@ def _key_sentences(text: str) -> list[str]:
         return []
     long_enough = [sentence for sentence in sentences if len(sentence) >= SHORTEST_SENTENCE]
     return sorted(long_enough, key=len, reverse=True)[:MOST_SENTENCES]
+
+
+def _windows(text: str) -> list[str]:
+    """Runs of whole sentences, of about equal length."""
+    count = min(max(round(len(text) / WINDOW_CHARS), 2), MOST_WINDOWS)
+    ends = [end for _, end in sentence_spans(text)] or [len(text)]
+    cuts = {min(ends, key=lambda end: abs(end - len(text) * part / count)) for part in range(1, count)}
+    edges = sorted({0, *cuts, ends[-1]})
+    return [text[start:end].strip() for start, end in pairwise(edges)]

@@ -60,9 +60,8 @@ class Resolver(Generic[Model]):
         self._setting, self._known, self._load, self._otherwise = setting, known, load, otherwise
         self._fetch_failures: dict[Path, ModelError] = {}
         self.reset()
-        if hasattr(os, "register_at_fork"):
-            # An ONNX session does not survive a fork, and neither does a held lock.
-            os.register_at_fork(after_in_child=self._abandon)
+        # An ONNX session does not survive a fork, and neither does a held lock.
+        os.register_at_fork(after_in_child=self.reset)
 
     def reset(self) -> None:
         self._lock = threading.Lock()
@@ -147,11 +146,3 @@ class Resolver(Generic[Model]):
             return Resolved(model, Status(wanted.name, source.name, failure.cause, message))
         message = f"{problem} Meanwhile {self._otherwise}.{advice}"
         return Resolved(None, Status(wanted.name, "", failure.cause, message))
-
-    def _abandon(self) -> None:
-        # Kept referenced: destroying the session would wait for threads that the child does not have.
-        _inherited.append(self._resolved)
-        self.reset()
-
-
-_inherited: list[object] = []

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,11 @@ BATCH_TOKENS = 512
 MOST_THREADS = 4
 # Tokenizing costs time by the character, and text past the token limit is cut anyway.
 CHARS_PER_TOKEN = 16
+
+# A forked child must never destroy a session that it inherited: that waits for threads it does not have.
+_loaded: "WeakSet[Transformer]" = WeakSet()
+_inherited: "list[Transformer]" = []
+os.register_at_fork(after_in_child=lambda: _inherited.extend(_loaded))
 
 
 class Transformer:
@@ -38,6 +44,7 @@ class Transformer:
             raise
         except Exception as error:  # Both libraries raise classes whose only common base is Exception.
             raise ModelError("damaged", f"{folder} does not load ({str(error)[:200]})") from error
+        _loaded.add(self)
         self._inputs = {given.name for given in self._session.get_inputs()}
         self._output = self._session.get_outputs()[0].name
         if unknown := self._inputs - {"input_ids", "attention_mask", "token_type_ids"}:

@@ -2,18 +2,23 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+Floats = NDArray[np.floating[Any]]
+
+# Meaning and words add up to 1 at the floor. With no shared word, it takes a little more than the
+# embedder's own floor; holding this share of the query's words, by their rarity, is enough by itself.
+MEANING_ALONE = 1.12
+WORDS_ALONE = 0.6
+WORDS_WITHOUT_VECTORS = 0.25
 # The best of a few memories scores lower by chance than the best of hundreds, so it needs less.
-SMALL_SPACE_DISCOUNT = 0.25
+SMALL_SPACE_DISCOUNT = 0.2
 FULL_FLOOR_SIZE = 400
-# Holding this share of a query's words, by their rarity, is enough by itself.
-ENOUGH_WORDS = 0.6
-ENOUGH_WORDS_WITHOUT_VECTORS = 0.2
 # Once a space has something relevant, others may join it at this fraction of the floor.
-JOINING_FRACTION = 0.5
+JOINING_FRACTION = 0.55
 
 
 @dataclass(frozen=True)
@@ -25,31 +30,25 @@ class Floor:
 
 
 def relevance(
-    cosines: NDArray[np.float32],
-    word_shares: NDArray[np.float32],
-    exact: NDArray[np.bool_],
-    floor: Floor | None,
-    space_size: int,
-) -> NDArray[np.float32]:
+    cosines: Floats, word_shares: Floats, exact: NDArray[np.bool_], floor: Floor | None, space_size: int
+) -> Floats:
     """1 or more clears the floor. A cosine is NaN where a memory has no vector.
 
     `exact` marks an identifier or a day that the query names: those pass whatever the cosine.
     """
-    by_words = word_shares / np.where(np.isnan(cosines), ENOUGH_WORDS_WITHOUT_VECTORS, ENOUGH_WORDS)
-    strength = np.maximum(by_words, exact)
+    by_words = word_shares / np.where(np.isnan(cosines), WORDS_WITHOUT_VECTORS, WORDS_ALONE)
+    grown = min(math.log(max(space_size, 1)) / math.log(FULL_FLOOR_SIZE), 1.0)
+    strength = by_words
     if floor is not None:
-        grown = min(math.log(max(space_size, 1)) / math.log(FULL_FLOOR_SIZE), 1.0)
-        needed = (floor.related - floor.unrelated) * (1 - SMALL_SPACE_DISCOUNT * (1 - grown))
-        strength = np.fmax(strength, (cosines - floor.unrelated) / needed)
-    return np.asarray(strength, np.float32)
+        by_meaning = (cosines - floor.unrelated) / (floor.related - floor.unrelated) / MEANING_ALONE
+        strength = np.fmax(by_words, by_meaning + word_shares)
+    return np.maximum(strength / (1 - SMALL_SPACE_DISCOUNT * (1 - grown)), exact)
 
 
-def clears_floor(
-    strength: NDArray[np.float32], beside: NDArray[np.float32], usable: NDArray[np.bool_]
-) -> NDArray[np.bool_]:
+def clears_floor(strength: Floats, beside: Floats, usable: NDArray[np.bool_], needed: float) -> NDArray[np.bool_]:
     """Nothing passes unless a usable memory is relevant. Then weaker ones may join it, and so may the
     turns next to a relevant one (`beside` is their neighbours' strength): "Yes, in June" matches nothing.
     """
-    if not (strength[usable] >= 1).any():
-        return ~usable & (strength >= 1)
-    return (strength >= JOINING_FRACTION) | (beside >= 1)
+    if not (strength[usable] >= needed).any():
+        return ~usable & (strength >= needed)
+    return (strength >= needed * JOINING_FRACTION) | (beside >= needed)

@@ -18,6 +18,7 @@ LENGTH_WEIGHT = 0.5
 MOST_WORDS = 32
 # Every space is treated as if it had this many more memories, or no word of a small one would be rare.
 UNSEEN_MEMORIES = 50
+FEW_MEMORIES = 8
 LEAST_RUN_SHARE = 0.3
 ROLES = ("user", "assistant")
 _FULL = 255
@@ -64,7 +65,9 @@ def match_keywords(view: View, words: Sequence[QueryWord], allowed: Flags) -> Ke
         bm25[rows] += rarity * (SATURATION + 1) * fullness * whole / (whole + damping)
         held[index, rows] = fullness * _FULL
     shares = np.array([rarity / total for rarity, *_ in found], np.float32)
-    identifiers = np.array([word.identifier for _, word, *_ in found], bool)
+    # A name such as GitHub is spelled like an identifier, but what many memories hold identifies none.
+    few = max(FEW_MEMORIES, population // 200)
+    identifiers = np.array([word.identifier and len(rows) <= few for _, word, rows, _ in found], bool)
     return Keywords(bm25, held, shares, identifiers, total, [code for codes in named.values() for code in codes])
 
 

@@ -76,7 +76,7 @@ def joined(parts: Sequence[Matches]) -> Matches:
     )
 
 
-def measure(scope: Scope, rows: Ints, query: Query, keywords: Keywords, meaning: Meaning | None) -> Matches:
+def measure(scope: Scope, rows: Ints, query: Query, keywords: Keywords, meaning: Meaning | None, needed: float) -> Matches:
     view = scope.view
     ids, statement, held = view.id[rows], view.kind[rows] != QUOTE, scope.held[rows]
     place = np.where(statement, -8 * ids, view.conversation[rows] * _POSITIONS + view.position[rows])
@@ -124,7 +124,7 @@ def measure(scope: Scope, rows: Ints, query: Query, keywords: Keywords, meaning:
         typical=typical,
         vectors=vectors,
         relevance=strength,
-        relevant=clears_floor(strength, beside, held == 0),
+        relevant=clears_floor(strength, beside, held == 0, needed),
     )
 
 

@@ -23,6 +23,8 @@ class Profile:
     # Seconds for the search. The optional stages are skipped rather than run past it.
     timeout: float
     needs_query: bool = True
+    # The part of the relevance floor that applies. Who asks on purpose would rather get a doubtful answer.
+    floor: float = 1.0
     # How many of a conversation's last messages count as just said.
     recent_messages: int = 40
     # Candidates shown to the reranker, if one is set up.
@@ -47,9 +49,9 @@ class Profile:
 
 
 LIVE = Profile("live", budget=2_000, limit=30, snippet=400, timeout=2.0, rerank=12)
-ANSWER = Profile("answer", budget=8_000, limit=100, snippet=600, timeout=10.0, rerank=30)
+ANSWER = Profile("answer", budget=8_000, limit=100, snippet=600, timeout=10.0, floor=0.85, rerank=30)
 TOPIC = Profile(
-    "topic", budget=16_000, limit=160, snippet=800, timeout=30.0, rerank=30, widen=30, dossier_share=0.2
+    "topic", budget=16_000, limit=160, snippet=800, timeout=30.0, floor=0.85, rerank=30, widen=30, dossier_share=0.2
 )
 OPENING = Profile("opening", budget=4_000, limit=80, snippet=400, timeout=2.0, needs_query=False)
 PROFILES = {profile.name: profile for profile in (LIVE, ANSWER, TOPIC, OPENING)}

@@ -6,6 +6,7 @@ from django.db.models import Q, QuerySet
 
 from memory.db import receipts_alias, writing
 from memory.erased import Erased
+from memory.lanes import rollup
 from memory.models.receipts import ContextReset, MemoryUse, PastUses, TrialReceipt, TurnReceipt
 from memory.recall.record import listed
 
@@ -34,6 +35,7 @@ def delete_receipts(space: str, lane: str | None = None) -> None:
     with writing(receipts_alias()):
         turns = TurnReceipt.objects.filter(**wanted)
         MemoryUse.objects.filter(receipt_id__in=turns.values("id")).delete()
+        rollup.take_out(turns)
         turns.delete()
         TrialReceipt.objects.filter(**wanted).delete()
 

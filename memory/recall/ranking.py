@@ -11,6 +11,7 @@ from memory.recall.arrays import Floats, Ints
 from memory.recall.clock import Clock
 from memory.recall.keywords import match_keywords
 from memory.recall.matches import Matches, Meaning, joined, measure
+from memory.recall.profiles import Profile
 from memory.recall.query import Query
 from memory.recall.ranker import Reading
 from memory.recall.results import Fate, Ranked
@@ -36,7 +37,7 @@ class Examined:
 
 
 def examine(
-    query: Query, scopes: Sequence[Scope], limit: int, clock: Clock, include: Sequence[int] = ()
+    query: Query, scopes: Sequence[Scope], profile: Profile, clock: Clock, include: Sequence[int] = ()
 ) -> Examined | None:
     """Shortlist and measure. `include` names memories to measure whether or not they make the shortlist."""
     scopes = [scope for scope in scopes if scope.allowed.any()]
@@ -48,13 +49,13 @@ def examine(
     for scope in scopes:
         keywords = match_keywords(scope.view, query.words, scope.allowed)
         clock.lap("keywords")
-        rows = shortlist(scope, query, keywords, meaning.vector - meaning.centre if meaning else None, limit)
+        rows = shortlist(scope, query, keywords, meaning.vector - meaning.centre if meaning else None, profile.limit)
         if include:
             wanted = scope.view.rows_of(list(include))
             rows = np.union1d(rows, wanted[scope.allowed[wanted]])
         clock.lap("shortlist")
         if len(rows):
-            parts.append(measure(scope, rows, query, keywords, meaning))
+            parts.append(measure(scope, rows, query, keywords, meaning, profile.floor))
         clock.lap("rank")
     if not parts:
         return None

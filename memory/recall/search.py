@@ -75,7 +75,7 @@ def _ranked(
     if not profile.needs_query:
         ranked = rank_opening(scopes, profile.limit)
     elif ask.query and (
-        examined := examine(read_query(ask.query, now), scopes, profile.limit, clock, include)
+        examined := examine(read_query(ask.query, now), scopes, profile, clock, include)
     ):
         ranked = rank(examined, profile.limit, include)
         name = None if examined.reading is Reading.KEYWORDS else name

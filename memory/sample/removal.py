@@ -3,7 +3,6 @@
 from memory.erased import Erased
 from memory.intake.erasure import erase_space
 from memory.intake.purge import purge_owed
-from memory.lanes import rollup
 from memory.models.watch import SampleMark
 from memory.recall.purge import delete_receipts
 from memory.sample import SPACE, script
@@ -26,4 +25,3 @@ def purge_turns(erased: Erased) -> None:
         delete_receipts(SPACE)
         for space, lane in {(turn.space, turn.lane) for turn in script.turns(mark.began_at)}:
             delete_receipts(space, lane)
-        rollup.start_over()

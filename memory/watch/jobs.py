@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from memory.db import writing
+from memory.heartbeats import heartbeats
 from memory.leases import lease
 from memory.models.watch import KeptBrief, Watch
 from memory.watch import alerts, brief, journal, switch, webhook
@@ -46,6 +47,9 @@ def write_brief() -> bool:
 
 
 def send_alerts() -> bool:
+    # Just back from a stop of its own: the other jobs get a round to show that they are back too.
+    if any(beat.name == "alerts" and beat.stopped for beat in heartbeats()):
+        return False
     with lease("alerts", ALERTS_LEASE_SECONDS) as held:
         if held is None:
             return False

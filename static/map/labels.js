@@ -54,7 +54,7 @@ export class Labels {
       ...major,
       ...minor.map((region) => label(region, "minor")),
       ...captions.map(([row, text]) => ({
-        ...this.element(`caption:${row}`, text, "caption"),
+        ...this.element(`caption:${row}`, text, points.count < 8 ? "caption long" : "caption"),
         at: view.toPixel(points.x[row], points.y[row]),
       })),
     ];

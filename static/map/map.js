@@ -67,6 +67,7 @@ function showSettings() {
 async function followPoints() {
   const filters = settings(FILTERS);
   const scheme = form.elements.colour.value || "topic";
+  root.dataset.colour = scheme;
   const fetched = stale("points", edition);
   if (fetched) {
     const before = points;
@@ -160,14 +161,24 @@ function closeTopPane() {
   return go(NO_LIST);
 }
 
+async function takeInNews({ stamp, turn }) {
+  const recent = byId("recent");
+  // Not while someone is about to choose from the list.
+  if (String(turn) !== recent.dataset.latest && !recent.matches(":hover, :focus-within")) {
+    recent.innerHTML = await (await request("recent")).text();
+    recent.dataset.latest = turn;
+  }
+  if (stamp !== points.stamp) {
+    edition++;
+    await follow();
+  }
+}
+
 /** Looks for news, less often on a large map, where taking it in costs more. */
 async function poll() {
   try {
     const idle = points && !document.hidden && root.getAttribute("aria-busy") === "false";
-    if (idle && (await requestJson("stamp")).stamp !== points.stamp) {
-      edition++;
-      await follow();
-    }
+    if (idle) await takeInNews(await requestJson("stamp"));
     byId("offline").hidden = true;
   } catch (error) {
     if (!(error instanceof ServerError)) throw error;

@@ -15,7 +15,7 @@ export class Points {
     this.ids = Float64Array.from(this.id_step, (step) => (id += step));
     this.bounds = this.boundsOf(Array.from(this.ids.keys()));
     // How far the land reaches around a point, in map units.
-    this.reach = Math.min(Math.max(1.25 / Math.sqrt(this.count || 1), 0.036), 0.3);
+    this.reach = Math.min(Math.max(1.25 / Math.sqrt(this.count || 1), 0.036), 0.16);
     this.show(null);
   }
 

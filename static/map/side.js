@@ -58,7 +58,7 @@ export function listTopics(points) {
     .sort((a, b) => a.small_talk - b.small_talk || b.rows.length - a.rows.length);
   const largest = Math.max(...topics.map((topic) => topic.rows.length));
   const items = topics.map((topic) => {
-    const item = fromTemplate("topic-item", regionColour(topic), topic.name || "Unnamed", count(topic.rows.length));
+    const item = fromTemplate("topic-item", regionColour(topic), topic.name || "Assorted", count(topic.rows.length));
     item.querySelector("button").dataset.topic = points.regions.indexOf(topic);
     item.style.setProperty("--share", topic.rows.length / largest);
     return item;

@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 import pytest
 
 from holdfast_client import ApiError, Holdfast, NotConfigured, Unreachable
-from holdfast_client.queries import LONGEST_QUERY, as_query
 from tests.agents.relay import reply
 from tests.support.environment import ROOT
 
@@ -109,21 +108,6 @@ def test_a_malformed_address_is_named_without_its_password(dead_url, form):
     with pytest.raises(NotConfigured, match="address") as error:
         Holdfast(form.format(dead_url.removeprefix("http://")), "token").recall("kiln", "oven")
     assert "hunter2" not in str(error.value)
-
-
-@pytest.mark.parametrize("padding", range(LONGEST_QUERY // 2 - 40, LONGEST_QUERY // 2 + 10, 7))
-def test_shortening_a_prompt_leaves_no_part_of_a_secret(padding):
-    token = "ghp_" + "Q" * 36
-    private = "<private>" + "marmot\n" * 2000 + "</private>"
-    assert "ghp_" not in as_query(f"{' ' * padding}{token} {'word ' * 2000}").replace(token, "")
-    assert "marmot" not in as_query(f"{'word ' * 2000}{private}")
-
-
-def test_a_long_prompt_keeps_its_start_and_its_question():
-    query = as_query("Here is the log.\n" + "a line of it\n" * 2000 + "Why does the kiln fail?")
-    assert query.startswith("Here is the log.")
-    assert query.endswith("Why does the kiln fail?")
-    assert len(query) <= LONGEST_QUERY
 
 
 def test_the_client_works_with_no_other_package(server, name):

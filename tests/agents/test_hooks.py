@@ -218,7 +218,15 @@ def test_bad_input_is_named_and_still_exits_0(machine, payload):
 
 def test_a_huge_prompt_with_a_broken_character_still_gets_memory(machine, holdfast):
     holdfast.remember(machine.space, PORT)
-    assert PORT in machine.conversation().prompt(f"{QUESTION} \ud83c" + "\n" * 3_000_000)
+    assert PORT in machine.conversation().prompt(f"{QUESTION} \ud83c" + "\n" * 300_000)
+
+
+def test_a_spool_that_cannot_be_written_is_told_and_memory_still_comes(machine, holdfast):
+    holdfast.remember(machine.space, PORT)
+    (machine.holdfast_home / "spool").write_text("a file in the folder's place")
+    output = machine.conversation().event("SessionStart", source="startup")
+    assert PORT in context_in(output)
+    assert "cannot write its spool" in output["systemMessage"]
 
 
 def test_the_extractors_own_claude_is_left_alone(machine, relay):

@@ -6,7 +6,7 @@ from itertools import pairwise
 import anthropic
 import pytest
 
-from holdfast_client import Holdfast
+from holdfast_client import ApiError, Holdfast
 from holdfast_client.anthropic import backlog, turns, with_memory
 from holdfast_client.anthropic.recent import ENTRY_BYTES, Recent
 from tests.agents.model import Model, uncached
@@ -216,3 +216,13 @@ def test_the_backlog_is_bounded_and_says_what_it_drops(holdfast, caplog):
     waiting.send_the_rest()
     assert sent == ["b", "c"]
     assert "a is dropped" in caplog.text
+
+
+def test_a_write_that_the_server_fails_on_holds_up_no_other(holdfast):
+    def fail(api):
+        raise ApiError(500, "error", "A fault.")
+
+    waiting, sent = backlog.Backlog(), []
+    waiting.send(backlog.Write(holdfast, fail, "the first"))
+    waiting.send(backlog.Write(holdfast, sent.append, "the second"))
+    assert len(sent) == 1

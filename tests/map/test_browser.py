@@ -196,8 +196,8 @@ def test_colours_and_filters_live_in_the_address(open_map, server):
 
 def test_a_receipt_lights_what_was_packed_cut_and_below_the_floor(open_map, server):
     query = "What grows in the greenhouse?"
-    reply = server.post("recall", space="atlas", lane="chat", query=query, budget=250)
     page = laid_out(open_map())
+    reply = server.post("recall", space="atlas", lane="chat", query=query, budget=250)
     page.locator("#home-pane").get_by_text(query).click()
     expect(page.locator("#list-pane h3")).to_have_text(
         ["Packed into the prompt", "Found, then cut", "Below the relevance floor"]

@@ -102,3 +102,8 @@ def test_finer_regions_lie_within_coarser_ones():
     assert len(set(fine)) > len(set(coarse)) > 1
     assert {found.regions[number].level for number in coarse} == {0}
     assert all(len(set(coarse[fine == number])) == 1 for number in set(fine))
+
+
+def test_a_few_plain_subjects_are_not_split_to_make_up_a_number():
+    found = survey.survey(ground(clusters(60, subjects=3)[0]))
+    assert sum(region.level == 0 for region in found.regions) == 3

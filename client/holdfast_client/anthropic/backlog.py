@@ -6,6 +6,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from enum import Enum
 from typing import NamedTuple
 
 from holdfast_client.client import Holdfast
@@ -16,6 +17,12 @@ ENTRY_BYTES = 1000
 SECONDS_AT_EXIT = 2.0
 
 log = logging.getLogger("holdfast")
+
+
+class Result(Enum):
+    SETTLED = "accepted, or refused for good"
+    FAILED = "the server failed on this write"
+    AWAY = "the server cannot be used"
 
 
 class Write(NamedTuple):
@@ -43,43 +50,51 @@ class Backlog:
     def send(self, write: Write) -> None:
         """Send a write after those that wait for the same server, all within the client's timeout."""
         deadline = time.monotonic() + write.api.timeout
-        if not self._drain(write.api, deadline) or not _attempt(write, deadline):
+        if not self._drain(write.api, deadline) or _attempt(write, deadline) is not Result.SETTLED:
             self.keep(write)
 
     def send_the_rest(self) -> None:
         deadline = time.monotonic() + SECONDS_AT_EXIT
-        while self._writes and self._drain(self._writes[0].api, deadline):
-            pass
+        tried: list[Holdfast] = []
+        for write in self._waiting():
+            if not any(map(write.api.connects_like, tried)):
+                tried.append(write.api)
+                self._drain(write.api, deadline)
         if self._writes:
             log.warning("Holdfast was not reached before exit: %d writes are lost.", len(self._writes))
 
     def _drain(self, api: Holdfast, deadline: float) -> bool:
-        while write := self._oldest_for(api):
-            if not _attempt(write, deadline):
+        """False if the server is still away. A write that makes it fail holds up no other."""
+        for write in self._waiting():
+            if not write.api.connects_like(api):
+                continue
+            result = _attempt(write, deadline)
+            if result is Result.AWAY:
                 return False
             with self._lock:
-                if write in self._writes:  # Another thread may have sent it too.
+                if result is Result.SETTLED and write in self._writes:  # Another thread may have sent it too.
                     self._writes.remove(write)
                     self._bytes -= write.size + ENTRY_BYTES
         return True
 
-    def _oldest_for(self, api: Holdfast) -> Write | None:
+    def _waiting(self) -> list[Write]:
         with self._lock:
-            return next((write for write in self._writes if write.api.connects_like(api)), None)
+            return list(self._writes)
 
 
-def _attempt(write: Write, deadline: float) -> bool:
-    """Whether the write is settled: accepted, or refused for good."""
+def _attempt(write: Write, deadline: float) -> Result:
     seconds = round(deadline - time.monotonic(), 2)
     if seconds <= 0:
-        return False
+        return Result.AWAY
     try:
         write.send(write.api.with_options(timeout=seconds))
     except HoldfastError as error:
-        settled = isinstance(error, ApiError) and (error.blames_the_content or error.status == 403)
-        log.warning("Holdfast %s %s: %s", "refused" if settled else "will be sent again", write.what, error)
-        return settled
-    return True
+        if isinstance(error, ApiError) and not error.is_outage and error.status != 500:
+            log.warning("Holdfast refused %s: %s", write.what, error)
+            return Result.SETTLED
+        log.warning("Holdfast did not take %s, which will be sent again: %s", write.what, error)
+        return Result.AWAY if error.is_outage else Result.FAILED
+    return Result.SETTLED
 
 
 backlog = Backlog()

@@ -15,7 +15,6 @@ from holdfast_client.anthropic.backlog import Write, backlog
 from holdfast_client.anthropic.recent import Recent
 from holdfast_client.client import Holdfast, new_key
 from holdfast_client.errors import HoldfastError
-from holdfast_client.queries import as_query
 from holdfast_client.replies import Json, Message
 
 log = logging.getLogger("holdfast")
@@ -129,7 +128,7 @@ class Turn:
                 api = api.with_options(timeout=max(api.timeout - spent, 0.01))
             last_recalls.put(history.digest(space, conversation), key)
             recalled = api.recall(
-                space, as_query(prompt), profile=profile, also=also, conversation=conversation, key=key
+                space, prompt, profile=profile, also=also, conversation=conversation, key=key
             )
         except HoldfastError as error:
             log.warning("This turn goes on without memory from %s. %s", space, error)

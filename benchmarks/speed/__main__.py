@@ -1,0 +1,84 @@
+"""Measures speed and memory, and prints the table of docs/performance.md."""
+
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from enum import StrEnum
+from pathlib import Path
+from random import Random
+from typing import Annotated
+
+import typer
+
+from benchmarks.speed import corpus
+from benchmarks.speed.figures import HEADER, Figure
+
+
+class Part(StrEnum):
+    SEARCH = "search"
+    MEM0 = "mem0"
+    SHORTCUT = "shortcut"
+    OPEN = "open"
+    FLUSH = "flush"
+    HTTP = "http"
+    TENFOLD = "tenfold"
+    SPACES = "spaces"
+
+
+def main(
+    locomo: Annotated[Path, typer.Argument(exists=True, help="locomo10.json")],
+    work: Annotated[
+        Path, typer.Argument(help="Keeps the store, the model and the peers' data between runs.")
+    ],
+    peers: Annotated[Path | None, typer.Option(help="The Python of the peers' environment.")] = None,
+    only: Annotated[list[Part] | None, typer.Option(help="Run just these parts.")] = None,
+) -> None:
+    work = work.absolute()
+    for name in [
+        name for name in os.environ if name.startswith("HOLDFAST_") and name != "HOLDFAST_MODELS_DIR"
+    ]:
+        del os.environ[name]
+    os.environ.setdefault("HOLDFAST_MODELS_DIR", str(work / "models"))
+    if not (work / "store").exists():
+        shutil.rmtree(work / "building", ignore_errors=True)
+        subprocess.run(
+            [sys.executable, "-m", "benchmarks.speed.build", locomo, work / "building", work], check=True
+        )
+        (work / "building").rename(work / "store")
+    with tempfile.TemporaryDirectory(dir=work, prefix="run-") as scratch:
+        os.environ["HOLDFAST_HOME"] = str(shutil.copytree(work / "store", Path(scratch) / "home"))
+        parts = _parts(locomo, work, peers.absolute() if peers else None)
+        print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, ", end="")
+        print(f"load {os.getloadavg()[0]:.1f} at the start\n\n{HEADER}", flush=True)
+        for part in (part for part in Part if part in (only or Part)):
+            for figure in parts[part]():
+                print(figure.row(), flush=True)
+
+
+def _parts(locomo: Path, work: Path, python: Path | None) -> dict[Part, Callable[[], Iterator[Figure]]]:
+    from holdfast.boot import open_store
+
+    open_store()
+    from benchmarks.speed import flushing, over_http, searching, sizes
+
+    turns, questions = corpus.read(locomo)
+    Random(0).shuffle(questions)
+    queries = [question.text for question in questions]
+    return {
+        Part.SEARCH: lambda: searching.beside_chroma(queries, python, work),
+        Part.MEM0: lambda: searching.beside_mem0(queries, python, work) if python else iter(()),
+        Part.SHORTCUT: lambda: searching.shortcut(questions),
+        Part.OPEN: lambda: sizes.at_size(queries),
+        Part.FLUSH: lambda: flushing.throughput(turns),
+        Part.HTTP: lambda: over_http.measure(queries, turns),
+        Part.TENFOLD: lambda: sizes.tenfold(queries),
+        Part.SPACES: lambda: sizes.many_small(queries),
+    }
+
+
+if __name__ == "__main__":
+    typer.run(main)

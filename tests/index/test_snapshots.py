@@ -1,0 +1,217 @@
+import os
+import threading
+
+import pytest
+from django.db import connection
+
+from memory import leases
+from memory.erased import Erased
+from memory.index import health, jobs, purge, snapshot_file, snapshots, view, warming
+from memory.models.memories import Memory
+from memory.models.spaces import Space
+from memory.models.vectors import Encoding, Snapshot
+from tests.index import stock
+
+pytestmark = pytest.mark.usefixtures("store")
+
+
+@pytest.fixture(autouse=True)
+def small_thresholds(monkeypatch):
+    monkeypatch.setattr(warming, "SHORTEST_FOLD", 20)
+
+
+def settle():
+    for _ in range(20):
+        if not jobs.warm():
+            return
+    raise AssertionError("warming never came to rest")
+
+
+def newest(name="s"):
+    return snapshots.recorded(stock.space(name).id)[0]
+
+
+def files(name="s"):
+    return list(snapshots.folder_of(stock.space(name).uid).glob("*"))
+
+
+def rot(snapshot):
+    """As a disk would: the size and the time stay."""
+    stock.flip_a_byte(snapshots.path_of(snapshot))
+    os.utime(snapshots.path_of(snapshot), ns=(snapshot.modified_ns, snapshot.modified_ns))
+
+
+def erased(ids=(), **more):
+    space = stock.space("s")
+    return Erased(space.id, space.name, space.uid, tuple(ids), **more)
+
+
+def test_only_a_large_space_gets_a_snapshot_and_only_a_long_tail_a_new_one():
+    stock.add("small", stock.crates(5))
+    stock.add("s", stock.crates(25))
+    settle()
+    assert [snapshot.space.name for snapshot in Snapshot.objects.all()] == ["s"]
+    stock.add("s", stock.crates(5))
+    settle()
+    assert health.freshness(stock.space("s")).tail == 5
+    for _ in range(3):
+        stock.add("s", stock.crates(20))
+        settle()
+    assert (newest().rows, health.freshness(stock.space("s")).tail, len(files())) == (90, 0, 2)
+
+
+def test_an_idle_tick_costs_two_queries_however_many_spaces(django_assert_max_num_queries):
+    Space.objects.bulk_create(Space(name=f"user/{number}", generation=1) for number in range(250))
+    for name in "abc":
+        stock.add(name, stock.crates(25))
+    settle()
+    while jobs.embed_backlog():
+        pass
+    with django_assert_max_num_queries(2):
+        assert not jobs.warm()
+    with django_assert_max_num_queries(1):
+        assert not jobs.embed_backlog()
+
+
+def test_a_restart_reads_the_snapshot_and_only_the_tail():
+    ids = stock.add("s", stock.crates(25))
+    settle()
+    stock.add("s", ["red crate"])
+    assert [segment.size for segment in stock.view("s").segments] == [25, 1]
+    assert stock.holding("s", "c7") == [ids[7]]
+
+
+@pytest.mark.parametrize(
+    "harm",
+    [rot, lambda one: os.truncate(snapshots.path_of(one), 0), lambda one: snapshots.path_of(one).unlink()],
+    ids=["rotten", "emptied", "deleted"],
+)
+def test_the_last_good_snapshot_serves_until_a_damaged_one_is_rebuilt(harm):
+    for _ in range(2):
+        stock.add("s", stock.crates(25))
+        settle()
+    harm(newest())
+    assert [segment.size for segment in stock.view("s").segments] == [25, 25]
+    settle()
+    view.forget()
+    assert [segment.size for segment in stock.view("s").segments] == [50]
+    assert health.check(stock.space("s")) == []
+
+
+def test_a_snapshot_overwritten_while_it_is_mapped_is_let_go():
+    ids = stock.add("s", stock.crates(25))
+    settle()
+    assert stock.holding("s", "c7") == [ids[7]]
+    with snapshots.path_of(newest()).open("r+b") as file:
+        file.write(bytes(newest().size + 1))
+    assert stock.holding("s", "c7") == [ids[7]]
+
+
+def test_a_snapshot_of_another_layout_is_replaced():
+    stock.add("s", stock.crates(25))
+    settle()
+    Snapshot.objects.update(layout="0")
+    assert stock.view("s").segments[0].size == 0
+    settle()
+    assert (Snapshot.objects.get().layout, len(files())) == (snapshot_file.LAYOUT, 1)
+
+
+def test_a_space_that_another_worker_folds_is_left_for_the_next_tick():
+    stock.add("s", stock.crates(25))
+    with leases.lease(snapshots.lease_name(stock.space("s").id), 60):
+        assert not jobs.warm()
+        assert not files()
+    settle()
+    assert newest().rows == 25
+
+
+def test_a_full_disk_leaves_no_file_and_holds_up_no_other_space(monkeypatch):
+    stock.add("s", stock.crates(30))
+    stock.add("other", stock.crates(25))
+    write = snapshot_file.write
+
+    def write_until_full(path, contents):
+        checksum = write(path, contents)
+        if contents.segment.size == 30:
+            raise OSError(28, "No space left on device")
+        return checksum
+
+    monkeypatch.setattr(snapshot_file, "write", write_until_full)
+    with pytest.raises(OSError, match="No space"):
+        jobs.warm()
+    assert (files(), newest("other").rows, stock.view("s").count) == ([], 25, 30)
+
+
+def test_a_worker_that_lost_its_lease_publishes_nothing():
+    stock.add("s", stock.crates(25))
+    held = leases.acquire(snapshots.lease_name(stock.space("s").id), 60)
+    held.release()
+    assert snapshots.fold_holding(held, stock.space("s")) is None
+    assert not files()
+
+
+def test_a_purge_leaves_nothing_of_the_memory_in_any_snapshot():
+    (secret,) = stock.add("s", ["marmot"], speaker="Zebulon")
+    vector = bytes(Encoding.objects.get(memory=secret).vectors)
+    for _ in range(2):
+        stock.add("s", stock.crates(25))
+        settle()
+    assert all(vector in path.read_bytes() and b"Zebulon" in path.read_bytes() for path in files())
+    stock.erase("s", [secret])
+    for _ in range(2):
+        purge.purge(erased([secret]))
+    (path,) = files()
+    assert vector not in path.read_bytes()
+    assert b"Zebulon" not in path.read_bytes()
+    assert not Encoding.objects.filter(memory=secret).exists()
+    assert stock.view("s").count == 50
+
+
+def test_a_purge_waits_for_a_fold_that_is_under_way():
+    ids = stock.add("s", stock.crates(25))
+    what = erased(ids[:1])
+    purging = threading.Thread(target=lambda: (purge.purge(what), connection.close()))
+    with leases.lease(snapshots.lease_name(what.space_id), snapshots.LEASE_SECONDS) as held:
+        purging.start()
+        purging.join(0.3)
+        snapshots.fold_holding(held, stock.space("s"))
+        stock.erase("s", ids[:1])
+    purging.join()
+    assert newest().rows == 24
+
+
+def test_erasing_a_space_removes_its_folder():
+    stock.add("s", stock.crates(25))
+    settle()
+    purge.purge(erased(whole_space=True))
+    assert not snapshots.folder_of(stock.space("s").uid).exists()
+
+
+@pytest.mark.parametrize(
+    ("harm", "code"),
+    [
+        (lambda: rot(newest()), "snapshot_damaged"),
+        (lambda: snapshots.path_of(newest()).unlink(), "snapshot_missing"),
+        (lambda: Memory.objects.filter(text__contains="c3 ").update(state="retired"), "snapshot_differs"),
+        (
+            lambda: Encoding.objects.filter(memory__text__contains="c3 ").update(vectors=bytes(768)),
+            "snapshot_differs",
+        ),
+        (
+            lambda: Encoding.objects.filter(memory__text__contains="c3 ").update(vectors=b"x"),
+            "vectors_damaged",
+        ),
+        (lambda: Encoding.objects.filter(memory__text__contains="c3 ").delete(), "unembedded"),
+    ],
+)
+def test_the_check_finds_a_fault_and_repairs_it_only_when_asked(harm, code):
+    stock.add("s", stock.crates(25))
+    settle()
+    stock.add("s", ["in the tail"])
+    assert health.check(stock.space("s")) == []
+    harm()
+    for _ in range(2):
+        problem = health.check(stock.space("s"))[0]
+        assert (problem.code, problem.repaired) == (code, False)
+    assert {problem.repaired for problem in health.check(stock.space("s"), repair=True)} == {True}
+    assert health.check(stock.space("s")) == []

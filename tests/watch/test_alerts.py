@@ -1,0 +1,126 @@
+from dataclasses import replace
+from datetime import timedelta
+
+from django.conf import settings
+from django.utils import timezone
+
+from memory import heartbeats
+from memory.models.jobs import JobRun
+from memory.models.watch import Alert, AlertMessage
+from memory.watch import alerts, jobs, switch, webhook
+from memory.watch.finding import Finding, Severity
+from memory.watch.findings import of_webhook
+
+TROUBLE = Finding("ceiling", Severity.WARNING, "It is at 81%.", "Raise it.", "/pipeline/", "s")
+
+
+def tick(*findings):
+    alerts.follow(findings)
+    while webhook.deliver_next():
+        pass
+
+
+def let_the_wait_pass():
+    AlertMessage.objects.update(due_at=timezone.now())
+
+
+def test_a_regression_sends_one_message_and_its_end_another(armed, receiver):
+    for budget in (120, 2000):
+        switch.switch_on(armed.space, budget=budget)
+        jobs.run_watches()
+        for _ in range(3):
+            jobs.send_alerts()
+    assert receiver.events() == ["opened", "resolved"]
+    assert "Recall got worse in “s”. 4 of 4" in receiver.bodies[0]["text"]
+    assert Alert.objects.get().resolved_at
+
+
+def test_new_figures_are_no_news_but_a_new_severity_is(receiver):
+    tick(TROUBLE)
+    tick(replace(TROUBLE, sentence="It is at 90%."))
+    assert Alert.objects.get().sentence == "It is at 90%."
+    tick(replace(TROUBLE, severity=Severity.PROBLEM))
+    assert receiver.events() == ["opened", "changed"]
+
+
+def test_a_restart_after_a_night_off_is_no_alert(receiver):
+    for job in ("flush", "alerts"):
+        heartbeats.record(job, every=60, seconds=0.1)
+    JobRun.objects.update(finished_at=timezone.now() - timedelta(hours=9))
+    jobs.send_alerts()
+    assert receiver.events() == []
+    heartbeats.record("alerts", every=60, seconds=0.1)
+    jobs.send_alerts()
+    assert [body["key"] for body in receiver.bodies] == ["jobs"]
+
+
+def test_a_note_opens_no_alert(receiver):
+    tick(replace(TROUBLE, severity=Severity.NOTE))
+    assert not Alert.objects.exists()
+
+
+def test_a_finding_that_comes_and_goes_falls_silent_until_it_is_calm(receiver):
+    for _ in range(5):
+        tick(TROUBLE)
+        tick()
+    assert receiver.events() == ["opened", "resolved", "opened"]
+    Alert.objects.update(gone_since=timezone.now() - alerts.CALM)
+    tick()
+    assert receiver.events()[3:] == ["resolved"]
+
+
+def test_a_severity_that_goes_up_and_down_falls_silent(receiver):
+    for _ in range(5):
+        tick(TROUBLE)
+        tick(replace(TROUBLE, severity=Severity.PROBLEM))
+    assert receiver.events() == ["opened", "changed", "changed", "changed"]
+
+
+def test_messages_wait_for_a_failing_webhook_and_arrive_in_order(receiver):
+    receiver.statuses = [503]
+    tick(TROUBLE)
+    tick()
+    assert receiver.events() == []
+    (finding,) = of_webhook()
+    assert "HTTP 503" in finding.sentence
+    assert "quince" not in str(finding)
+    let_the_wait_pass()
+    tick(finding)
+    assert receiver.events() == ["opened", "resolved"]
+
+
+def test_a_message_that_is_always_refused_stops_holding_up_the_others(receiver):
+    receiver.statuses = [400] * webhook.TRIES_OF_A_REFUSED_MESSAGE
+    for _ in range(webhook.TRIES_OF_A_REFUSED_MESSAGE):
+        let_the_wait_pass()
+        tick(TROUBLE, replace(TROUBLE, key="other"))
+    assert [body["key"] for body in receiver.bodies] == ["other"]
+
+
+def test_a_redirect_is_no_delivery(receiver):
+    receiver.statuses = [302]
+    tick(TROUBLE)
+    assert AlertMessage.objects.get().error == "HTTP 302"
+
+
+def test_a_webhook_that_is_set_later_hears_of_what_is_open(receiver, options):
+    url = settings.HOLDFAST.webhook_url
+    options(webhook_url="")
+    tick(TROUBLE, replace(TROUBLE, key="brief-trouble"))
+    tick(TROUBLE)
+    options(webhook_url=url.replace("//", "//ann:p%40ss@"))
+    tick(TROUBLE)
+    assert [(body["event"], body["key"]) for body in receiver.bodies] == [("opened", "ceiling")]
+    assert receiver.authorization == "Basic YW5uOnBAc3M="
+
+
+def test_a_lanes_name_cannot_mention_a_channel(receiver):
+    tick(replace(TROUBLE, sentence="Lane <!channel> is starved."))
+    assert "&lt;!channel&gt;" in receiver.bodies[0]["text"]
+
+
+def test_old_resolved_alerts_are_dropped(store):
+    tick(TROUBLE)
+    Alert.objects.update(resolved_at=timezone.now() - timedelta(days=91))
+    tick()
+    assert not Alert.objects.exists()

@@ -1,0 +1,86 @@
+import pytest
+
+from memory.extraction.jobs import extract
+from memory.intake import erasure
+from memory.intake.purge import purge_owed
+from memory.lanes.report import report
+from memory.models.conversations import Conversation
+from memory.models.inbox import Refusal
+from memory.models.memories import Memory
+from memory.models.receipts import TurnReceipt
+from memory.models.spaces import Space
+from memory.models.watch import Alert, Watch
+from memory.sample import load, removal, script
+from memory.sample.load import Loaded
+from memory.watch import jobs, journal
+from tests.support.anthropic_standin import AnthropicStandIn
+from tests.watch.pottery import store_notes
+
+
+@pytest.fixture
+def small(keyword_only, monkeypatch):
+    """The same loading, with less to wait for."""
+    turns = script.turns
+    monkeypatch.setattr(script, "turns", lambda now: turns(now)[::20])
+    monkeypatch.setattr(load, "WATCH_WEEK", {0: None})
+
+
+def test_the_sample_shows_the_product_and_troubles_nobody(receiver, options, monkeypatch, cli):
+    with AnthropicStandIn() as model:
+        for name, value in model.environment().items():
+            monkeypatch.setenv(name, value)
+        options(model=model.environment()["HOLDFAST_MODEL"], quiet_seconds=0)
+        assert load.load() is Loaded.NOW
+        for _ in range(3):
+            extract()
+        assert model.requests == []
+
+    assert Memory.objects.filter(metadata__source="model-written sample").count() == 280
+    assert Memory.objects.filter(state="revised").count() == 15
+    assert set(Refusal.objects.values_list("cause", flat=True)) == {"tool_output"}
+    assert Conversation.objects.filter(opened_by="assistant").count() == 1
+
+    week = report("sample", 7)
+    assert (len(week.lanes), week.total.turns) == (5, TurnReceipt.objects.count())
+    assert [(lane.name, lane.main_cause) for lane in week.troubled] == [("nightly-report", "unknown_space")]
+    watch = Watch.objects.get()
+    assert journal.standing(watch).state == "holding"
+    assert watch.runs.filter(state="regressed").count() == 1
+
+    jobs.send_alerts()
+    assert (Alert.objects.get().key, receiver.bodies) == ("lane-starved:nightly-report", [])
+    assert "ok       lanes" in cli("doctor").stdout
+
+
+def test_a_load_that_was_cut_short_finishes_without_doubling(small, monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(load, "_set_watch", interrupt)
+        load.load()
+    before = Memory.objects.count(), TurnReceipt.objects.count()
+    assert (load.load(), load.load()) == (Loaded.NOW, Loaded.BEFORE)
+    assert (Memory.objects.count(), TurnReceipt.objects.count()) == before
+
+
+def test_removal_takes_all_of_the_sample_and_nothing_else(small, api, cli):
+    load.load()
+    api.remember("The boat is moored at pier seven.", space="sample/mine")
+    api.recall("Where is the boat?", space="sample/mine")
+    assert "removed" in cli("sample", "remove").stdout
+    assert [space.name for space in Space.objects.all()] == ["sample/mine"]
+    assert [lane.name for lane in report().lanes] == ["chat"]
+    assert (Memory.objects.count(), Watch.objects.count()) == (1, 0)
+    assert load.load() is Loaded.REMOVED
+
+    assert cli("sample", "load").exit_code == 0
+    erasure.erase_space(Space.objects.get(name="sample"))
+    purge_owed()
+    assert TurnReceipt.objects.count() == 1
+
+
+def test_a_users_own_space_named_sample_is_left_alone(store):
+    store_notes(["Sample 14 is in the freezer."], space="sample")
+    assert (load.load(), removal.remove()) == (Loaded.NAME_TAKEN, False)
+    assert Memory.objects.get().text == "Sample 14 is in the freezer."
