@@ -3,18 +3,14 @@
 import time
 from dataclasses import dataclass
 
-from django.db.models import Max
-
 from memory.exchange import dropbox
 from memory.extraction import ledger
 from memory.intake import inbox
-from memory.intake.promotion import promote
+from memory.intake.draining import POLL_SECONDS, drain
 from memory.intake.purge import purge_owed
 from memory.models.inbox import Purge
 from memory.models.spaces import Space
 from memory.signals import wake
-
-POLL_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
@@ -45,23 +41,12 @@ def _flush_space(space: Space, deadline: float) -> Left:
     ticket = ledger.request_flush(space)
     wake("flush")
     wake("extract")
-    _drain(space, deadline)
+    owed = inbox.owed().filter(space=space)
+    drain(space, owed, deadline - time.monotonic())
     while time.monotonic() < deadline and ledger.owed(space, ticket)[0]:
         time.sleep(POLL_SECONDS)
-    _drain(space, deadline)  # The facts that extraction has just submitted.
+    drain(space, owed, deadline - time.monotonic())  # The facts that extraction has just submitted.
     # In this order: extraction hands work to the inbox, never the other way.
     pending, deferred = ledger.owed(space)
-    backlog = inbox.backlog(inbox.owed().filter(space=space))
+    backlog = inbox.backlog(owed)
     return Left(pending + backlog.pending, deferred + backlog.deferred)
-
-
-def _drain(space: Space, deadline: float) -> None:
-    owed = inbox.owed().filter(space=space)
-    last = owed.aggregate(last=Max("id"))["last"] or 0
-    while time.monotonic() < deadline and (current := Space.objects.filter(id=space.id).first()):
-        if entries := inbox.claim(current, up_to=last):
-            promote(current, entries)
-        elif inbox.backlog(owed.filter(id__lte=last)).pending:
-            time.sleep(POLL_SECONDS)
-        else:
-            return
