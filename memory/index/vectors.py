@@ -1,6 +1,6 @@
 """Memories to vectors, and vectors into and out of the database."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from memory.index import embedder as embedders
 from memory.index.encoder import Embedder
 from memory.index.key_table import quantize, unit
-from memory.index.keys import keys
+from memory.index.keys import MEAN_OF_THE_REST, KeyKind, keys
 from memory.index.rows import KINDS, WORDING_VERSION, Encoded, wording_of
 from memory.index.view import view_of
 from memory.models.memories import Memory, State
@@ -50,17 +50,24 @@ def encode(passages: Sequence[Passage]) -> list[Encoded] | None:
 
 def encode_with(embedder: Embedder, passages: Sequence[Passage]) -> list[Encoded]:
     keyed = [keys(passage) for passage in passages]
-    texts = list(dict.fromkeys(text for found in keyed for _, text in found))
-    vectors = dict(zip(texts, quantize(embedder.embed(texts)), strict=True))
+    texts = list(dict.fromkeys(text for found in keyed for _, text in found if text != MEAN_OF_THE_REST))
+    embedded = dict(zip(texts, embedder.embed(texts), strict=True))
     return [
         Encoded(
             model=embedder.identity,
             key_kinds=bytes(kind for kind, _ in found),
-            vectors=b"".join(vectors[text].tobytes() for _, text in found),
+            vectors=quantize(_key_vectors(found, embedded)).tobytes(),
             wording=wording_of(passage.text),
         )
         for passage, found in zip(passages, keyed, strict=True)
     ]
+
+
+def _key_vectors(
+    found: Sequence[tuple[KeyKind, str]], embedded: Mapping[str, NDArray[np.float32]]
+) -> NDArray[np.float32]:
+    own = [embedded[text] for _, text in found if text != MEAN_OF_THE_REST]
+    return np.stack(own if len(own) == len(found) else [np.mean(own, axis=0), *own])
 
 
 def store(space_id: int, encoded: Iterable[tuple[int, Encoded]]) -> None:

@@ -38,6 +38,12 @@ def test_batching_keeps_order_and_does_not_change_a_vector():
     )
 
 
+def test_the_main_vector_of_a_long_reply_is_the_mean_of_its_parts():
+    replies = [vectors.Passage(f"{note}. " * 30, "quote", "assistant") for note in NOTES[:2]]
+    fan, tea, short = vectors.encode([*replies, vectors.Passage(NOTES[0], "note")])
+    assert vectors.cosine(fan, tea) < 0.3 < 0.6 < vectors.cosine(fan, short)
+
+
 def test_without_a_model_keywords_serve_and_the_backlog_is_embedded_when_it_arrives(
     options, default_model, tmp_path
 ):
