@@ -1,6 +1,5 @@
 """Loads the sample through the real intake and recall. A load that was cut short goes on from there."""
 
-import time
 from datetime import datetime, timedelta
 from enum import Enum
 
@@ -10,7 +9,7 @@ from memory import spaces
 from memory.db import writing
 from memory.intake import inbox
 from memory.intake.capture import capture
-from memory.intake.promotion import promote
+from memory.intake.draining import drain
 from memory.intake.purge import purge_owed
 from memory.intake.remember import submit
 from memory.models.inbox import Purge
@@ -26,7 +25,7 @@ from memory.sample.mark import sample_space
 from memory.watch import baseline, journal, question_file, questions, switch
 
 WRITER = "sample"
-WAIT_SECONDS = 60
+WAIT_SECONDS = 300
 # By days ago, the watch's budget. One day it is far too small, so that the history shows a regression.
 WATCH_WEEK = {6: None, 4: None, 3: 250, 2: None, 0: None}
 
@@ -86,15 +85,8 @@ def _write_memories(now: datetime) -> None:
 
 def _promote_all(space: Space) -> bool:
     """Beside any workers. Not `flush`, which would also ask for extraction."""
-    deadline = time.monotonic() + WAIT_SECONDS
     owed = inbox.owed().filter(space=space, writer=WRITER)
-    while inbox.backlog(owed).pending and time.monotonic() < deadline:
-        space.refresh_from_db()
-        if entries := inbox.claim(space):
-            promote(space, entries)
-            deadline = time.monotonic() + WAIT_SECONDS
-        else:
-            time.sleep(0.05)
+    drain(space, owed, WAIT_SECONDS)
     return not owed.exists()
 
 
