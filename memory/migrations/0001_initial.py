@@ -1,6 +1,7 @@
+import uuid
+
 import django.db.models.deletion
 import django.utils.timezone
-import uuid
 from django.db import migrations, models
 
 
@@ -240,9 +241,9 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "model",
-                    models.CharField(
-                        default="", help_text="As named at the server's last start.", max_length=300
+                    "options",
+                    models.JSONField(
+                        default=dict, help_text="The model's settings at the server's last start."
                     ),
                 ),
                 (

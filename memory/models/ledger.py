@@ -56,7 +56,7 @@ class Stretch(models.Model):
 class ModelSetup(models.Model):
     """One row. Its lock orders the spending of tokens, and every change to a pause."""
 
-    model = models.CharField(max_length=300, default="", help_text="As named at the server's last start.")
+    options = models.JSONField(default=dict, help_text="The model's settings at the server's last start.")
     enrolled_at = models.DateTimeField(null=True, help_text="When every conversation was in the ledger.")
 
 
