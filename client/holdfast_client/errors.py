@@ -11,6 +11,11 @@ class HoldfastError(Exception):
         """Whether the server could not be used at all, as opposed to judging this one request."""
         return True
 
+    @property
+    def may_clear(self) -> bool:
+        """Whether the same request could succeed later, so that what it carried is worth keeping."""
+        return True
+
 
 class NotConfigured(HoldfastError):
     """The server's address or the token is missing or malformed."""
@@ -39,6 +44,10 @@ class ApiError(HoldfastError):
     @property
     def is_outage(self) -> bool:
         return not self.blames_the_content and self.status not in (403, 500)
+
+    @property
+    def may_clear(self) -> bool:
+        return self.is_outage or self.status == 500
 
     @property
     def blames_the_content(self) -> bool:

@@ -8,13 +8,13 @@ import re
 import shlex
 import shutil
 import sys
-import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from holdfast.agents.hooks import EVENTS
+from holdfast.atomic import replacing
 from holdfast_client.location import home
 
 Json = dict[str, Any]
@@ -212,15 +212,9 @@ def _render(settings: Json, like: str) -> bytes:
 def _replace(path: Path, content: bytes) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".holdfast-") as folder:
-            draft = Path(folder) / path.name
-            with draft.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.chmod(0o600)
+        with replacing(path) as file:
+            file.write(content)
             if path.exists():
-                shutil.copymode(path, draft)
-            draft.replace(path)
+                shutil.copymode(path, file.name)
     except OSError as error:
         raise SettingsError(f"Cannot write {path}: {error.strerror}.") from error

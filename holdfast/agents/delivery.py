@@ -95,7 +95,7 @@ def _report(api: Holdfast, turn: MissedTurn) -> None:
             turn.space, at=turn.at, key=turn.key, conversation=turn.conversation
         )
     except ApiError as error:
-        if error.is_outage or error.status == 500:  # Any other refusal would stand for ever.
+        if error.may_clear:  # Any other refusal would stand for ever.
             raise
 
 

@@ -113,10 +113,11 @@ def _recall(spool: Spool, session: Session, event: Event, deadline: float) -> st
             spool.settle_reset(session)
         block = _ask(event, session.space, deadline, turn.key)
     except HoldfastError as error:
+        if error.may_clear:
+            spool.owe_receipt(turn)
         if not error.is_outage:
             spool.note_problem(space, f"Holdfast gives no memory for {session.space}: {error}")
             return ""
-        spool.owe_receipt(turn)
         spool.note_problem(server, _outage(error))
         return None
     spool.clear_problem(server)

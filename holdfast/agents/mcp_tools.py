@@ -176,7 +176,7 @@ class Tools:
         try:
             recalled = api.recall(self._space, query, profile=profile, also=self._spaces()[1:], key=turn.key)
         except HoldfastError as error:
-            if error.is_outage:
+            if error.may_clear:
                 spool.owe_receipt(turn)
             raise
         with suppress(HoldfastError):  # They stay owed.

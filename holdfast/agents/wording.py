@@ -30,5 +30,6 @@ def remembered_in_words(remembered: Remembered, space: str) -> str:
     return sentences.get(remembered.outcome, f"{remembered.outcome}: {cause}.")
 
 
-def counted(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
+def counted(number: int, noun: str) -> str:
+    plural = f"{noun[:-1]}ies" if noun.endswith("ry") else f"{noun}s"
+    return f"{number:,} {noun if number == 1 else plural}"

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from holdfast.agents.terminal import fail, say
+from holdfast.agents.wording import counted
 from holdfast.boot import open_store
-from holdfast.importing.report import counted
 from memory.errors import CallerError
 
 app = typer.Typer(add_completion=False)
@@ -16,15 +16,19 @@ app = typer.Typer(add_completion=False)
 
 @app.command()
 def backup(
-    path: Annotated[Path, typer.Argument(help="The file to write, or a folder to write it in.")] = Path(),
+    target: Annotated[
+        str, typer.Argument(metavar="PATH", help="The file to write, or a folder to write it in.")
+    ] = ".",
 ) -> None:
     """Copy the whole store to one file. The server can go on running."""
     open_store()
     from memory.exchange.backup import back_up
 
-    if path.is_dir():
+    path = Path(target)
+    if path.is_dir() or target.endswith("/"):
         path /= time.strftime("holdfast-%Y%m%d-%H%M%S.zip")
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         made = back_up(path)
     except CallerError as error:
         fail(str(error))

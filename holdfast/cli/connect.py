@@ -2,7 +2,6 @@
 
 import os
 import sys
-from enum import StrEnum
 from typing import Annotated
 
 import typer
@@ -10,35 +9,30 @@ import typer
 from holdfast.agents import claude_settings
 from holdfast.agents.spaces import current_space
 from holdfast.agents.terminal import explain, fail, print_json, say
+from holdfast.formats.claude_code import LANE
 from holdfast_client import Holdfast, HoldfastError
 from holdfast_client.location import home
 
 app = typer.Typer(add_completion=False)
 
 
-class Agent(StrEnum):
-    CLAUDE_CODE = "claude-code"
-    MCP = "mcp"
-
-
 @app.command()
 def connect(
     agent: Annotated[
-        Agent, typer.Argument(help="claude-code, or mcp to print the snippet for any other client.")
+        str, typer.Argument(help="claude-code, or the name of any other MCP client, such as cursor.")
     ],
     undo: Annotated[
         bool, typer.Option("--undo", help="Take Holdfast out of Claude Code's settings.")
     ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the changes and write nothing.")] = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before writing.")] = False,
-    space: Annotated[str | None, typer.Option("--space", help="The space in the mcp snippet.")] = None,
+    space: Annotated[str | None, typer.Option("--space", help="The space in the snippet.")] = None,
 ) -> None:
     """Add Holdfast's hooks and MCP server to Claude Code, or print the snippet for another MCP client."""
-    if agent is Agent.MCP:
+    if agent != LANE:
         if undo:
-            fail("`connect mcp` changes nothing, so there is nothing to undo.")
-        entry = claude_settings.mcp_entry(["--space", space] if space else [])
-        print_json({"mcpServers": {claude_settings.SERVER_NAME: entry}})
+            fail(f"Only {LANE} is set up for you. Take the entry out of that client's settings yourself.")
+        _print_snippet(agent, space)
         return
     if space is not None:
         fail(
@@ -60,6 +54,12 @@ def connect(
         say("Claude Code is connected: restart it." if written else "Claude Code is already connected.")
         say("To undo: holdfast connect claude-code --undo")
         _check_server()
+
+
+def _print_snippet(agent: str, space: str | None) -> None:
+    options = [*(["--space", space] if space else []), *([] if agent == "mcp" else ["--lane", agent])]
+    print_json({"mcpServers": {claude_settings.SERVER_NAME: claude_settings.mcp_entry(options)}})
+    say(f"Add this to the client's MCP settings. For Claude Code, run `holdfast connect {LANE}`.", err=True)
 
 
 def _show_and_apply(changes: list[claude_settings.Change], dry_run: bool, ask: bool) -> bool:

@@ -1,15 +1,14 @@
 """`holdfast export`."""
 
-import os
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import Annotated
 
 import typer
 
 from holdfast.agents.terminal import SpaceOption, chosen_space, fail, say, server
+from holdfast.atomic import replacing
 
 app = typer.Typer(add_completion=False)
 
@@ -51,11 +50,5 @@ def _save(chunks: Iterable[bytes], path: Path) -> None:
         with path.open("wb") as device:
             device.writelines(chunks)
         return
-    with NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as partial:
-        try:
-            partial.writelines(chunks)
-            partial.flush()
-            os.fsync(partial.fileno())
-            os.replace(partial.name, path)
-        finally:
-            Path(partial.name).unlink(missing_ok=True)
+    with replacing(path) as file:
+        file.writelines(chunks)

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from holdfast.agents.terminal import chosen_space, fail, say
+from holdfast.agents.wording import counted
 from holdfast.boot import open_store
-from holdfast.importing.report import counted
 from memory.errors import CallerError
 
 app = typer.Typer(add_completion=False)

@@ -80,6 +80,6 @@ def _show(recalled: Recalled, space: str) -> None:
         verdict = "Could not look" if recalled.failed else "Nothing found"
         say(f"{verdict} in {space}: {why_empty(recalled.outcome)}.", err=True)
     if recalled.pending:
-        say(f"Not yet searchable: {counted(recalled.pending, 'entry', 'entries')}.", err=True)
+        say(f"Not yet searchable: {counted(recalled.pending, 'entry')}.", err=True)
     for notice in recalled.raw.get("notices", []):
         say(notice, err=True)

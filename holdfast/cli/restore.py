@@ -8,8 +8,8 @@ import typer
 from django.db import DatabaseError
 
 from holdfast.agents.terminal import fail, say
+from holdfast.agents.wording import counted
 from holdfast.boot import open_store
-from holdfast.importing.report import counted
 from memory.errors import CallerError
 
 app = typer.Typer(add_completion=False)

@@ -1,13 +1,14 @@
 """Codex CLI rollouts."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 
 from holdfast.formats.blocks import storable_blocks, text_block, text_of, tool_result, tool_use
 from holdfast.formats.dates import machine_time
 from holdfast.formats.json_stream import Entries
-from holdfast.formats.loose import mapping, string
+from holdfast.formats.loose import identifier, mapping, string
 from holdfast.formats.records import Json, Message, Record, Skipped, Unreadable, digest
 
 _LINE_TYPES = ("session_meta", "response_item", "event_msg", "turn_context")
@@ -97,12 +98,12 @@ def _undone_turns(entries: Entries, said_in: Callable[[Json], Said | None]) -> s
         if isinstance(entry, Unreadable):
             continue
         payload = mapping(entry.get("payload"))
-        count = payload.get("num_turns")
+        count = identifier(payload.get("num_turns"))
         if _is_prompt(said_in(entry)):
             standing.append(len(standing) + len(undone) + 1)
-        elif payload.get("type") == "thread_rolled_back" and isinstance(count, int) and count > 0:
-            undone.update(standing[-count:])
-            del standing[-count:]
+        elif payload.get("type") == "thread_rolled_back" and re.fullmatch(r"[1-9]\d{0,8}", count):
+            undone.update(standing[-int(count) :])
+            del standing[-int(count) :]
     return undone
 
 

@@ -33,7 +33,8 @@ def from_lines(text: Text) -> Iterator[Entry]:
         if len(line) >= ITEM_CHARACTERS:
             yield number, Unreadable(_TOO_LARGE, number)
         elif content.strip() and not content.startswith(ASIDES):
-            entry = json_line(content, number)
+            # The items of a JSON list, pasted without its brackets, keep their commas.
+            entry = json_line(content.rstrip()[:-1] if content.rstrip().endswith("},") else content, number)
             if isinstance(entry, dict) and _is_wrapper(entry):
                 items = (item for key in entry if _is_list(key, entry[key]) for item in entry[key])
                 yield from (_entry(item, number) for item in items)

@@ -12,6 +12,8 @@ def string(value: object) -> str:
 
 def identifier(value: object) -> str:
     """Ids are strings in some dumps and numbers in others."""
+    if isinstance(value, float) and value.is_integer():  # As data frames write a column with gaps.
+        value = int(value)
     return str(value).strip() if isinstance(value, str | int) and not isinstance(value, bool) else ""
 
 

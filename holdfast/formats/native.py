@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from holdfast.formats.json_stream import Entries
-from holdfast.formats.loose import string
+from holdfast.formats.loose import identifier, string
 from holdfast.formats.records import FormatError, Json, Record, Row, Skipped, Unreadable
 
 FORMAT = "holdfast-export"
@@ -48,10 +48,9 @@ def _unfinished(header: Json, line: int) -> Iterator[Unreadable]:
 
 
 def _checked(header: Json, line: int) -> Json:
-    if header.get("version") != VERSION:
-        found = header.get("version")
+    if (found := identifier(header.get("version"))) != str(VERSION):
         raise FormatError(
-            f"the export is of version {found}, and this Holdfast reads {VERSION}: upgrade", line
+            f"the export is of version {found or 'unknown'}, and this Holdfast reads {VERSION}: upgrade", line
         )
     if not string(header.get("space")):
         raise FormatError("the export's header names no space", line)

@@ -14,7 +14,11 @@ _BOLD_HEADING = re.compile(r"\*\*([^*.!?]{1,60})\*\*:?")
 _RULE = re.compile(r"[-*_=\s]{3,}")
 _TABLE_RULE = re.compile(r"\|[-:|\s]+")
 _REASON = re.compile(r"\*{0,2}(Why|How to apply)\b[*:]")
-_WRAP_WIDTH = 60
+_WRAP_WIDTHS = range(60, 121)
+# A line that ends so cannot be a whole statement.
+_LEFT_HANGING = re.compile(
+    r"(?:[,(–—]|\s-|\b(?:the|an?|of|to|and|or|in|on|for|with|by|from|at|as|is|are|that))$"
+)
 
 
 @dataclass
@@ -48,6 +52,8 @@ class _Outline:
         self._fence = ""
         self._previous = ""
         self._open = False  # the last item is under the present heading, and can be continued
+        self._wrapped = False  # this paragraph has shown that it is hard-wrapped
+        self._indented_code = False
 
     def take(self, number: int, line: str) -> None:
         content = line.strip()
@@ -70,6 +76,7 @@ class _Outline:
     def _add(self, number: int, text: str, lead_in: str = "") -> None:
         self.items.append(Item(number, text, self._heading, lead_in))
         self._open = True
+        self._wrapped = self._indented_code = False
 
     def _extend(self, number: int, separator: str, text: str) -> None:
         if self._open and len(self.items[-1].text) + len(text) < LONGEST_ITEM:
@@ -113,14 +120,30 @@ class _Outline:
     def _prose(self, number: int, line: str) -> None:
         content = line.strip().removeprefix("> ")
         previous = self._previous.strip()
-        unfinished = len(previous) >= _WRAP_WIDTH and not previous.endswith((*".!?:;。|`",))
-        if previous and (line[0].isspace() or (unfinished and content[:1].islower())):
-            self._extend(number, " ", content)
-        elif _REASON.match(content):
+        introduced = self._open and not previous and self.items[-1].text.endswith(":")
+        if line.startswith(("    ", "\t")) and (self._indented_code or introduced):
             self._extend(number, "\n", content)
+            self._indented_code = True
+            return
+        self._indented_code = False
+        if _REASON.match(content):
+            self._extend(number, "\n", content)
+            self._wrapped = False
+        elif previous and (line[0].isspace() or self._is_wrap(previous, content)):
+            self._extend(number, " ", content)
+            self._wrapped = not line[0].isspace()
         else:
             self._add(number, content)
             self._parents = [(-1, content)] if content.rstrip("*").endswith(":") else []
+
+    def _is_wrap(self, previous: str, content: str) -> bool:
+        """Whether a line goes on from the last. In a plain list of notes, each line stands alone."""
+        if len(previous) not in _WRAP_WIDTHS or previous.startswith(("#", "|")):
+            return False
+        if self._wrapped or _LEFT_HANGING.search(previous):
+            return True
+        goes_on = content.lstrip("*_(\"'")[:1].islower() or content.startswith(("`", "[["))
+        return goes_on and not previous.endswith((*".!?。",))
 
 
 def _title(line: str) -> str:

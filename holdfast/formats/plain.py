@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import chain, islice
 
 from holdfast.formats.blocks import storable_blocks
-from holdfast.formats.dates import DateError, DateOrder, instant, order_of, read_time
+from holdfast.formats.dates import DateError, DateOrder, instant, machine_time, order_of, read_time
 from holdfast.formats.json_stream import Entries, Entry
 from holdfast.formats.loose import flat, identifier, mapping, sequence, string
 from holdfast.formats.records import Json, Message, Note, Record, Skipped, Unreadable, digest
@@ -15,13 +15,15 @@ from holdfast.formats.typed import tidy
 
 # Each field's names, the most specific first.
 _NAMES = {
-    "text": "content text memory note notes fact message body value parts observation description comment",
+    "text": "content text message body memory note notes fact value parts observation notiz texte texto nota "
+    "description comment",
     "role": "role sender from author",
     "name": "speaker name title subject",
-    "at": "at timestamp createdat created datetime date createtime ts when day datecreated createdon time",
+    "at": "at timestamp createdat created datetime date createtime ts when day datecreated createdon "
+    "datum fecha time",
     "id": "id uuid messageid",
     "conversation": "conversation conversationid sessionid session threadid thread chatid",
-    "category": "category topic",
+    "category": "category topic kategorie catégorie categoría",
     "user": "userid",
     "expires_at": "expiresat expires expirationdate",
     "pinned": "pinned",
@@ -37,6 +39,8 @@ _ROLES = {
 }
 # Almost any JSON file has a "description" or a "value". It takes one of these to make it a list of notes.
 _NOTE_KEYS = ("content", "text", "memory", "note", "notes", "fact", "observation", "body")
+# Under one of these the text is a note, even if the row says who wrote it.
+_NEVER_MESSAGES = ("memory", "note", "notes", "fact", "observation")
 _YES = {"true", "yes", "y", "1", "x", "wahr", "vrai"}
 _CLOCK = re.compile(r"\d{1,2}:\d\d(:\d\d)?\s*([ap]m)?", re.IGNORECASE)
 _COUNTED_MESSAGES = 200_000
@@ -80,9 +84,12 @@ def read(entries: Entries, order: DateOrder | None) -> Iterator[Record]:
             yield entry
         elif "messages" in (fields := _fields(entry)):
             for chat in _chats(fields):
-                name = identifier(chat.get("conversation") or chat.get("id")) or _name_for(_inner(chat))
                 shared = {key: chat[key] for key in ("at", "user") if key in chat}
-                yield from (reader.record(shared | inner, name, line) for inner in _inner(chat))
+                if name := identifier(chat.get("conversation") or chat.get("id")):
+                    shared["conversation"] = name
+                messages = [shared | inner for inner in _inner(chat)]
+                fallback = _name_for(messages)
+                yield from (reader.record(message, fallback, line) for message in messages)
         else:
             yield reader.record(fields, unnamed, line)
 
@@ -115,7 +122,8 @@ class _Reader:
             return Skipped("system prompts and tool output", place.line)
         if not (blocks := storable_blocks(_typed(fields["text"]))):
             return Skipped("no text", place.line)
-        message_id = identifier(fields.get("id"))
+        # Two files can begin alike and so get one name. Their ids, such as 1, 2, 3, must not then collide.
+        message_id = identifier(fields.get("id")) if "conversation" in fields else ""
         if not message_id:
             if len(self._said) >= _COUNTED_MESSAGES:
                 self._said.clear()
@@ -132,6 +140,8 @@ def _note(fields: Json, place: Note) -> Record:
     if title and title.lower() not in text.lower():
         text = f"{title}: {text}"
     metadata = flat(fields.get("metadata")) | ({"user_id": identifier(fields["user"])} if place.user else {})
+    if author := string(fields.get("author")).strip():
+        metadata["author"] = author
     return place._replace(
         text=text,
         origin=f"note:{digest(text, instant(place.at), metadata)}",
@@ -159,7 +169,10 @@ def _fields(entry: Json) -> Json:
         del fields["messages"]
     if isinstance(fields.get("role"), dict):
         fields["role"] = fields["role"].get("role") or fields["role"].get("name")
-    if "role" not in fields and any(field_named(key) == ("name", 0) for key in entry) and "name" in fields:
+    text_key = min((key for key in entry if field_named(key)[0] == "text"), key=field_named, default="")
+    if text_key.strip().lower() in _NEVER_MESSAGES:
+        fields["author"] = fields.pop("role", "")
+    elif "role" not in fields and "name" in fields and any(field_named(key) == ("name", 0) for key in entry):
         fields["role"] = fields.pop("name")  # A speaker makes it a message.
     return fields
 
@@ -186,4 +199,5 @@ def _typed(content: object) -> object:
 
 def _name_for(messages: Iterable[Json]) -> str:
     spoken = (m for m in messages if _is_message(m) and _ROLES.get(m["role"].strip().lower()) != "")
-    return "chat-" + digest([_typed(message["text"]) for message in islice(spoken, 2)])[:12]
+    opening = [(_typed(m["text"]), instant(machine_time(m.get("at")))) for m in islice(spoken, 2)]
+    return f"chat-{digest(opening)[:12]}"

@@ -172,8 +172,8 @@ def _from_plain(entries: Callable[[], Entries], order: DateOrder | None) -> Iter
 def _from_table(source: Source, header: table.Header, order: DateOrder | None) -> Iterator[Record]:
     rows = partial(_up_to_flaw, source, lambda text: table.rows(text.lines(), header))
     yield from _from_plain(rows, order)
-    if header.unknown():
-        yield Notice(f"columns that were not imported: {', '.join(header.unknown())}")
+    if header.unused():
+        yield Notice(f"columns that were not imported: {', '.join(header.unused())}")
 
 
 def _from_prose(source: Source) -> Iterator[Record]:

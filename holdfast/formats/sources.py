@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
+from itertools import pairwise
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
 
@@ -34,7 +35,12 @@ READ_ERRORS = (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError
 _PROSE = {".md", ".markdown", ".txt", ".csv", ".tsv"}
 _SUFFIXES = _PROSE | {".json", ".jsonl", ".ndjson", ".zip", ".zst", ".gz"}
 _UNWANTED_FOLDERS = {"node_modules", "__MACOSX", "tool-results", "dreaming", "shell-snapshots"}
-_TOOL_FOLDERS = {".claude", ".codex", ".openclaw"}
+# The parts of each tool's home that hold history. The rest is settings, plugins, to-do lists and caches.
+_TOOL_FOLDERS = {
+    ".claude": ("projects", "memory", "agent-memory"),
+    ".codex": ("sessions", "archived_sessions", "memories"),
+    ".openclaw": ("workspace",),
+}
 _INSTRUCTIONS = {"AGENTS.md", "SOUL.md", "TOOLS.md", "HEARTBEAT.md", "BOOTSTRAP.md", "SKILL.md"}
 _CHATS = re.compile(r"conversations(-\d+)?\.json")
 
@@ -120,7 +126,7 @@ def _in_folder(root: Path) -> Iterator[Found]:
         subfolders[:] = [name for name in subfolders if _is_wanted_folder(name)]
         files += (PurePosixPath(Path(folder, name).relative_to(root).as_posix()) for name in names)
     yield from ((str(error.filename), Unreadable(cause_of(error))) for error in errors)
-    for relative, cause in _sifted(files):
+    for relative, cause in _sifted(files, root.resolve().name):
         path = root / relative
         if cause or not path.is_file():
             yield str(path), Skipped(cause or "not a regular file")
@@ -207,7 +213,14 @@ def _is_wanted_folder(name: str) -> bool:
     return name in _TOOL_FOLDERS or not (name.startswith(".") or name in _UNWANTED_FOLDERS)
 
 
-def _sifted(files: list[PurePosixPath]) -> list[tuple[PurePosixPath, str]]:
+def _is_a_tools_own(parts: tuple[str, ...]) -> bool:
+    return any(
+        folder in _TOOL_FOLDERS and not inner.startswith(_TOOL_FOLDERS[folder])
+        for folder, inner in pairwise(parts)
+    )
+
+
+def _sifted(files: list[PurePosixPath], root_name: str = "") -> list[tuple[PurePosixPath, str]]:
     """The visible files in order, each with the cause for leaving it out, or ""."""
     present = set(files)
     chat_exports = {
@@ -221,6 +234,8 @@ def _sifted(files: list[PurePosixPath]) -> list[tuple[PurePosixPath, str]]:
         suffix = file.suffix.lower()
         if suffix not in _SUFFIXES:
             return "files of other kinds"
+        if _is_a_tools_own((root_name, *file.parts)):
+            return "a tool's settings, plugins and caches"
         if suffix in _PROSE and not chat_exports.isdisjoint(file.parents):
             return "files attached to chats"
         if file.name in _INSTRUCTIONS:

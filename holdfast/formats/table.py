@@ -24,8 +24,10 @@ class Header(NamedTuple):
     def known(self) -> list[str]:
         return [column for column in self.columns if field_named(column)[0]]
 
-    def unknown(self) -> list[str]:
-        return [column for column in self.columns if column and not field_named(column)[0]]
+    def unused(self) -> list[str]:
+        """Columns of no known name, and those for the text that a better name outranks."""
+        outranked = sorted((c for c in self.columns if field_named(c)[0] == "text"), key=field_named)[1:]
+        return [c for c in self.columns if c and (c in outranked or not field_named(c)[0])]
 
 
 def find_header(head: str) -> Header | None:

@@ -3,9 +3,10 @@
 import time
 from collections.abc import Callable
 
+from holdfast.agents.wording import counted
 from holdfast.formats.records import Json
 from holdfast.importing.importer import Rejected
-from holdfast.importing.report import Report, counted
+from holdfast.importing.report import Report
 from holdfast_client import ApiError, Holdfast
 from holdfast_client.client import new_key
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from holdfast.agents.wording import counted
 from holdfast.formats.records import Json
 
 LISTED_FLAWS = 1_000
@@ -76,6 +77,7 @@ class Report:
             "unreadable": self.totals["unreadable"],
             "formats": self.formats,
             "spaces": self.spaces,
+            "sources": self.sources,
             "skipped_by_cause": self.skipped,
             "problems": self.unreadable,
             "notices": self.notices,
@@ -147,11 +149,6 @@ class Report:
         limited = any(figures.get("held") or figures.get("over_ceiling") for figures in self.spaces.values())
         if self.dry_run and not limited and any("room" in figures for figures in self.spaces.values()):
             yield "The daily ceiling will hold nothing back."
-
-
-def counted(count: int, noun: str) -> str:
-    plural = f"{noun[:-1]}ies" if noun.endswith("ry") else f"{noun}s"
-    return f"{count:,} {noun if count == 1 else plural}"
 
 
 def _place(file: str, line: int | None) -> str:

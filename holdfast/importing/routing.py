@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from holdfast.agents.spaces import project_space
+from holdfast.agents.spaces import current_space
 from holdfast.formats.records import Message, Note, Row, digest
 
 _PLAIN_ID = re.compile(r"[\w@+-][\w.@+-]{0,99}")
@@ -39,4 +39,4 @@ def _folder_space(folder: str) -> str:
     if not folder or not folder.isprintable() or len(folder) > 1024:
         return ""
     # A path from Windows would otherwise be resolved against the folder in which the import runs.
-    return project_space(folder if folder.startswith("/") else f"/{folder}")
+    return current_space(folder if folder.startswith("/") else f"/{folder}")

@@ -1,7 +1,6 @@
 """Copies the whole store to one file, and puts such a file back. Both work while the server runs."""
 
 import json
-import os
 import shutil
 import uuid
 import zlib
@@ -9,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from django.apps import apps
@@ -20,6 +18,7 @@ from django.db.models import F, Max, Model
 from django.utils import timezone
 
 from holdfast import __version__
+from holdfast.atomic import replacing
 from memory.db import writing
 from memory.errors import Conflict, Invalid
 from memory.exchange import backup_postgresql, backup_sqlite
@@ -63,17 +62,9 @@ def back_up(path: Path) -> Manifest:
         memories=Memory.objects.filter(state=State.CURRENT).count(),
     )
     engine = backup_sqlite if connection.vendor == "sqlite" else backup_postgresql
-    # Only its owner can read the file, and it takes its name only once it is whole.
-    with NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as partial:
-        try:
-            with ZipFile(partial, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-                archive.writestr(_MANIFEST, json.dumps(asdict(manifest), indent=2))
-                engine.save(archive, _models_by_database(keep_tokens=False))
-            partial.flush()
-            os.fsync(partial.fileno())
-            os.replace(partial.name, path)
-        finally:
-            Path(partial.name).unlink(missing_ok=True)
+    with replacing(path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr(_MANIFEST, json.dumps(asdict(manifest), indent=2))
+        engine.save(archive, _models_by_database(keep_tokens=False))
     return manifest
 
 

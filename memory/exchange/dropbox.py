@@ -4,7 +4,6 @@ A line is named by its claim and its place there, and the inbox takes a name onc
 commit and the clearing doubles nothing, and one before the commit loses nothing.
 """
 
-import time
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
@@ -13,7 +12,7 @@ from holdfast.formats.markdown import DROP_BOX, MIRROR_STATE, dropped_note
 from memory.exchange import claims, mirror
 from memory.intake import inbox
 from memory.intake.drafts import Draft
-from memory.intake.promotion import promote
+from memory.intake.draining import drain
 from memory.intake.remember import submit
 from memory.models.exchange import Mirror
 from memory.models.spaces import Space
@@ -46,13 +45,8 @@ def take_from(registered: Mirror) -> int:
 def take_in_and_promote(registered: Mirror) -> int:
     """For a mirror that is written now, with or without a server: its own lines should be in it."""
     taken = take_from(registered)
-    waiting = inbox.owed().filter(space__name=registered.space_name, writer=WRITER, cause="")
-    deadline = time.monotonic() + PROMOTING_SECONDS
-    while time.monotonic() < deadline and (last := waiting.select_related("space").order_by("id").last()):
-        if claimed := inbox.claim(last.space, up_to=last.id):
-            promote(last.space, claimed)
-        else:
-            time.sleep(0.05)
+    if space := Space.objects.filter(name=registered.space_name).first():
+        drain(space, inbox.owed().filter(space=space, writer=WRITER), PROMOTING_SECONDS)
     return taken
 
 

@@ -10,7 +10,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from holdfast_client.client import Holdfast
-from holdfast_client.errors import ApiError, HoldfastError
+from holdfast_client.errors import HoldfastError
 
 MOST_BYTES = 16 * 1024 * 1024
 ENTRY_BYTES = 1000
@@ -89,7 +89,7 @@ def _attempt(write: Write, deadline: float) -> Result:
     try:
         write.send(write.api.with_options(timeout=seconds))
     except HoldfastError as error:
-        if isinstance(error, ApiError) and not error.is_outage and error.status != 500:
+        if not error.may_clear:
             log.warning("Holdfast refused %s: %s", write.what, error)
             return Result.SETTLED
         log.warning("Holdfast did not take %s, which will be sent again: %s", write.what, error)

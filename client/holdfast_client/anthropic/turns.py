@@ -132,7 +132,7 @@ class Turn:
             )
         except HoldfastError as error:
             log.warning("This turn goes on without memory from %s. %s", space, error)
-            if error.is_outage:
+            if error.may_clear:
                 self._owe_receipt(key, began)
             return Recall(key, "", reached=not error.is_outage)
         if recalled.failed:
