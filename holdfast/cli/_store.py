@@ -1,4 +1,4 @@
-"""What `watch`, `brief`, `doctor` and `sample` share: opening the store, and showing findings."""
+"""What the commands that report on the store share: opening the store, and showing findings."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -33,6 +33,16 @@ def store(as_json: bool = False) -> Iterator[None]:
         give_up(str(error), error.code, as_json)
     except OperationalError as error:
         give_up(f"The database did not answer: {error}", "unavailable", as_json)
+
+
+@contextmanager
+def served_store(as_json: bool = False) -> Iterator[None]:
+    """Like `store`, under the model and the budgets that the server runs with."""
+    with store(as_json):
+        from memory.extraction.setup import adopt_served_options
+
+        adopt_served_options()
+        yield
 
 
 def give_up(message: str, code: str = "invalid", as_json: bool = False) -> NoReturn:

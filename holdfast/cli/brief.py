@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from holdfast.agents.terminal import JsonOption, print_json, say
-from holdfast.cli._store import one_line, say_finding, store
+from holdfast.cli._store import one_line, say_finding, served_store
 from memory.watch.finding import counted
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def brief(
     as_json: JsonOption = False,
 ) -> None:
     """Print the morning brief, as of now."""
-    with store(as_json):
+    with served_store(as_json):
         from memory.predicates.limits import checked_prefix
         from memory.watch.brief import read
 
@@ -62,7 +62,10 @@ def _say_extraction(written: "Brief") -> None:
         say(f"  Conversations waiting: {state.waiting}, parked: {state.parked}.")
     else:
         say("  No model is named.")
-    say(f"  Model calls yesterday: {state.calls_yesterday:,}, with {state.tokens_yesterday:,} tokens.")
+    if state.model or state.calls_yesterday:
+        say(
+            f"  Yesterday: {counted(state.calls_yesterday, 'model call')}, {state.tokens_yesterday:,} tokens."
+        )
 
 
 def _say_learned(heading: str, learned: "list[Learned]", whole: dict[int, str]) -> None:

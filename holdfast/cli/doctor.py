@@ -49,8 +49,10 @@ def _checks(repair: bool) -> Iterator[Check]:
             yield Check(name, "cannot be used", (Finding(name, Severity.PROBLEM, str(stop.code), advice),))
             yield Check("the rest", f"not checked without the {name}", ran=False)
             return
+    from memory.extraction.setup import adopt_served_options
     from memory.watch.checkup import checkup
 
+    adopt_served_options()
     yield from checkup(repair=repair)
 
 

@@ -1,11 +1,15 @@
 """Reads a model's JSON. Nothing that fails here is ever stored."""
 
 import json
+import re
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 Shape = TypeVar("Shape", bound=BaseModel)
+
+# An object, a list of objects, or an empty list on a line of its own. "[1]" in a sentence is none.
+_JSON_START = re.compile(r"\{|\[\s*\{|^\[\s*\]$", re.MULTILINE)
 
 
 class UnreadableAnswer(ValueError):
@@ -31,15 +35,14 @@ def _objects_in(text: str) -> list[Any]:
         text = text.partition("</think>")[2]
     decoder = json.JSONDecoder(strict=False)
     objects = []
-    position = text.find("{")
-    while position >= 0:
+    end = 0
+    while start := _JSON_START.search(text, end):
         try:
-            found, end = decoder.raw_decode(text, position)
+            found, end = decoder.raw_decode(text, start.start())
         except (ValueError, RecursionError):
             # Looking further would find the whole facts inside a cut-off answer and call it done.
             raise UnreadableAnswer("The answer's JSON is broken or incomplete.") from None
         objects.append(_storable(found))
-        position = text.find("{", end)
     return objects
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Any
 
-from memory.extraction.prompts.facts import CATEGORIES, Change, Said
+from memory.extraction.prompts.facts import CATEGORIES, Said
+from memory.extraction.prompts.facts_answer import Change
 from memory.graph.names import MAX_LABEL, MAX_NAME, MAX_PER_MEMORY
 from memory.predicates.limits import EARLIEST
 
@@ -40,7 +41,7 @@ def judged(changes: Sequence[Change], messages: Sequence[Said], shown_ids: Colle
         cited = tuple(said for number, said in by_number.items() if number in change.cites)
         # An id that was not shown is made up, or another space's. The fact itself is still good.
         ends = change.memory_id if change.action != "add" and change.memory_id in shown_ids else None
-        text = "" if change.action == "retire" else " ".join(change.text.split())
+        text = "" if change.action == "retire" else " ".join((change.text or "").split())
         stands = ends is not None if change.action == "retire" else 0 < len(text) <= LONGEST_FACT
         if not (cited and stands):
             continue
@@ -51,14 +52,13 @@ def judged(changes: Sequence[Change], messages: Sequence[Said], shown_ids: Colle
 
 
 def _proposal(change: Change, text: str, ends: int | None, cited: tuple[Said, ...]) -> Proposal:
-    category = change.category.strip().lower()
     questions = dict.fromkeys(" ".join(question.split())[:LONGEST_QUESTION] for question in change.questions)
     return Proposal(
         text=text,
         ends=ends,
         cited=cited,
         at=_dated(change.date, max(said.at for said in cited)),
-        category=category if category in CATEGORIES else "other",
+        category=change.category if change.category in CATEGORIES else "other",
         about=_about(change),
         questions=tuple(filter(None, questions))[:QUESTIONS],
     )

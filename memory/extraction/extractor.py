@@ -12,7 +12,7 @@ from memory.errors import NotFound
 from memory.extraction import gateway, ledger, pauses
 from memory.extraction.changes import Proposal, judged
 from memory.extraction.handover import hand_over
-from memory.extraction.prompts import facts
+from memory.extraction.prompts import facts, facts_answer
 from memory.extraction.related import related_to
 from memory.extraction.windows import WINDOW, Window, next_window
 from memory.intake.remember import settle
@@ -46,7 +46,7 @@ def extract_window(stretch_id: int, held: Held) -> bool:
     request = facts.request(window.said, window.earlier, known)
     if not held.renew():
         return True
-    answers = gateway.ask_for(facts.Answer, purpose, request, stretch.space_id)
+    answers = gateway.ask_for(facts_answer.Answer, purpose, request, stretch.space_id)
     if isinstance(answers, Failure):
         _note_failure(stretch, window, purpose, answers)
         return answers.kind is Kind.INPUT
@@ -111,7 +111,7 @@ def _note_failure(stretch: Stretch, window: Window, purpose: Purpose, failure: F
     if failure.kind is Kind.INPUT or failure.trouble is Trouble.TIMEOUT:
         noted["window"] = window.size // 2
     if failure.kind is Kind.INPUT:
-        head = window.messages[window.said[0].number].position
+        head = window.messages[1].position
         noted |= {
             "attempts": stretch.attempts + 1,
             # Halving goes on until one message is left, so that the operator is shown the culprit.

@@ -39,7 +39,9 @@ def ask(
     with ExitStack() as held:
         if not _take_slot(purpose, held):
             return Failure(Trouble.BUSY, "As many model calls are under way as the cap allows.")
-        pause = pauses.model_pause()
+        # A score runs in the operator's shell, on a model and key that may not be the server's.
+        shares_the_pause = purpose is not Purpose.SCORE
+        pause = pauses.model_pause() if shares_the_pause else None
         if pause and not _may_probe(held):
             return pauses.failure_of(pause)
         call = spend.reserve(purpose, _estimate(request), space_id)
@@ -52,7 +54,7 @@ def ask(
             # Only a probe ends a pause: a call that began before the limit proves nothing.
             if pause:
                 pauses.resume_model()
-        elif answer.trouble is not Trouble.TIMEOUT or timeout == usual_timeout:
+        elif shares_the_pause and (answer.trouble is not Trouble.TIMEOUT or timeout == usual_timeout):
             # One caller's hurry is no reason for everyone to wait.
             pauses.pause_model(answer)
         return answer

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from django.utils import timezone
 
-from memory.extraction import pauses
+from memory.extraction import pauses, spend
 from memory.extraction.gateway import NotAnswered
 from memory.extraction.setup import named_model
 from memory.predicates.failures import ADVICE, Failure, Kind, Trouble
@@ -45,7 +45,7 @@ def model_health() -> ModelHealth:
         return ModelHealth("", ModelState.OFF, "no model is named")
     pause = pauses.model_pause() or pauses.budget_pause(Budget.DAILY)
     if pause is None:
-        return ModelHealth(model, ModelState.OK, "working")
+        return ModelHealth(model, ModelState.OK, "working" if spend.has_called(model) else "not called yet")
     failure = pauses.failure_of(pause)
     advice = ADVICE.get(failure.trouble, "")
     if timezone.now() - pause.since > LONG_OUTAGE:

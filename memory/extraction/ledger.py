@@ -13,10 +13,11 @@ from django.utils import timezone
 from memory.db import writing
 from memory.extraction import enrolment, pauses
 from memory.extraction.health import waiting_until, words_for
-from memory.extraction.setup import lock_setup, named_model
+from memory.extraction.setup import lock_setup, named_model, record_options, served_options
 from memory.models.inbox import InboxEntry
-from memory.models.ledger import ModelSetup, Pause, Stretch
+from memory.models.ledger import Pause, Stretch
 from memory.models.spaces import Space
+from memory.predicates.due import has_lasted
 from memory.predicates.model_budget import Budget
 from memory.signals import wake
 
@@ -62,10 +63,10 @@ class LedgerRow:
 
 def note_start() -> None:
     """The server is starting. What came before a model was named is history, enrolled yet or not."""
-    if named_model() and not ModelSetup.objects.exclude(model="").exists():
+    if named_model() and not served_options().get("model"):
         enrolment.enrol_all(None, live=False)
     with writing():
-        ModelSetup.objects.filter(id=lock_setup().id).update(model=named_model())
+        record_options()
         pauses.probe_now()
 
 
@@ -114,9 +115,11 @@ def ready(limit: int) -> list[Stretch]:
         .annotate(space_turn=Subquery(last_turn.values("tried_at")[:1]))
     )
     in_turn = (F("space_turn").asc(nulls_first=True), F("tried_at").asc(nulls_first=True), "id")
-    return list(stretches.filter(history=False).order_by(*in_turn)[:limit]) or list(
-        stretches.filter(history=True).order_by("-last_said_at", "id")[:limit]
-    )
+    if live := list(stretches.filter(history=False).order_by(*in_turn)[:limit]):
+        return live
+    # Probes take turns too: one conversation that always breaks the server must not keep the pause alive.
+    probing = [F("tried_at").asc(nulls_first=True)] if pauses.model_pause() else []
+    return list(stretches.filter(history=True).order_by(*probing, "-last_said_at", "id")[:limit])
 
 
 def state_counts(space: Space | None = None) -> dict[str, int]:
@@ -169,14 +172,14 @@ def _with_states(space: Space | None) -> QuerySet[Any]:
     due = (
         Q(history=True)
         | Q(position__lt=F("flush_to"))
-        | Q(conversation__live_at__lte=now - quiet)
-        | Q(owed_since__lte=now - max(quiet, LONGEST_GATHERING))
+        | has_lasted("conversation__live_at", now, quiet)
+        | has_lasted("owed_since", now, max(quiet, LONGEST_GATHERING))
     )
     first_match = [
         (~UNFINISHED, LedgerState.DONE),
         (Q(wanted=False), LedgerState.HISTORY),
         (Q(parked=True), LedgerState.PARKED),
-        (Q(history__in=held) | Q(retry_at__gt=now), LedgerState.WAITING),
+        (Q(history__in=held) | Q(retry_at__range=(now, now + LONGEST_GATHERING)), LedgerState.WAITING),
         (due, LedgerState.READY),
     ]
     rank = Case(

@@ -17,7 +17,8 @@ logger = logging.getLogger(__name__)
 MODEL = "model"
 # Stated reset times can be wrong, so even a pause with one is probed this often.
 LONGEST_WAIT = timedelta(minutes=15)
-LONGEST_WAIT_FOR_A_PERSON = timedelta(minutes=5)
+# A call that is turned away costs nothing, and whoever has just fixed the cause is watching.
+LONGEST_WAIT_FOR_A_PERSON = timedelta(minutes=1)
 FIRST_WAIT = timedelta(seconds=5)
 FIRST_WAIT_AT_A_LIMIT = timedelta(minutes=1)
 
@@ -28,7 +29,8 @@ def model_pause() -> Pause | None:
 
 def budget_pause(budget: Budget) -> Pause | None:
     """It ends at midnight, or as soon as the budget is changed."""
-    return Pause.objects.filter(scope=budget, setting=str(budget.limit), until__gt=timezone.now()).first()
+    tonight = next_midnight(timezone.now())
+    return Pause.objects.filter(scope=budget, setting=str(budget.limit), until=tonight).first()
 
 
 def is_due(pause: Pause) -> bool:
@@ -55,7 +57,8 @@ def pause_model(failure: Failure) -> None:
         if earlier and _hides_what_a_person_must_do(failure, failure_of(earlier)):
             failure = failure_of(earlier)
         same = earlier if earlier and earlier.cause == failure.trouble else None
-        failures = earlier.failures + 1 if earlier else 1
+        # Probes on the way to a stated reset must not lengthen the wait for one that runs a little late.
+        failures = earlier.failures + 1 if earlier and not earlier.until else 1
         Pause(
             scope=MODEL,
             setting=named_model(),

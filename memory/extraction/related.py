@@ -9,7 +9,8 @@ from memory.recall.ask import Ask, Filter
 from memory.recall.profiles import Profile
 from memory.recall.search import search
 
-RELATED = Profile("related", budget=8_000, limit=8, snippet=400, timeout=10.0)
+# Patient, since a search that gave up would hide from the model the memory that it should correct.
+RELATED = Profile("related", budget=8_000, limit=8, snippet=400, timeout=600.0)
 STATEMENTS = Filter(kind=(Kind.NOTE.value, Kind.FACT.value))
 QUERY_LENGTH = 600
 QUERIES = 16

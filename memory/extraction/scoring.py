@@ -12,11 +12,12 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from memory.errors import Invalid
 from memory.extraction import gateway
 from memory.extraction.changes import Proposal, judged
-from memory.extraction.prompts import facts
+from memory.extraction.prompts import facts, facts_answer
 from memory.predicates.failures import Failure, Kind
 from memory.predicates.model_budget import Purpose
 
 SHIPPED_SET = Path(__file__).with_name("labelled_set.jsonl")
+COUNTS = ("expected", "found", "proposed", "unlabelled", "junk", "wrongly_ended", "refused")
 
 
 class _Strict(BaseModel):
@@ -79,7 +80,7 @@ def score_each(examples: list[Example]) -> Iterator[Score | Failure]:
             for number, (role, text) in enumerate(example.messages, start=1)
         ]
         known = [facts.Known(memory_id, example.at, text) for memory_id, text in example.memories.items()]
-        answers = gateway.ask_for(facts.Answer, Purpose.SCORE, facts.request(messages, [], known))
+        answers = gateway.ask_for(facts_answer.Answer, Purpose.SCORE, facts.request(messages, [], known))
         if not isinstance(answers, Failure):
             changes = [change for answer in answers for change in answer.changes]
             yield _score(example, judged(changes, messages, example.memories), len(changes))
@@ -88,6 +89,11 @@ def score_each(examples: list[Example]) -> Iterator[Score | Failure]:
         else:
             yield answers
             return
+
+
+def totals_of(scores: list[Score]) -> dict[str, int]:
+    totals = {name: sum(getattr(each, name) for each in scores) for name in COUNTS}
+    return totals | {"unusable_answers": sum(bool(each.failure) for each in scores)}
 
 
 def _score(example: Example, proposals: list[Proposal], proposed: int) -> Score:

@@ -1,8 +1,13 @@
 """Which model is named, and the lock that all its callers share."""
 
+from dataclasses import replace
+from typing import Any
+
 from django.conf import settings
 
 from memory.models.ledger import ModelSetup
+
+RECORDED_OPTIONS = ("model", "daily_tokens", "history_tokens", "quiet_seconds")
 
 
 def named_model() -> str:
@@ -17,3 +22,18 @@ def lock_setup() -> ModelSetup:
 def lease_seconds() -> int:
     """Long enough for one call and the work around it."""
     return int(settings.HOLDFAST.model_timeout) + 60
+
+
+def record_options() -> None:
+    """Inside a transaction, as the server starts."""
+    options = {name: getattr(settings.HOLDFAST, name) for name in RECORDED_OPTIONS}
+    ModelSetup.objects.filter(id=lock_setup().id).update(options=options)
+
+
+def served_options() -> dict[str, Any]:
+    return ModelSetup.objects.values_list("options", flat=True).first() or {}
+
+
+def adopt_served_options() -> None:
+    """For a command that reports and calls no model. Its shell may name none while the server's is paused."""
+    settings.HOLDFAST = replace(settings.HOLDFAST, **served_options())

@@ -49,6 +49,11 @@ def today() -> list[BudgetUse]:
     return [BudgetUse(budget.value, spent.of(budget), budget.limit) for budget in Budget]
 
 
+def has_called(model: str) -> bool:
+    latest = ModelCall.objects.exclude(purpose=Purpose.SCORE).order_by("-id").first()
+    return latest is not None and latest.model == model
+
+
 def reserve(purpose: Purpose, tokens: int, space_id: int | None) -> ModelCall | Deferred:
     """Books a call's estimated input under the lock, so that parallel calls cannot share one remainder."""
     with writing():

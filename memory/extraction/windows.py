@@ -31,7 +31,7 @@ class Window:
     position: int
     offset: int
     said: list[Said] = field(default_factory=list)
-    # The stored messages, by the number under which the model sees them.
+    # The stored messages, by the number under which the model sees them. Each window counts from 1.
     messages: dict[int, Message] = field(default_factory=dict)
     earlier: list[Said] = field(default_factory=list)
     size: int = 0
@@ -56,8 +56,9 @@ def next_window(stretch: Stretch) -> Window:
         piece = _first_piece(rest, max(limit - MESSAGE_OVERHEAD, SMALLEST_PIECE))
         if not window.said:
             window.earlier = _earlier(stretch, message, words[:start])
-        window.said.append(_said(message, piece))
-        window.messages[message.position + 1] = message
+        number = len(window.said) + 1
+        window.said.append(_said(message, piece, number))
+        window.messages[number] = message
         window.size += len(piece) + MESSAGE_OVERHEAD
         if len(piece) < len(rest):
             window.position, window.offset = message.position, start + len(piece)
@@ -104,7 +105,5 @@ def _earlier(stretch: Stretch, first: Message, already_read: str) -> list[Said]:
     return [_said(message, words[-EARLIER_LENGTH:]) for message, words in context if words.strip()]
 
 
-def _said(message: Message, text: str) -> Said:
-    return Said(
-        message.position + 1, message.role, message.name, timezone.localtime(message.at), text.strip()
-    )
+def _said(message: Message, text: str, number: int = 0) -> Said:
+    return Said(number, message.role, message.name, timezone.localtime(message.at), text.strip())

@@ -30,14 +30,6 @@ def backlog(space: Space) -> int:
     return _unseen(GraphProgress.objects.filter(space=space).first() or GraphProgress(space=space)).count()
 
 
-def rebuild(space: Space) -> None:
-    """Throws the graph away. The next rounds build it again."""
-    with writing():
-        spaces.lock(space.id)
-        Entity.objects.filter(space=space).delete()
-        GraphProgress.objects.filter(space=space).delete()
-
-
 def forget(space_id: int, memory_ids: tuple[int, ...]) -> None:
     """For erased memories, at once: their names go, and so does any dossier that they could have fed."""
     for first in range(0, len(memory_ids), BATCH):

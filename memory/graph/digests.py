@@ -11,13 +11,14 @@ from memory.graph.dossiers import FEWEST_STATEMENTS
 from memory.models.graph import Entity
 from memory.models.memories import Memory
 from memory.models.spaces import Space
+from memory.predicates.due import has_lasted
 
 # Facts come in bursts, and each digest costs a call.
 SETTLING = timedelta(minutes=30)
 
 
 def next_owed() -> Entity | None:
-    owed = Entity.objects.filter(digest_owed_since__lte=timezone.now() - SETTLING)
+    owed = Entity.objects.filter(has_lasted("digest_owed_since", timezone.now(), SETTLING))
     return owed.filter(memories__gte=FEWEST_STATEMENTS).order_by("-memories", "id").first()
 
 

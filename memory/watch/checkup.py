@@ -2,6 +2,7 @@
 
 import fcntl
 import shutil
+import time
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import timedelta
@@ -18,13 +19,14 @@ from memory.index import embedder, health, language, reranker
 from memory.lanes.report import report
 from memory.models.spaces import DailyLog, Space
 from memory.sample.mark import sample_space
-from memory.watch import findings, pipeline, switch, webhook
+from memory.watch import findings, pipeline, switch
 from memory.watch.finding import Check, Finding, Severity, counted
 
 LITTLE_DISK = 500 * 2**20
 PRIVATE_FILES = ("", "token", "secret-key")
 # Workers finish some job far more often than this, so the doctor need not wait for one to count as stopped.
 QUIET_WORKERS = timedelta(seconds=90)
+STARTING_SECONDS = 20
 
 # What a check looked at, and what it found.
 Looked = tuple[str, Iterable[Finding]]
@@ -95,28 +97,36 @@ def _models() -> Check:
 
 
 def _workers() -> Looked:
+    # `holdfast up` answers requests a moment before its jobs have all had their first round.
+    deadline = time.monotonic() + STARTING_SECONDS
+    while _embedded_server_runs() and _workers_look_stopped() and time.monotonic() < deadline:
+        time.sleep(0.25)
     beats = heartbeats()
     found = [*pipeline.of_jobs(), *pipeline.of_inbox()]
     if not beats:
         return "none has run", [replace(each, severity=Severity.PROBLEM) for each in found]
+    if (_workers_look_stopped() or _embedded_server_runs() is False) and not any(b.stopped for b in beats):
+        found.append(Finding("jobs", Severity.PROBLEM, "No worker is running.", pipeline.START_WORKERS))
     quiet = timezone.now() - max(beat.finished_at for beat in beats)
-    if (quiet > QUIET_WORKERS or _embedded_server_is_down()) and not any(beat.stopped for beat in beats):
-        sentence = "No worker is running."
-        found.append(Finding("jobs", Severity.PROBLEM, sentence, pipeline.START_WORKERS))
     return f"{counted(len(beats), 'job')}, the latest finished {quiet.total_seconds():,.0f} s ago", found
 
 
-def _embedded_server_is_down() -> bool:
-    """`holdfast up` holds this lock for as long as it runs."""
+def _workers_look_stopped() -> bool:
+    beats, lately = heartbeats(), timezone.now() - QUIET_WORKERS
+    return any(beat.stopped for beat in beats) or not any(beat.finished_at > lately for beat in beats)
+
+
+def _embedded_server_runs() -> bool | None:
+    """None in a deployment. `holdfast up` holds this lock for as long as it runs."""
     path = settings.HOLDFAST.home / "server.lock"
     if settings.HOLDFAST.redis_url or not path.exists():
-        return False
+        return None
     with path.open() as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
         except BlockingIOError:
-            return False
-    return True
+            return True
+    return False
 
 
 def _index(repair: bool) -> Looked:
@@ -169,12 +179,11 @@ def _extraction() -> Looked:
 
 def _watch() -> Looked:
     watched = switch.switched_on().count()
-    summary = f"{counted(watched, 'space')} watched, {'a' if webhook.configured() else 'no'} webhook"
     found = [*findings.of_watches(), *findings.of_webhook()]
     if not watched:
         advice = "`holdfast watch on --space NAME` starts a watch."
         found.append(Finding("no-watch", Severity.NOTE, "Worse recall would go unnoticed.", advice))
-    return summary, found
+    return f"{counted(watched, 'space')} watched", found
 
 
 def _sample_as_notes(found: Iterable[Finding]) -> tuple[Finding, ...]:

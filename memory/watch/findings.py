@@ -116,8 +116,7 @@ def of_mirrors(prefix: str = "") -> Iterator[Finding]:
 
 
 def of_webhook() -> Iterator[Finding]:
-    stuck = AlertMessage.objects.exclude(error="").order_by("id").first()
-    if stuck and webhook.configured():
+    if stuck := AlertMessage.objects.exclude(error="").order_by("id").first():
         waiting = counted(AlertMessage.objects.count(), "message waits", "messages wait")
         sentence = f"The webhook does not take alerts ({stuck.error}). {waiting}."
         advice = "Check `HOLDFAST_WEBHOOK_URL`. Delivery is tried again by itself."

@@ -10,6 +10,7 @@ from memory.db import writing
 from memory.heartbeats import heartbeats
 from memory.leases import lease
 from memory.models.watch import KeptBrief, Watch
+from memory.predicates.due import has_come
 from memory.watch import alerts, brief, journal, switch, webhook
 from memory.watch.findings import findings
 
@@ -58,7 +59,7 @@ def send_alerts() -> bool:
 
 
 def _due() -> QuerySet[Watch]:
-    return switch.switched_on().filter(due_at__lte=timezone.now())
+    return switch.switched_on().filter(has_come("due_at", timezone.now(), BETWEEN_RUNS))
 
 
 def _move_due(watch: Watch, moment: datetime) -> bool:

@@ -8,7 +8,6 @@ from memory.db import writing
 from memory.erased import Erased
 from memory.models.memories import Memory, State
 from memory.models.watch import Alert, KeptBrief, Question, Watch
-from memory.sample.removal import purge_turns
 from memory.watch.evidence import latest_revision
 
 BATCH = 500
@@ -18,7 +17,6 @@ BRIEF_PARTS = ("findings", "watches", "learned", "learned_today")
 def purge(erased: Erased) -> None:
     if erased.whole_space:
         _forget_space(erased)
-        purge_turns(erased)
         return
     questions = Question.objects.filter(watch__space_id=erased.space_id)
     # A question from a turn repeats that turn's words, which may be the very ones that were erased.

@@ -17,6 +17,7 @@ from django.utils import timezone
 from memory.db import writing
 from memory.models.watch import Alert, AlertMessage
 from memory.outcomes import Done, Failed
+from memory.predicates.due import has_come
 
 FINDING_KEY = "webhook"
 TIMEOUT_SECONDS = 10
@@ -61,10 +62,16 @@ def message(alert: Alert, event: str, now: datetime) -> dict[str, Any]:
 def deliver_next() -> bool:
     """Send the oldest message if it is due, and say whether it left the queue. The caller holds the lease."""
     owed = AlertMessage.objects.order_by("id").first()
-    if owed is None or owed.due_at > timezone.now() or not configured():
+    if owed is None:
+        return False
+    if not configured():  # The webhook was taken away, and nobody waits for these.
+        with writing():
+            AlertMessage.objects.all().delete()
+        return False
+    same = AlertMessage.objects.filter(id=owed.id)
+    if not same.filter(has_come("due_at", timezone.now(), LONGEST_WAIT)).exists():
         return False
     outcome = post(owed.body)
-    same = AlertMessage.objects.filter(id=owed.id)
     with writing():
         attempts = owed.attempts + 1
         if isinstance(outcome, Done) or (outcome.cause in REFUSALS and _holds_up_others(owed, attempts)):

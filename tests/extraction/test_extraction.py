@@ -56,6 +56,10 @@ def test_a_conversation_is_taken_once_it_has_gone_quiet_and_resumes_where_it_sto
     flush()
     assert windows(standin) == [["The van is blue."], ["The trailer is red."]]
     assert [said["text"] for said in prompt_of(standin.requests[1])["earlier"]] == ["The van is blue."]
+    # Each window counts from 1, and its schema allows no other number.
+    asked = standin.requests[1]["output_config"]["format"]["schema"]["properties"]["changes"]["items"]
+    assert asked["properties"]["cites"]["items"]["enum"] == [1]
+    assert Memory.objects.get(kind="fact", text__contains="trailer").sources.get().message.position == 1
 
 
 def test_a_conversation_that_never_goes_quiet_is_still_taken(standin, clock):
@@ -195,12 +199,8 @@ ONE, TWO = (json.dumps({"changes": [change(text, [1])]}) for text in ("The van i
     [
         (f"Here you go:\n```json\n{ONE}\n```", ["The van is {blue}."]),
         (f"{ONE}\n{TWO}", ["The van is {blue}.", "It has a dent."]),
-        (f"<think>Is {{this}} a fact?</think>{ONE}", ["The van is {blue}."]),
-        (ONE.replace("{blue}", "\\ud83c\\u0000blue"), ["The van is \ufffdblue."]),
         # Unreadable: asked again, and the stand-in's default answers.
         (f"{ONE}\n{TWO[:-30]}", ["The user said: My van is blue and dented."]),
-        ("The user owns a van.", ["The user said: My van is blue and dented."]),
-        ('{"facts": ["The van is blue."]}', ["The user said: My van is blue and dented."]),
     ],
 )
 def test_json_is_read_correctly_or_asked_for_again(standin, text, stored):

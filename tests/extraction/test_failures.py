@@ -12,7 +12,7 @@ from memory.predicates.reset_times import stated_reset
 from tests.support.anthropic_standin import MODEL, Answer, fails, says
 
 NOW = datetime(2026, 1, 28, 22, 0, tzinfo=UTC)  # A Wednesday.
-REQUEST = Request("Be brief.", [{"role": "user", "content": "Grüß dich"}], 100, facts.SCHEMA)
+REQUEST = Request("Be brief.", [{"role": "user", "content": "Grüß dich"}], 100, facts.schema_for([1]))
 
 
 def at(month, day, hour, minute=0, zone="UTC"):
@@ -175,6 +175,7 @@ REGAIN = "You will regain access on 2026-02-01 at 00:00 UTC."
         (fails(400, INVALID, "messages.0: odd"), "rejected", None),
         (fails(413, "request_too_large", "Big"), "too_large", None),
         (says('{"changes": []}', "max_tokens"), "cut_off", None),
+        (says("You've hit your session limit · resets 11pm"), "usage_limit", at(1, 28, 23)),
         (says("", "refusal"), "refusal", None),
         (says("", "model_context_window_exceeded"), "too_large", None),
         (says("", "schema_enforcement_failed"), "invalid_output", None),
@@ -184,6 +185,16 @@ def test_the_real_sdk_fails_once_and_is_classified(standin, answer, trouble, unt
     standin.script(answer)
     failure = failure_from(AnthropicApi(MODEL))
     assert (failure.trouble, failure.until, len(standin.requests)) == (trouble, until, 1)
+
+
+@pytest.mark.parametrize(
+    ("usage", "tokens"),
+    [(None, 0), ("none", 0), ({"input_tokens": "7"}, 0), ({"input_tokens": 2**40}, 10**9)],
+)
+def test_a_server_may_report_its_usage_badly(standin, usage, tokens):
+    standin.script(Answer(200, {"content": [{"type": "text", "text": "Yes."}], "usage": usage}))
+    reply = AnthropicApi(MODEL).complete(REQUEST, 30)
+    assert (reply.text, reply.input_tokens) == ("Yes.", tokens)
 
 
 def test_without_a_key_nothing_is_sent(standin, monkeypatch):

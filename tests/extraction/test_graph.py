@@ -13,7 +13,7 @@ from memory.graph.names import named_in
 from memory.graph.purge import purge
 from memory.graph.widen import widen
 from memory.intake import changes, erasure
-from memory.models.graph import Entity
+from memory.models.graph import Entity, GraphProgress
 from memory.recall import profiles
 from memory.recall.ask import Ask
 from memory.recall.turn import recall
@@ -116,7 +116,8 @@ def test_one_generation_larger_than_a_batch_is_taken_in_whole_and_can_be_rebuilt
     say(*(f"Crate {number} holds [[Glaze]]." for number in range(13)))
     work()
     assert names() == {"Glaze": 13}
-    building.rebuild(home())
+    Entity.objects.all().delete()
+    GraphProgress.objects.all().delete()
     assert building.backlog(home()) == 13
     work()
     assert (names(), list(building.spaces_behind())) == ({"Glaze": 13}, [])

@@ -9,8 +9,11 @@ from memory.extraction import gateway, history, jobs, ledger, pauses, spend
 from memory.extraction.health import model_health
 from memory.leases import acquire
 from memory.models.ledger import Stretch
+from memory.models.watch import Alert
 from memory.predicates.failures import Failure, Trouble
 from memory.predicates.model_budget import Purpose
+from memory.watch import alerts
+from memory.watch.findings import of_extraction
 from tests.support.anthropic_standin import MODEL, change, fails, plausible, says
 from tests.support.extraction_steps import drain, facts, flush, home, say, windows, work
 
@@ -36,12 +39,13 @@ def sit_out_the_night(clock, caplog):
     seen = set()
     for _ in range(27):
         flush()
+        alerts.follow(list(of_extraction()))
         health = model_health()
         seen.add((health.state, health.headline, health.since))
         clock.forward(minutes=10)
     assert [(state, headline) for state, headline, _ in seen] == [("waiting", "waiting until 06:30")]
     assert [record.levelname for record in caplog.records if "extraction" in record.name] == ["INFO"]
-    assert facts() == []
+    assert (facts(), Alert.objects.count()) == ([], 0)
     assert set(Stretch.objects.values_list("position", "attempts")) == {(0, 0)}
 
 
@@ -74,6 +78,33 @@ def test_the_bad_night_with_the_cli(claude, clock, caplog):
     assert (facts(), ledger.owed(home())) == (["A pump was serviced."], (0, 0))
 
 
+def test_a_reset_that_runs_late_is_probed_again_soon(standin, clock):
+    clock.set("2026-03-11T05:30Z")
+    standin.default = fails(400, "invalid_request_error", LIMIT)
+    say("The van is blue.")
+    for _ in range(4):
+        flush()
+        clock.forward(minutes=15, seconds=10)
+    flush()
+    standin.reset()
+    clock.forward(minutes=1)
+    work()
+    assert len(facts()) == 1
+
+
+def test_history_that_breaks_the_server_does_not_hold_up_the_rest(standin, clock):
+    broken = fails(500, "api_error", "Failed to parse input")
+    standin.default = lambda request: broken if "poison" in str(request) else plausible(request)
+    say("The fair was wet.", conversation="older", at="2021-06-01T00:00Z", bulk=True)
+    say("This poison breaks it.", conversation="newer", at="2022-06-01T00:00Z", bulk=True)
+    work()
+    history.start()
+    for _ in range(2):
+        work()
+        clock.forward(minutes=1)
+    assert facts() == ["The user said: The fair was wet."]
+
+
 def test_a_limit_is_reported_as_deferred_and_a_wrong_reset_time_is_found_out(standin, clock):
     standin.script(fails(429, "rate_limit_error", "Slow down", retry_after=86_400 * 3))
     say("The van is blue.")
@@ -91,6 +122,7 @@ def test_a_bad_key_alerts_once_and_resumes_when_fixed(standin, clock, caplog, mo
     say("The van is blue.")
     for _ in range(4):
         flush()
+        alerts.follow(list(of_extraction()))
         clock.forward(minutes=6)
     pauses.pause_model(Failure(Trouble.UNREACHABLE, "A probe met a dead network."))
     health = model_health()
@@ -102,7 +134,9 @@ def test_a_bad_key_alerts_once_and_resumes_when_fixed(standin, clock, caplog, mo
     monkeypatch.setenv("ANTHROPIC_API_KEY", standin.environment()["ANTHROPIC_API_KEY"])
     ledger.note_start()
     work()
+    alerts.follow(list(of_extraction()))
     assert (model_health().state, len(facts())) == ("ok", 1)
+    assert Alert.objects.get().resolved_at
 
 
 def test_a_pause_is_probed_even_when_nothing_is_owed(standin, clock):

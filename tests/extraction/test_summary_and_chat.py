@@ -106,7 +106,8 @@ def test_going_on_with_a_conversation_uses_memory_at_every_turn_and_leaves_recei
     say("Good morning. Your report is ready.", role="assistant")
     conversation = Conversation.objects.get()
     replies = [go_on(conversation, text) for text in ("Where is the van?", "Where is the van parked, again?")]
-    assert ["behind the shed" in request["system"] for request in standin.requests] == [True, True]
+    assert ["behind the shed" in each["messages"][-1]["content"] for each in standin.requests] == [True, True]
+    assert not Message.objects.filter(text__contains="shed").exists()
     assert [TurnReceipt.objects.get(id=reply.receipt_id).lane for reply in replies] == ["console"] * 2
     roles = Message.objects.order_by("position").values_list("role", flat=True)
     assert list(roles) == ["assistant", "user", "assistant", "user", "assistant"]

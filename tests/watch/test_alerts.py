@@ -114,6 +114,15 @@ def test_a_webhook_that_is_set_later_hears_of_what_is_open(receiver, options):
     assert receiver.authorization == "Basic YW5uOnBAc3M="
 
 
+def test_a_webhook_that_is_taken_away_leaves_no_finding(receiver, options):
+    receiver.statuses = [503]
+    tick(TROUBLE)
+    options(webhook_url="")
+    assert len(list(of_webhook())) == 1  # As a shell without the server's settings sees it.
+    tick(TROUBLE)
+    assert list(of_webhook()) == []
+
+
 def test_a_lanes_name_cannot_mention_a_channel(receiver):
     tick(replace(TROUBLE, sentence="Lane <!channel> is starved."))
     assert "&lt;!channel&gt;" in receiver.bodies[0]["text"]

@@ -1,5 +1,6 @@
 """The watch, brief and doctor as an operator or a CI job meets them."""
 
+import fcntl
 import json
 import os
 import subprocess
@@ -84,6 +85,13 @@ def test_the_api_holds_a_token_to_its_grant(armed):
 def test_the_doctor_passes_a_healthy_store(healthy, cli):
     result = cli("doctor")
     assert (result.exit_code, result.stdout.splitlines()[-1]) == (0, "No problems.")
+
+
+def test_the_doctor_waits_for_the_workers_of_a_server_that_is_starting(space, cli, monkeypatch):
+    monkeypatch.setattr("memory.watch.checkup.time.sleep", lambda _: heartbeats.record("flush", 2, 0.1))
+    with (settings.HOLDFAST.home / "server.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        assert statuses(cli("doctor", "--json"))["workers"] == "ok"
 
 
 def test_the_doctor_repairs_what_is_derived(healthy, cli):

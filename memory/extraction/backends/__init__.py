@@ -5,6 +5,9 @@ from typing import Any, Protocol
 
 from memory.predicates.failures import Symptom
 
+# Two of these still fit in the database's integer.
+MOST_TOKENS = 10**9
+
 
 @dataclass(frozen=True)
 class Request:
@@ -26,3 +29,16 @@ class Reply:
 
 class Backend(Protocol):
     def complete(self, request: Request, timeout: float) -> Reply: ...
+
+
+def reply_costing(usage: object) -> Reply:
+    """From the `usage` that both back ends report. A figure that makes no sense counts as unreported."""
+
+    def count(*names: str) -> int:
+        figures = [usage.get(name) for name in names] if isinstance(usage, dict) else []
+        return min(sum(each for each in figures if isinstance(each, int) and each > 0), MOST_TOKENS)
+
+    return Reply(
+        input_tokens=count("input_tokens", "cache_creation_input_tokens"),
+        output_tokens=count("output_tokens"),
+    )

@@ -10,11 +10,11 @@ from typing import Any
 import anthropic
 from anthropic.types import Message
 
-from memory.extraction.backends import Reply, Request
-from memory.predicates.failures import Symptom, Trouble, is_usable
+from memory.extraction.backends import Reply, Request, reply_costing
+from memory.predicates.failures import Symptom, Trouble, is_limit_notice, is_usable
 
 DEFAULT_URL = "https://api.anthropic.com"
-_SCHEMA_UNKNOWN = re.compile(r"output_config|output format|structured output", re.IGNORECASE)
+_SCHEMA_UNKNOWN = re.compile(r"output_config|output.format|structured output|schema", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,8 @@ class AnthropicApi:
             message = None
         if not isinstance(message, Message) or not isinstance(message.content, list):
             return _failed(f"{client.base_url.host} did not answer with a message.", Trouble.BACKEND_BROKEN)
-        return _reply_of(message)
+        # As plain data: the SDK does not check what another server sent against its types.
+        return _reply_of(message.to_dict(warnings=False))
 
 
 @lru_cache(maxsize=1)
@@ -63,16 +64,14 @@ def _client(key: str, base_url: str) -> anthropic.Anthropic:
     return anthropic.Anthropic(api_key=key, base_url=base_url, max_retries=0)
 
 
-def _reply_of(message: Message) -> Reply:
-    usage = message.usage.model_dump() if message.usage else {}
-    reply = Reply(
-        input_tokens=(usage.get("input_tokens") or 0) + (usage.get("cache_creation_input_tokens") or 0),
-        output_tokens=usage.get("output_tokens") or 0,
-    )
-    if not is_usable(message.stop_reason):
-        stop = str(message.stop_reason)
+def _reply_of(message: dict[str, Any]) -> Reply:
+    reply = reply_costing(message.get("usage"))
+    if not is_usable(stop := str(message.get("stop_reason"))):
         return replace(reply, symptom=Symptom(f"The answer stopped with {stop}.", code=stop))
-    return replace(reply, text="".join(block.text for block in message.content if block.type == "text"))
+    blocks = [block for block in message["content"] if isinstance(block, dict)]
+    text = "".join(str(block.get("text") or "") for block in blocks if block.get("type") == "text")
+    # A proxy in front of a subscription passes its limit notice on as an answer.
+    return replace(reply, symptom=Symptom(text)) if is_limit_notice(text) else replace(reply, text=text)
 
 
 def _symptom_of(error: anthropic.APIStatusError) -> Symptom:

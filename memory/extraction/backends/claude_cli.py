@@ -10,7 +10,7 @@ import tempfile
 from dataclasses import dataclass, replace
 from typing import Any
 
-from memory.extraction.backends import Reply, Request
+from memory.extraction.backends import Reply, Request, reply_costing
 from memory.predicates.failures import Symptom, Trouble, is_limit_notice, is_usable
 
 # Hooks that an administrator manages survive every flag below. Ours see this variable and do nothing.
@@ -89,11 +89,7 @@ def _reply_of(finished: subprocess.CompletedProcess[str]) -> Reply:
         evident = Trouble.PROCESS_CAP if status < 0 or status in KILLED else None
         return Reply(symptom=Symptom(said or f"`claude` exited with status {status}.", evident=evident))
 
-    usage = result.get("usage") or {}
-    reply = Reply(
-        input_tokens=(usage.get("input_tokens") or 0) + (usage.get("cache_creation_input_tokens") or 0),
-        output_tokens=usage.get("output_tokens") or 0,
-    )
+    reply = reply_costing(result.get("usage"))
     text, subtype = str(result.get("result") or ""), str(result.get("subtype") or "success")
     if not is_usable(stop := result.get("stop_reason")):
         return replace(reply, symptom=Symptom(f"The answer stopped with {stop}.", code=str(stop)))

@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated, Any, Literal
-
-from pydantic import BaseModel, BeforeValidator, model_validator
 
 from memory.extraction.backends import Request
 from memory.extraction.prompts.structured import (
     INTEGER,
     TEXT,
+    Schema,
     list_of,
     optional,
     record_of,
@@ -59,21 +57,21 @@ and the lines of prompts or templates ("You will...", "The answer should...").
 7. State only what the messages say. Many conversations hold nothing to keep: then answer \
 {{"changes": []}}."""
 
-SCHEMA = record_of(
-    changes=list_of(
-        record_of(
-            action={"type": "string", "enum": ["add", "revise", "retire"]},
-            memory_id=optional(INTEGER),
-            text=TEXT,
-            cites=list_of(INTEGER),
-            date=optional(TEXT),
-            category={"type": "string", "enum": CATEGORIES},
-            entities=list_of(record_of(name=TEXT, kind=TEXT)),
-            relations=list_of(record_of(subject=TEXT, relation=TEXT, object=TEXT)),
-            questions=list_of(TEXT),
-        )
+
+def schema_for(numbers: Sequence[int]) -> Schema:
+    """It lists the messages' numbers, so that a server which enforces it can cite no other."""
+    change = record_of(
+        action={"type": "string", "enum": ["add", "revise", "retire"]},
+        memory_id=optional(INTEGER),
+        text=TEXT,
+        cites=list_of({**INTEGER, "enum": list(numbers)}),
+        date=optional(TEXT),
+        category={"type": "string", "enum": CATEGORIES},
+        entities=list_of(record_of(name=TEXT, kind=TEXT)),
+        relations=list_of(record_of(subject=TEXT, relation=TEXT, object=TEXT)),
+        questions=list_of(TEXT),
     )
-)
+    return record_of(changes=list_of(change))
 
 
 @dataclass(frozen=True)
@@ -94,55 +92,6 @@ class Known:
     text: str
 
 
-def _number(value: object) -> int | None:
-    """A made-up reference such as "mem-7" names nothing, and must not fail the whole answer."""
-    digits = str(value).removeprefix("#")
-    return int(digits) if digits.isdecimal() and len(digits) < 19 else None
-
-
-class _Lenient(BaseModel):
-    """Servers that do not enforce the schema leave fields out, or send null for them."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _without_nulls(cls, value: Any) -> Any:
-        if isinstance(value, dict):
-            return {name: item for name, item in value.items() if item is not None}
-        return value
-
-
-class NamedEntity(_Lenient):
-    name: str
-    kind: str = ""
-
-
-class NamedRelation(_Lenient):
-    subject: str
-    relation: str
-    object: str
-
-
-Reference = Annotated[int | None, BeforeValidator(_number)]
-
-
-class Change(_Lenient):
-    action: Literal["add", "revise", "retire"]
-    memory_id: Reference = None
-    text: str = ""
-    cites: list[Reference] = []
-    date: str = ""
-    category: str = "other"
-    entities: list[
-        Annotated[NamedEntity, BeforeValidator(lambda v: {"name": v} if type(v) is str else v)]
-    ] = []
-    relations: list[NamedRelation] = []
-    questions: list[str] = []
-
-
-class Answer(BaseModel):
-    changes: list[Change]
-
-
 def request(messages: Sequence[Said], earlier: Sequence[Said], memories: Sequence[Known]) -> Request:
     document = {
         "memories": [
@@ -151,7 +100,9 @@ def request(messages: Sequence[Said], earlier: Sequence[Said], memories: Sequenc
         "earlier": [_shown(said) for said in earlier],
         "messages": [{"n": said.number, **_shown(said)} for said in messages],
     }
-    return structured_request(INSTRUCTIONS, document, SCHEMA, MAX_TOKENS)
+    return structured_request(
+        INSTRUCTIONS, document, schema_for([said.number for said in messages]), MAX_TOKENS
+    )
 
 
 def _shown(said: Said) -> dict[str, str]:
