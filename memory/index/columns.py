@@ -16,6 +16,8 @@ Links = tuple[NDArray[np.int32], NDArray[np.int32]]
 class _Room:
     buffers: Arrays
     filled: int
+    # The rows at the start that lie in a mapped file, and so cost this process nothing.
+    shared: int = 0
 
 
 class Columns:
@@ -28,9 +30,15 @@ class Columns:
         for array in arrays.values():
             array.flags.writeable = False
 
+    @classmethod
+    def within(cls, buffers: Arrays, size: int) -> Self:
+        """The first rows of a snapshot's buffers. Later rows go into the room behind them."""
+        return cls({name: buffer[:size] for name, buffer in buffers.items()}, _Room(buffers, size, size))
+
     @property
     def private_bytes(self) -> int:
-        return sum(buffer.nbytes for buffer in self._room.buffers.values()) if self._room else 0
+        room = self._room
+        return sum(buffer[room.shared :].nbytes for buffer in room.buffers.values()) if room else 0
 
     def extended(self, more: Arrays) -> Self:
         """The caller holds the space's lock."""
@@ -39,9 +47,7 @@ class Columns:
         size = self.size + len(more["id"])
         room = self._room
         if room is None or room.filled != self.size or size > len(room.buffers["id"]):
-            room = _Room(
-                {name: _with_room(array, size + size // 4) for name, array in self.arrays.items()}, 0
-            )
+            room = _Room({name: with_room(array, size + size // 4) for name, array in self.arrays.items()}, 0)
         for name, array in more.items():
             room.buffers[name][self.size : size] = array
         room.filled = size
@@ -67,7 +73,7 @@ def link(columns: Arrays, alive: NDArray[np.bool_], known: Links | None = None, 
     return previous, following
 
 
-def _with_room(array: NDArray[Any], size: int) -> NDArray[Any]:
-    buffer = np.empty((size, *array.shape[1:]), array.dtype)
+def with_room(array: NDArray[Any], size: int) -> NDArray[Any]:
+    buffer = np.zeros((size, *array.shape[1:]), array.dtype)
     buffer[: len(array)] = array
     return buffer

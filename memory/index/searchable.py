@@ -79,13 +79,18 @@ class View:
 
     @classmethod
     def of(
-        cls, segment: Segment, embedder: Embedder | None, generation: int = 0, links: Links | None = None
+        cls,
+        segment: Segment,
+        embedder: Embedder | None,
+        generation: int = 0,
+        links: Links | None = None,
+        columns: Columns | None = None,
     ) -> Self:
+        """A snapshot brings its `links` and `columns` along."""
         alive = np.ones(segment.size, bool)
         links = links or link(segment.columns, alive)
-        return cls(
-            [segment], Columns(segment.columns), alive, links, segment.main_sum, embedder, generation, 0
-        )
+        columns = columns or Columns(segment.columns)
+        return cls([segment], columns, alive, links, segment.main_sum, embedder, generation, 0)
 
     def after(self, changed_ids: ArrayLike, fresh: Segment, generation: int, missing: int = 0) -> Self:
         """The next view: the rows of `changed_ids` die, and `fresh` holds those that go on."""

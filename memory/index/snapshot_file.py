@@ -10,15 +10,18 @@ from pathlib import Path
 import numpy as np
 import xxhash
 
-from memory.index.columns import Links
+from memory.index.columns import Columns, Links, with_room
 from memory.index.key_table import KeyTable
 from memory.index.postings import Postings
 from memory.index.rows import WORDING_VERSION
 from memory.index.segment import Arrays, Segment
 
-LAYOUT = f"1/{WORDING_VERSION}"
+LAYOUT = f"2/{WORDING_VERSION}"
 _ALIGNMENT = 64
 _LENGTH_BYTES = 8
+# Each column ends in room for a tail. The map is copy-on-write: a process owns only the pages that it fills.
+_SPARE_SHARE = 0.1
+_SPARE_ROWS = 1000
 
 
 class DamagedSnapshot(Exception):
@@ -29,20 +32,23 @@ class DamagedSnapshot(Exception):
 class Contents:
     segment: Segment
     links: Links
+    columns: Columns
 
 
-def write(path: Path, contents: Contents) -> str:
+def write(path: Path, segment: Segment, links: Links) -> str:
     """Write a new file, durably, and return its checksum."""
-    segment = contents.segment
+    capacity = segment.size + max(_SPARE_ROWS, int(segment.size * _SPARE_SHARE))
     groups: dict[str, Arrays] = {
-        "columns": segment.columns,
+        "columns": {name: with_room(column, capacity) for name, column in segment.columns.items()},
         "postings": vars(segment.postings),
         "keys": vars(segment.keys),
-        "whole": {"main_sum": segment.main_sum, "previous": contents.links[0], "next": contents.links[1]},
+        "whole": {"main_sum": segment.main_sum, "previous": links[0], "next": links[1]},
     }
     arrays = [(group, name, array) for group, named in groups.items() for name, array in named.items()]
     listing = [(group, name, array.dtype.str, array.shape) for group, name, array in arrays]
-    header = json.dumps({"arrays": listing, "speakers": list(segment.speakers.items())}).encode()
+    header = json.dumps(
+        {"rows": segment.size, "arrays": listing, "speakers": list(segment.speakers.items())}
+    ).encode()
     parts = [memoryview(len(header).to_bytes(_LENGTH_BYTES, "little") + header)]
     parts += [np.ascontiguousarray(array).reshape(-1).view(np.uint8).data for _, _, array in arrays]
     digest = xxhash.xxh3_64()
@@ -60,7 +66,7 @@ def read(path: Path, checksum: str) -> Contents:
     """Map the file, once its checksum holds. Taking it also brings every page in, ahead of any search."""
     try:
         with path.open("rb") as file:
-            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
     except ValueError as error:
         raise DamagedSnapshot(f"{path.name} is empty") from error
     digest = xxhash.xxh3_64()
@@ -73,9 +79,11 @@ def read(path: Path, checksum: str) -> Contents:
     for group, name, dtype, shape in header["arrays"]:
         offset += -offset % _ALIGNMENT
         array = np.frombuffer(mapped, dtype, math.prod(shape), offset).reshape(shape)
+        array.flags.writeable = group == "columns"
         groups.setdefault(group, {})[name] = array
         offset += array.nbytes
     whole = groups["whole"]
     postings, keys = Postings(**groups["postings"]), KeyTable(**groups["keys"])
-    segment = Segment(groups["columns"], postings, keys, dict(header["speakers"]), whole["main_sum"])
-    return Contents(segment, (whole["previous"], whole["next"]))
+    columns = Columns.within(groups["columns"], header["rows"])
+    segment = Segment(columns.arrays, postings, keys, dict(header["speakers"]), whole["main_sum"])
+    return Contents(segment, (whole["previous"], whole["next"]), columns)

@@ -88,11 +88,11 @@ def fold_holding(held: leases.Held, space: Space, *, from_scratch: bool = False)
     if generation is None:
         return None
     embedder = embedders.current()
-    contents = _gather(space, embedder, from_scratch)
+    gathered = _gather(space, embedder, from_scratch)
     path = folder_of(space.uid) / f"{generation}-{uuid.uuid4().hex[:12]}.snapshot"
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
-        checksum = snapshot_file.write(path, contents)
+        checksum = snapshot_file.write(path, gathered, link(gathered.columns, np.ones(gathered.size, bool)))
         stat = path.stat()
         with writing():
             # A purge may have taken over a lapsed lease: this file could then hold what was erased.
@@ -108,7 +108,7 @@ def fold_holding(held: leases.Held, space: Space, *, from_scratch: bool = False)
                 modified_ns=stat.st_mtime_ns,
                 layout=LAYOUT,
                 model=loading.identity_of(embedder),
-                rows=contents.segment.size,
+                rows=gathered.size,
                 built_at=timezone.now(),
             )
     except OSError:
@@ -133,7 +133,7 @@ def keep_only(space_id: int, space_uid: uuid.UUID, kept: list[Snapshot]) -> None
         path.unlink(missing_ok=True)
 
 
-def _gather(space: Space, embedder: Embedder | None, from_scratch: bool) -> Contents:
+def _gather(space: Space, embedder: Embedder | None, from_scratch: bool) -> segment.Segment:
     base, since = segment.build([], loading.width_of(embedder)), -1
     for snapshot, contents in () if from_scratch else usable(space.id):
         if snapshot.model == loading.identity_of(embedder):
@@ -143,5 +143,4 @@ def _gather(space: Space, embedder: Embedder | None, from_scratch: bool) -> Cont
     keep = np.ones(base.size + sum(change.segment.size for change in changes), bool)
     keep[: base.size] = ~np.isin(base.columns["id"], [id_ for change in changes for id_ in change.ids])
     merged = segment.merge([base, *(change.segment for change in changes)], keep)
-    merged = replace(merged, keys=merged.keys.with_signs())
-    return Contents(merged, link(merged.columns, np.ones(merged.size, bool)))
+    return replace(merged, keys=merged.keys.with_signs())

@@ -6,23 +6,30 @@ import time
 import uuid
 from collections import OrderedDict
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from django.db import connection
+from django.db.models import Max, Q
 
 from memory.index import embedder as embedders
 from memory.index import loading, segment, snapshots
 from memory.index.encoder import Embedder
 from memory.index.searchable import Keys, View
+from memory.index.snapshot_file import LAYOUT
 from memory.models.spaces import Space
 from memory.models.vectors import Snapshot
 
-__all__ = ["Keys", "View", "forget", "view_of"]
+__all__ = ["Keys", "View", "forget", "open_largest", "refresh", "view_of"]
 
 # No recall rebuilds an index: past this many changes it searches the newest, and says so.
 MOST_CHANGES = 10_000
 # A tail this long makes it worth asking now and then whether a newer snapshot is there.
 ASK_FROM_TAIL = 100
-ASK_EVERY_SECONDS = 1.0
+ASK_EVERY_SECONDS = 5.0
+# So does being this many generations behind: the snapshot may spare reading them.
+ASK_FROM_GENERATIONS = 8
+# How many large spaces are opened at the start, and then kept fresh between recalls.
+KEPT_FRESH = 16
 CACHE_BYTES = 128 * 2**20
 # A mapped snapshot holds a file descriptor. Charging for it bounds how many are open.
 SNAPSHOT_CHARGE = 2**20
@@ -71,9 +78,12 @@ class _Cache:
             if self._slots.get(uid) is slot:
                 self.bytes += charge - slot.charge
                 slot.charge = charge
-                self._slots.move_to_end(uid)
             while self.bytes > CACHE_BYTES and len(self._slots) > 1:
                 self.bytes -= self._slots.popitem(last=False)[1].charge
+
+    def latest_first(self) -> list[tuple[uuid.UUID, _Slot]]:
+        with self._lock:
+            return list(reversed(self._slots.items()))
 
     def drop(self, uid: uuid.UUID) -> None:
         with self._lock:
@@ -106,6 +116,35 @@ def view_of(space: Space) -> View:
         slot.lock.release()
 
 
+def open_largest() -> None:
+    """At the start of a process, so that the first recall does not have to."""
+    sized = Space.objects.annotate(rows=Max("snapshots__rows")).filter(rows__isnull=False)
+    for space in sized.order_by("-rows")[:KEPT_FRESH]:
+        view_of(space)
+
+
+def refresh() -> None:
+    """Between recalls: catch the large views up, swap their snapshots, and let those of erased spaces go.
+
+    A recall checks for itself all the same, so this only takes work off it.
+    """
+    embedder = embedders.current()
+    large = ((uid, slot) for uid, slot in _cache.latest_first() if slot.opened and _is_large(slot.opened))
+    slots = dict(islice(large, KEPT_FRESH))
+    newest = Max("snapshots__id", filter=Q(snapshots__layout=LAYOUT))
+    for space in Space.objects.filter(uid__in=slots).annotate(newest_id=newest):
+        slot = slots.pop(space.uid)
+        known, swapped = slot.opened, None
+        if not known or known.newest_id != space.newest_id or not _is_sound(known, embedder):
+            # Outside the lock: recalls go on with the old snapshot while the new one is checked.
+            swapped = _caught_up(_opened(snapshots.recorded(space.id), embedder), space)
+        with slot.lock:
+            if opened := swapped or slot.opened:
+                _cache.keep(space.uid, slot, _caught_up(replace(opened, asked_at=time.monotonic()), space))
+    for uid in slots:
+        _cache.drop(uid)
+
+
 def forget(space_uid: uuid.UUID | None = None) -> None:
     """Let go of one space's view, or of all, as a restart would."""
     if space_uid is None:
@@ -130,30 +169,49 @@ def _file_state(snapshot: Snapshot) -> tuple[int, int] | None:
     return stat.st_size, stat.st_mtime_ns
 
 
+def _is_large(opened: _Opened) -> bool:
+    return opened.snapshot is not None or opened.view.size >= ASK_FROM_TAIL
+
+
 def _is_time_to_ask(opened: _Opened) -> bool:
-    view = opened.view
-    if view.missing:
+    if opened.view.missing:
         return True
-    may_have_newer = opened.snapshot is not None or view.size >= ASK_FROM_TAIL
-    return may_have_newer and time.monotonic() - opened.asked_at >= ASK_EVERY_SECONDS
+    return _is_large(opened) and time.monotonic() - opened.asked_at >= ASK_EVERY_SECONDS
 
 
 def _on_best_snapshot(opened: _Opened | None, space: Space, embedder: Embedder | None) -> _Opened:
     if opened and not _is_sound(opened, embedder):
         opened = None
-    if opened and opened.view.generation >= space.generation - 1 and not _is_time_to_ask(opened):
+    if (
+        opened
+        and space.generation - opened.view.generation < ASK_FROM_GENERATIONS
+        and not _is_time_to_ask(opened)
+    ):
         return opened
     on_record = snapshots.recorded(space.id)
-    newest_id = on_record[0].id if on_record else None
-    if opened and opened.newest_id == newest_id:
+    if opened and opened.newest_id == _newest_id(on_record):
         return replace(opened, asked_at=time.monotonic())
+    return _opened(on_record, embedder)
+
+
+def _newest_id(on_record: list[Snapshot]) -> int | None:
+    return on_record[0].id if on_record else None
+
+
+def _opened(on_record: list[Snapshot], embedder: Embedder | None) -> _Opened:
+    """The newest snapshot that is whole, or an empty view."""
+    newest_id = _newest_id(on_record)
     width = loading.width_of(embedder)
     for snapshot in on_record:
         state = _file_state(snapshot)
         if contents := snapshots.open_checked(snapshot):
-            same_model = snapshot.model == loading.identity_of(embedder)
-            base = contents.segment if same_model else contents.segment.without_vectors(width)
-            view = View.of(base, embedder, snapshot.generation, contents.links)
+            if snapshot.model == loading.identity_of(embedder):
+                view = View.of(
+                    contents.segment, embedder, snapshot.generation, contents.links, contents.columns
+                )
+            else:
+                words_only = contents.segment.without_vectors(width)
+                view = View.of(words_only, embedder, snapshot.generation, contents.links)
             return _Opened(view, snapshot, newest_id, time.monotonic(), state)
     return _Opened(View.of(segment.build([], width), embedder, -1), None, newest_id, time.monotonic(), None)
 

@@ -1,6 +1,8 @@
 import os
 import threading
+import weakref
 
+import numpy as np
 import pytest
 from django.db import connection
 
@@ -130,9 +132,9 @@ def test_a_full_disk_leaves_no_file_and_holds_up_no_other_space(monkeypatch):
     stock.add("other", stock.crates(25))
     write = snapshot_file.write
 
-    def write_until_full(path, contents):
-        checksum = write(path, contents)
-        if contents.segment.size == 30:
+    def write_until_full(path, segment, links):
+        checksum = write(path, segment, links)
+        if segment.size == 30:
             raise OSError(28, "No space left on device")
         return checksum
 
@@ -215,3 +217,38 @@ def test_the_check_finds_a_fault_and_repairs_it_only_when_asked(harm, code):
         assert (problem.code, problem.repaired) == (code, False)
     assert {problem.repaired for problem in health.check(stock.space("s"), repair=True)} == {True}
     assert health.check(stock.space("s")) == []
+
+
+def test_a_tail_goes_into_the_room_behind_the_snapshot_and_never_into_its_file():
+    stock.add("s", stock.crates(25))
+    settle()
+    before = stock.view("s")
+    red = stock.add("s", ["red crate"])
+    assert np.shares_memory(stock.view("s").id, before.id)
+    blue = stock.add("s", ["blue crate"] * 1500)
+    assert (stock.holding("s", "red"), stock.holding("s", "blue")) == (red, blue)
+    assert snapshots.open_checked(newest()).segment.size == 25
+
+
+def test_after_a_refresh_a_recall_finds_nothing_left_to_do(django_assert_num_queries):
+    stock.add("s", stock.crates(25))
+    settle()
+    view.forget()
+    view.open_largest()
+    stock.add("s", stock.crates(25))
+    settle()
+    for sizes in ([50, 1], [50, 2]):
+        stock.add("s", ["red crate"])
+        view.refresh()
+        space = stock.space("s")
+        with django_assert_num_queries(0):
+            assert [segment.size for segment in view.view_of(space).segments] == sizes
+
+
+def test_a_refresh_lets_go_of_an_erased_space():
+    stock.add("s", stock.crates(25))
+    settle()
+    held = weakref.ref(stock.view("s"))
+    Space.objects.update(erased=True)
+    view.refresh()
+    assert held() is None
