@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from typing import Any, TypeVar
 
 from django import forms
 from django.contrib import messages
@@ -14,13 +14,18 @@ from django.views.decorators.http import require_POST, require_safe
 from memory.errors import CallerError, Invalid
 
 View = Callable[..., HttpResponse]
+Form = TypeVar("Form", bound=forms.Form)
 
 
-def parsed(form_class: type[forms.Form], data: QueryDict) -> dict[str, Any]:
+def checked(form_class: type[Form], data: QueryDict) -> Form:
     form = form_class(data)
     for field, problems in form.errors.items():
         raise Invalid(field, str(problems[0]))
-    return form.cleaned_data
+    return form
+
+
+def parsed(form_class: type[forms.Form], data: QueryDict) -> dict[str, Any]:
+    return checked(form_class, data).cleaned_data
 
 
 def page(view: View) -> View:

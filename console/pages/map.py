@@ -12,7 +12,7 @@ from django.utils.text import Truncator
 from django.views.decorators.cache import never_cache
 
 from console.pages import map_panel
-from console.pages.handling import page
+from console.pages.handling import checked, page
 from console.pages.links import link
 from console.pages.map_form import MapForm
 from console.pages.space_choice import choose_space, current_space
@@ -23,6 +23,7 @@ from memory.browse import spaces
 from memory.errors import NotFound
 from memory.models.memories import Kind, Memory
 from memory.models.spaces import Space
+from memory.recall.receipts import find_receipt
 from memory.recall.uses import use_counts
 
 TABLE_ROWS = 50
@@ -32,7 +33,7 @@ PEEK_CHARACTERS = 240
 
 @page
 def map_page(request: HttpRequest) -> HttpResponse:
-    form = MapForm.checked(request.GET)
+    form = checked(MapForm, request.GET)
     space = _space_of_page(request, form)
     if space is None:
         return render(request, "map/no_space.html")
@@ -65,7 +66,7 @@ def recent(request: HttpRequest) -> HttpResponse:
 
 @page
 def matches(request: HttpRequest) -> HttpResponse:
-    ids = listing.matching(_space(request), MapForm.checked(request.GET).filters)
+    ids = listing.matching(_space(request), checked(MapForm, request.GET).filters)
     return JsonResponse({"ids": ids}, json_dumps_params={"separators": (",", ":")})
 
 
@@ -76,13 +77,13 @@ def uses(request: HttpRequest) -> HttpResponse:
 
 @page
 def texts(request: HttpRequest) -> HttpResponse:
-    memories = listing.in_order(_space(request), MapForm.checked(request.GET).cleaned_data["ids"])
+    memories = listing.in_order(_space(request), checked(MapForm, request.GET).cleaned_data["ids"])
     return JsonResponse({"memories": [_peek(memory) for memory in memories]})
 
 
 @page
 def search(request: HttpRequest) -> HttpResponse:
-    space, form = _space(request), MapForm.checked(request.GET)
+    space, form = _space(request), checked(MapForm, request.GET)
     hits = finding.find(space, form.cleaned_data["q"], form.filters)
     ids = hits.ids
     best = listing.in_order(space, hits.ranked[: finding.BEST])
@@ -100,14 +101,14 @@ def search(request: HttpRequest) -> HttpResponse:
 @page
 def turn(request: HttpRequest) -> HttpResponse:
     space = _space(request)
-    context = _turn(MapForm.checked(request.GET))
+    context = _turn(checked(MapForm, request.GET))
     elsewhere = list(context["receipt"].spaces) != [space.name]
     return render(request, "map/turn.html", context | {"space": space, "elsewhere": elsewhere})
 
 
 @page
 def selection(request: HttpRequest) -> HttpResponse:
-    space, given = _space(request), MapForm.checked(request.GET).cleaned_data
+    space, given = _space(request), checked(MapForm, request.GET).cleaned_data
     context = {
         "memories": listing.in_order(space, given["ids"]),
         "total": given["total"] or 0,
@@ -137,11 +138,9 @@ def _space_of_page(request: HttpRequest, form: MapForm) -> Space | None:
 
 def _turn(form: MapForm) -> dict[str, Any]:
     number, trial = form.cleaned_data["receipt"] or 0, form.cleaned_data["trial"]
-    found = turns.turn(number, trial)
-    if found is None:
-        raise NotFound(f"There is no receipt {number}.")
+    receipt = find_receipt(OPERATOR, number, trial=trial)
     address = link("trial" if trial else "receipt", number)
-    return {"turn": found, "receipt": found.receipt, "receipt_link": address}
+    return {"turn": turns.Turn.of(receipt), "receipt": receipt, "receipt_link": address}
 
 
 def _table(space: Space, form: MapForm) -> dict[str, Any]:

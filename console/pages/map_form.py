@@ -5,10 +5,8 @@ from typing import Any
 
 from django import forms
 from django.core.validators import MaxValueValidator, MinValueValidator
-from django.http import QueryDict
 
 from memory.atlas.filters import Filters
-from memory.errors import Invalid
 from memory.models.memories import Kind
 
 LARGEST_ID = 2**63 - 1
@@ -51,13 +49,6 @@ class MapForm(forms.Form):
     page = _id()
     ids = forms.CharField(required=False)
     total = _id()
-
-    @classmethod
-    def checked(cls, query: QueryDict) -> "MapForm":
-        form = cls(query)
-        for field, problems in form.errors.items():
-            raise Invalid(field, str(problems[0]))
-        return form
 
     def clean_ids(self) -> list[int]:
         pieces = self.cleaned_data["ids"].split(",") if self.cleaned_data["ids"] else []

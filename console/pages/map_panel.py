@@ -8,7 +8,8 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 from django_htmx.http import trigger_client_event
 
-from console.pages.handling import action, page
+from console.pages.handling import action, page, parsed
+from console.pages.map_form import MapForm
 from memory.access import OPERATOR, find_memory
 from memory.atlas.detail import describe
 from memory.errors import CallerError, Invalid
@@ -16,6 +17,8 @@ from memory.extraction.health import model_health
 from memory.extraction.summary import summarize
 from memory.intake import changes, erasure
 from memory.models.memories import Memory, State
+from memory.recall.receipts import find_receipt
+from memory.recall.why_not import why_not
 
 BY = "console"
 DONE = {
@@ -36,7 +39,12 @@ class Notice:
 
 @page
 def panel(request: HttpRequest, memory_id: int) -> HttpResponse:
-    return _panel(request, find_memory(OPERATOR, memory_id))
+    """Beside a turn, it also says why that turn did or did not get the memory."""
+    memory, given = find_memory(OPERATOR, memory_id), parsed(MapForm, request.GET)
+    if not given["receipt"]:
+        return _panel(request, memory)
+    receipt = find_receipt(OPERATOR, given["receipt"], trial=given["trial"])
+    return _panel(request, memory, receipt=receipt, explanation=why_not(receipt, memory.id))
 
 
 @page
@@ -76,10 +84,14 @@ def _apply(name: str, memory: Memory, text: str) -> Memory:
 
 
 def _panel(
-    request: HttpRequest, memory: Memory, notice: Notice | None = None, draft: str | None = None
+    request: HttpRequest,
+    memory: Memory,
+    notice: Notice | None = None,
+    draft: str | None = None,
+    **more: object,
 ) -> HttpResponse:
     detail = None if memory.state == State.ERASED else describe(memory)
-    context = {
+    context: dict[str, object] = {
         "memory": memory,
         "space": memory.space,
         "detail": detail,
@@ -89,7 +101,7 @@ def _panel(
         "notice": notice,
         "draft": draft,
     }
-    return render(request, "map/panel.html", context)
+    return render(request, "map/panel.html", context | more)
 
 
 urlpatterns = [

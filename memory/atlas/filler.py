@@ -36,7 +36,8 @@ mentioned need needed needs prefer prefers put puts said saw say saying says see
 share shared sharing show showing shows sound sounds start started starting starts stay take taken takes
 taking talk talked talking tell tells think thinking thinks thought told took tried try trying use used uses
 using wait want wanted wants went
-usually specific related guys difference different kind kinds long new old part sort stuff thing things way ways chance couple example
+usually specific related guys difference different kind kinds long new old part sort stuff thing things way
+ways chance couple example
 currently day days finally lately later month months recently time times today tomorrow tonight week weeks
 year years yesterday hour hours minute minutes moment
 monday tuesday wednesday thursday friday saturday sunday january february march april june july august

@@ -6,13 +6,9 @@ from datetime import date, datetime, time
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from memory.browse.memories import in_force
 from memory.models.memories import Memory, State
 from memory.models.spaces import Space
-
-
-def in_force() -> Q:
-    """Current, and not past its expiry."""
-    return Q(state=State.CURRENT) & (Q(expires_at__isnull=True) | Q(expires_at__gt=timezone.now()))
 
 
 @dataclass(frozen=True)

@@ -2,17 +2,14 @@
 
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
-
 from memory.atlas.filters import Filters
-from memory.models.memories import Memory
+from memory.browse.words import holding
 from memory.models.spaces import Space
 from memory.recall import profiles
 from memory.recall.ask import Ask, Filter
 from memory.recall.results import Outcome
 from memory.recall.search import search
 
-_MOST_WORDS = 12
 # Recall offers a long tail, for a budget to cut. Lit, it would scatter over the whole map.
 BEST = 10
 _SHARE_OF_BEST = 0.1
@@ -53,10 +50,5 @@ def find(space: Space, query: str, filters: Filters) -> Hits:
         notices += (
             "The search by meaning did not finish, so these are only the memories that hold the words.",
         )
-    return Hits([memory_id for memory_id in ranked if memory_id in allowed], _mentions(shown, query), notices)
-
-
-def _mentions(memories: QuerySet[Memory], query: str) -> list[int]:
-    for word in query.split()[:_MOST_WORDS]:
-        memories = memories.filter(text__icontains=word)
-    return list(memories.order_by("-at", "-id").values_list("id", flat=True))
+    mentions = shown.filter(holding("text", query)).order_by("-at", "-id").values_list("id", flat=True)
+    return Hits([memory_id for memory_id in ranked if memory_id in allowed], list(mentions), notices)

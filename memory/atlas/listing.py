@@ -9,6 +9,7 @@ import numpy as np
 from memory.atlas import store
 from memory.atlas.filters import Filters
 from memory.atlas.regions import Region, ancestors
+from memory.browse.memories import in_force
 from memory.models.memories import Memory, State
 from memory.models.spaces import Space
 from memory.recall.uses import use_counts
@@ -28,7 +29,6 @@ class Row:
 class Topic:
     number: int
     name: str
-    # Its points, those of retired and revised memories included.
     size: int
     colour: int
     small_talk: bool
@@ -70,8 +70,11 @@ class Gazetteer:
         return self.regions[number] if number is not None and number < len(self.regions) else None
 
     def topics(self) -> list[Topic]:
-        """The coarsest regions, largest first, with small talk last."""
-        sizes = Counter(self._levels[0].tolist()) if self._levels else {}
+        """The coarsest regions, largest first, with small talk last. Only memories in force count."""
+        if not self._levels:
+            return []
+        ended = Memory.objects.filter(~in_force(), space=self._space).values_list("id", flat=True)
+        sizes = Counter(self._levels[0][~np.isin(self._chart.points["id"], list(ended))].tolist())
         topics = [
             Topic(number, region.name or UNNAMED, sizes[number], region.colour, region.small_talk)
             for number, region in enumerate(self.regions)

@@ -14,7 +14,8 @@ from django.utils import timezone
 from numpy.typing import NDArray
 
 from memory.atlas import store
-from memory.atlas.filters import Filters, in_force
+from memory.atlas.filters import Filters
+from memory.browse.memories import in_force
 from memory.models.memories import Kind
 from memory.models.spaces import Space
 

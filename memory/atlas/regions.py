@@ -94,7 +94,10 @@ def paint(regions: list[Region], topics: Ints, positions: Floats, earlier_colour
 def _level_sizes(count: int, costs: Floats) -> list[int]:
     topics = int(np.clip(round(np.sqrt(count) * 0.75), 2, _MOST_TOPICS))
     # Where there are plainly fewer subjects than that, splitting one would only give it two names.
-    leaps = {fewer: costs[-fewer + 1] / max(costs[-fewer], 1e-6) for fewer in range(max(topics // 2, 2), topics + 1)}
+    leaps = {
+        fewer: costs[-fewer + 1] / max(costs[-fewer], 1e-6)
+        for fewer in range(max(topics // 2, 2), topics + 1)
+    }
     sizes = [max((fewer for fewer, leap in leaps.items() if leap > _PLAIN_LEAP), default=topics)]
     while len(sizes) < _MOST_LEVELS and sizes[-1] * _BRANCHING * _SMALLEST_MEAN_SIZE <= count:
         sizes.append(sizes[-1] * _BRANCHING)

@@ -6,9 +6,8 @@ from django.db.models import QuerySet
 
 from memory.models.receipts import TurnReceipt
 from memory.models.spaces import Space
-from memory.recall import receipts
 from memory.recall.receipts import ReceiptCandidate, ReceiptView
-from memory.recall.results import Fate, Outcome
+from memory.recall.results import Fate
 
 _RECENT = 8
 
@@ -20,9 +19,15 @@ class Turn:
     cut: list[ReceiptCandidate]
     below: list[ReceiptCandidate]
 
-    @property
-    def outcome(self) -> Outcome:
-        return Outcome(self.receipt.outcome)
+    @classmethod
+    def of(cls, receipt: ReceiptView) -> "Turn":
+        found = receipt.candidates
+        return cls(
+            receipt,
+            packed=[candidate for candidate in found if candidate.fate == Fate.PACKED],
+            cut=[candidate for candidate in found if candidate.fate not in (Fate.PACKED, Fate.BELOW_FLOOR)],
+            below=[candidate for candidate in found if candidate.fate == Fate.BELOW_FLOOR],
+        )
 
     @property
     def candidates(self) -> list[ReceiptCandidate]:
@@ -32,19 +37,6 @@ class Turn:
     def marks(self) -> dict[str, list[int]]:
         groups = {"numbered": self.packed, "cut": self.cut, "below": self.below}
         return {style: [candidate.memory_id for candidate in group] for style, group in groups.items()}
-
-
-def turn(receipt_id: int, trial: bool) -> Turn | None:
-    receipt = receipts.read(receipt_id, trial=trial)
-    if receipt is None:
-        return None
-    candidates = receipt.candidates
-    return Turn(
-        receipt,
-        packed=[candidate for candidate in candidates if candidate.fate == Fate.PACKED],
-        cut=[candidate for candidate in candidates if candidate.fate not in (Fate.PACKED, Fate.BELOW_FLOOR)],
-        below=[candidate for candidate in candidates if candidate.fate == Fate.BELOW_FLOOR],
-    )
 
 
 def recent(space: Space) -> list[TurnReceipt]:

@@ -3,24 +3,30 @@
 from collections.abc import Sequence
 
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from memory.browse.words import holding
 from memory.models.memories import Kind, Memory, State
 from memory.models.spaces import Space
 
-SHOWN = {
-    "current": Q(state=State.CURRENT),
-    "pinned": Q(state=State.CURRENT, pinned=True),
-    "revised": Q(state=State.REVISED),
-    "retired": Q(state=State.RETIRED),
-}
+SHOWN = ("current", "pinned", "revised", "retired", "expired")
 MOST_CATEGORIES = 200
 STORED_LATELY = 500
 
 
+def in_force() -> Q:
+    """Current, and not past its expiry: what a recall can find."""
+    return Q(state=State.CURRENT) & (Q(expires_at__isnull=True) | Q(expires_at__gt=timezone.now()))
+
+
 def matching(space: Space, search: str, kind: str, category: str, show: str) -> QuerySet[Memory]:
-    """Latest first."""
-    found = Memory.objects.filter(SHOWN[show], holding("text", search), space=space)
+    """Latest first. `show` is one of `SHOWN`."""
+    states = {
+        "current": in_force(),
+        "pinned": in_force() & Q(pinned=True),
+        "expired": Q(state=State.CURRENT, expires_at__lte=timezone.now()),
+    }
+    found = Memory.objects.filter(states.get(show, Q(state=show)), holding("text", search), space=space)
     if kind:
         found = found.filter(kind=kind)
     if category:
@@ -37,7 +43,7 @@ def categories(space: Space) -> list[str]:
 
 def latest(limit: int) -> list[Memory]:
     """The last said among those stored lately, in any space. No index orders all spaces by time."""
-    lately = _everywhere().filter(state=State.CURRENT).order_by("-id").values_list("at", "id")[:STORED_LATELY]
+    lately = _everywhere().filter(in_force()).order_by("-id").values_list("at", "id")[:STORED_LATELY]
     return in_order([memory_id for _, memory_id in sorted(lately, reverse=True)[:limit]])
 
 

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 
 from django.db.models import Count, QuerySet
 
+from memory.browse.memories import in_force
+from memory.browse.words import holding
 from memory.errors import NotFound
 from memory.models.conversations import Conversation
 from memory.models.graph import Entity
-from memory.models.memories import Kind, Memory, State
+from memory.models.memories import Kind, Memory
 from memory.models.spaces import Space, SpaceSetting
 
 NAMES_COMPARED = 2_000
@@ -55,7 +57,7 @@ def busiest() -> Space | None:
 
 def matching(search: str) -> QuerySet[Space]:
     """Most often changed first."""
-    return Space.objects.filter(name__icontains=search).order_by("-generation", "name")
+    return Space.objects.filter(holding("name", search)).order_by("-generation", "name")
 
 
 def named_like(name: str) -> list[str]:
@@ -66,7 +68,7 @@ def named_like(name: str) -> list[str]:
 
 def sizes(spaces: list[Space]) -> list[Size]:
     kinds: dict[int, Counter[str]] = defaultdict(Counter)
-    current = Memory.objects.filter(space__in=spaces, state=State.CURRENT)
+    current = Memory.objects.filter(in_force(), space__in=spaces)
     for space_id, kind, count in current.values_list("space_id", "kind").annotate(Count("id")):
         kinds[space_id][kind] = count
     held = Conversation.objects.filter(space__in=spaces, erased=False)
@@ -78,9 +80,7 @@ def sizes(spaces: list[Space]) -> list[Size]:
 
 
 def totals() -> Totals:
-    return Totals(
-        Space.objects.count(), Memory.objects.filter(space__erased=False, state=State.CURRENT).count()
-    )
+    return Totals(Space.objects.count(), Memory.objects.filter(in_force(), space__erased=False).count())
 
 
 def setting_rows() -> QuerySet[SpaceSetting]:

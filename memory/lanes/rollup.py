@@ -54,14 +54,6 @@ def uncount(receipt_id: int) -> None:
     take_out(TurnReceipt.objects.filter(id=receipt_id))
 
 
-def start_over() -> None:
-    """Drop the hourly counts, as after editing receipts. Reports stay right while they are rebuilt."""
-    with writing(receipts_alias()):
-        _exclude_other_counters()
-        LaneHour.objects.all().delete()
-        TurnReceipt.objects.filter(counted=True).update(counted=False)
-
-
 def _exclude_other_counters() -> None:
     connection = connections[receipts_alias()]
     if connection.vendor == "postgresql":

@@ -5,9 +5,6 @@
 
   const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(name).trim();
 
-  // plotly reads labels as HTML of its own, and does not decode &quot;.
-  const escape = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-
   function themed(figure) {
     return JSON.parse(JSON.stringify(figure), (key, value) => {
       const variable = /color$/.test(key) && typeof value === "string" && value.match(/^var\((--[\w-]+)\)$/);
@@ -27,7 +24,7 @@
         margin: { l: 8, r: 16, t: 8, b: 8 },
         xaxis: axis,
         yaxis: axis,
-        legend: { orientation: "h", xref: "container", x: 0, y: 1.04, yanchor: "bottom", traceorder: "normal" },
+        legend: { orientation: "h", x: 0, y: 1.04, yanchor: "bottom", traceorder: "normal" },
         hoverlabel: {
           bgcolor: colour("--surface"),
           bordercolor: colour("--line-strong"),
@@ -56,5 +53,5 @@
   document.addEventListener("htmx:afterSettle", () => drawAll("[data-chart]:not([data-drawn])"));
   drawAll("[data-chart]");
 
-  Holdfast.charts = { config, colour, escape, template };
+  Holdfast.charts = { config, colour };
 })();

@@ -134,9 +134,10 @@ async function listRows(rows, query) {
 
 async function followMemory() {
   const id = setting("memory");
-  if (!stale("memory", id)) return;
+  const turn = settings(["receipt", "trial"]);
+  if (!stale("memory", id, turn)) return;
   if (!id) return panel.close();
-  await panel.load(`memories/${encodeURIComponent(id)}`);
+  await panel.load(`memories/${encodeURIComponent(id)}`, turn);
   await stage.reveal([Number(id)]);
   panel.element.focus({ preventScroll: true });
 }
@@ -227,7 +228,7 @@ for (const type of ["pointerover", "pointerleave"]) byId("side").addEventListene
 
 // An action in the panel has changed a memory, or has replaced it with a new one.
 document.addEventListener("holdfast:memory", ({ detail }) => {
-  stale("memory", String(detail.id));
+  stale("memory", String(detail.id), settings(["receipt", "trial"]));
   history.replaceState(null, "", addressWith({ memory: detail.id }));
   edition++;
   follow();

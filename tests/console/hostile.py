@@ -9,6 +9,7 @@ from memory.models.conversations import Conversation
 from memory.models.graph import Entity
 from memory.models.spaces import Space
 from memory.spaces import configure
+from memory.watch import questions
 from tests.console.turns import add_turns
 
 NAME = '"><b id=pwned>x'
@@ -26,7 +27,10 @@ def fill(api):
     submit(NAME, [Draft(text=f"{NAME} looks after the Kiln.", about=about)], lane=LANE, writer=LANE)
     api.capture(
         {"role": "assistant", "name": NAME, "content": f"Good morning. {TEXT}"},
-        {"role": "assistant", "content": [{"type": "tool_use", "id": "t", "name": NAME, "input": {NAME: TEXT}}]},
+        {
+            "role": "assistant",
+            "content": [{"type": "tool_use", "id": "t", "name": NAME, "input": {NAME: TEXT}}],
+        },
         {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "t", "content": TEXT}]},
         "ok",
         space=NAME,
@@ -37,6 +41,7 @@ def fill(api):
     catch_up()
     receipt = api.recall(TEXT, space=NAME, lane=NAME, filter={"category": [NAME, ""]})["receipt"]
     add_turns(LANE, 50, "unknown_space", space=f"{NAME}2", query=TEXT)
+    questions.add(Space.objects.get(), [questions.Wanted(TEXT, text=NAME)])
     create_token(NAME, prefix=NAME)
     configure(NAME, daily_ceiling=2048)
     return [
@@ -52,6 +57,9 @@ def fill(api):
         link("memory", memory),
         link("entities", space=NAME),
         link("entity", Entity.objects.exclude(name="Kiln").get().id),
+        link("map", space=NAME, view="table", receipt=receipt),
+        link("watch", space=NAME),
+        link("brief"),
         link("spaces"),
         link("space", Space.objects.get().id),
         link("tokens"),

@@ -2,24 +2,24 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.console import hostile
+from tests.console.turns import add_turns
 from tests.support.browser import (
     DESKTOP,
     PHONE,
     login_link,
     scrolls_sideways,
     serious_findings,
+    settle,
     watched_page,
 )
 
 pytestmark = pytest.mark.sqlite
 
-
-def settle(page):
-    page.wait_for_function("!document.querySelector('[data-chart]:not([data-drawn]), .htmx-request')")
+WITHOUT_TEXT = ("/connect/", "/upload/", "/signin")
 
 
 def test_every_page_keeps_text_as_text_and_is_accessible_in_both_themes_and_sizes(api, site, visit):
-    paths = [*hostile.fill(api), "/connect/", "/signin"]
+    paths = [*hostile.fill(api), *WITHOUT_TEXT]
     page = visit(site, "/connect/")
     faults = []
 
@@ -30,7 +30,7 @@ def test_every_page_keeps_text_as_text_and_is_accessible_in_both_themes_and_size
         settle(page)
         assert page.locator("#pwned, a[href='//x'], svg a").count() == 0, path
         assert page.evaluate("window.pwned") is None, path
-        assert "<" in page.locator("main").inner_text() or path in ("/connect/", "/signin"), path
+        assert "<" in page.locator("main").inner_text() or path in WITHOUT_TEXT, path
         faults += [(path, "light", found) for found in serious_findings(page)]
 
         page.set_viewport_size(PHONE)
@@ -57,6 +57,16 @@ def test_charts_show_a_lanes_markup_as_text_and_fit_a_phone(api, site, visit):
     settle(page)
     assert hostile.LANE in page.locator("#daily-log .legendtext").all_text_contents()
     assert not scrolls_sideways(page)
+
+
+def test_a_long_legend_leaves_the_chart_its_width(site, visit):
+    for lane in ("nightly-report", "helpdesk", "team-chat", "dispatch", "voice-assistant", "ide"):
+        add_turns(lane, 2)
+    page = visit(site, "/lanes/")
+    settle(page)
+
+    chart = page.locator("[data-chart=trend]")
+    assert chart.locator(".nsewdrag").bounding_box()["width"] > 0.8 * chart.bounding_box()["width"]
 
 
 def test_the_harness_notices_what_it_is_meant_to(site, browser):

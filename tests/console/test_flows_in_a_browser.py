@@ -111,7 +111,10 @@ def test_an_assistant_first_conversation_is_marked_whole_and_can_be_copied(api, 
     api.capture(
         {"role": "assistant", "content": "Good morning. The boiler is due for its service on Friday."},
         "Please book the plumber for Friday morning.",
-        {"role": "assistant", "content": [{"type": "tool_use", "id": "t1", "name": "book", "input": {"at": 9}}]},
+        {
+            "role": "assistant",
+            "content": [{"type": "tool_use", "id": "t1", "name": "book", "input": {"at": 9}}],
+        },
         {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "t1", "content": "slot 4471"}]},
         conversation="boiler",
     )

@@ -35,6 +35,13 @@ def by_plain_sql(prefix, since):
     return counted
 
 
+def count_again():
+    """The two statements that docs/reference/lanes.md gives to an admin who has edited receipts."""
+    with writing(receipts_alias()), connections[receipts_alias()].cursor() as cursor:
+        cursor.execute("DELETE FROM lane_hours")
+        cursor.execute("UPDATE turn_receipts SET counted = false")
+
+
 def in_a_thread(work):
     def run():
         work()
@@ -78,7 +85,7 @@ def test_figures_agree_with_plain_sql_before_during_and_after_the_roll_up(store,
         for age in chance.sample(ages, len(ages))
     )
 
-    for step in (lambda: None, rollup.count_batch, roll_up_all, rollup.start_over, roll_up_all):
+    for step in (lambda: None, rollup.count_batch, roll_up_all, count_again, roll_up_all):
         step()
         for prefix, days in (("", 1), ("", 7), ("user", 30), ("user/1", 7), ("users", 1)):
             figures = report(prefix, days)
@@ -194,4 +201,6 @@ def test_csv_keeps_formulas_as_text(api, operator):
     for text in (api.call("GET", "lanes?format=csv").text, operator.get("/lanes/export.csv").text):
         rows = list(csv.DictReader(io.StringIO(text)))
         assert {row["lane"] for row in rows} == {"'=cmd()", "'+1", "'-1", "'@SUM(A1)", "' =1", 'a,"b"'}
-        assert {(row["turns"], row["rate"], row["timeout"], row["error"]) for row in rows} == {("2", "1.0", "2", "0")}
+        assert {(row["turns"], row["rate"], row["timeout"], row["error"]) for row in rows} == {
+            ("2", "1.0", "2", "0")
+        }

@@ -16,6 +16,7 @@ from memory.browse.transcript import STRETCH
 from memory.models.conversations import Conversation
 from memory.models.jobs import JobRun
 from memory.models.lanes import LaneMute
+from memory.models.memories import Memory
 from memory.models.spaces import Space
 from memory.spaces import settings_of
 from tests.console import hostile
@@ -122,6 +123,16 @@ def test_memories_are_found_by_words_kind_category_and_state(api, operator):
     assert (found("show=revised"), found("kind=quote")) == ([old], [])
 
 
+def test_an_expired_memory_is_not_listed_or_counted_as_current(api, operator):
+    api.remember("Ada takes her tea black.")
+    expired = api.remember(FAN)["id"]
+    Memory.objects.filter(id=expired).update(expires_at=timezone.now())
+
+    assert FAN not in operator.get("/memories/").text + operator.get("/").text
+    assert operator.get("/").context["totals"].memories == 1
+    assert [memory.id for memory in rows(operator.get("/memories/?show=expired"))] == [expired]
+
+
 def test_why_not_finds_a_memory_in_another_space(api, operator):
     memory = api.remember(FAN, space="garden")["id"]
     receipt = api.recall("greenhouse fan", space="office")["receipt"]
@@ -159,7 +170,12 @@ def test_a_space_is_erased_only_by_its_name_and_is_gone_before_its_purge(api, op
     api.flush("garden")
     receipt = api.recall("fan", space="office")["receipt"]
     erase = f"/spaces/{Space.objects.get(name='garden').id}/erase/"
-    pages = ("/", "/pipeline/", f"/receipts/{receipt}/?find=automatic", f"/conversations/{Conversation.objects.get().id}/")
+    pages = (
+        "/",
+        "/pipeline/",
+        f"/receipts/{receipt}/?find=automatic",
+        f"/conversations/{Conversation.objects.get().id}/",
+    )
 
     operator.post(erase, {"name": "office"})
     assert all("greenhouse" in operator.get(page).text for page in pages)

@@ -1,5 +1,6 @@
 import json
 import re
+from itertools import pairwise
 from urllib.parse import parse_qs, urlsplit
 
 import numpy as np
@@ -155,7 +156,7 @@ def test_search_lights_its_hits_and_the_lasso_lists_what_it_encloses(open_map, i
 
     stage = page.locator("#stage").bounding_box()
     xs = sorted(x for x, _ in places.values())
-    edge = max(zip(xs[5:], xs[6:-5], strict=False), key=lambda pair: pair[1] - pair[0])
+    edge = max(pairwise(xs[5:-5]), key=lambda pair: pair[1] - pair[0])
     left, right = sum(edge) / 2, stage["x"] + stage["width"] - 3
     top, bottom = stage["y"] + 3, stage["y"] + stage["height"] - 3
     page.get_by_label("Lasso").click()
@@ -194,7 +195,7 @@ def test_colours_and_filters_live_in_the_address(open_map, server):
     assert drawn(settled(page, 30)) == 30
 
 
-def test_a_receipt_lights_what_was_packed_cut_and_below_the_floor(open_map, server):
+def test_a_receipt_lights_what_was_packed_cut_and_below_the_floor(open_map, server, ids):
     query = "What grows in the greenhouse?"
     page = laid_out(open_map())
     reply = server.post("recall", space="atlas", lane="chat", query=query, budget=250)
@@ -211,6 +212,10 @@ def test_a_receipt_lights_what_was_packed_cut_and_below_the_floor(open_map, serv
     assert inks[listed(page)[-1]] == [255, 255, 255, 255]
     assert address(page)["receipt"] == str(reply["receipt"])
     assert serious_findings(page) == []
+
+    page.mouse.click(*places[ids[MUSIC[2]]])
+    expect(page.locator("#memory-panel")).to_contain_text(f"Why turn {reply['receipt']} did not get it")
+    expect(page.locator("#explanation")).to_contain_text("floor")
 
 
 def test_a_memory_is_edited_pinned_retired_restored_and_erased_from_the_panel(open_map, server):

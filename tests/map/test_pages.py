@@ -109,6 +109,11 @@ def test_a_turn_is_split_into_packed_cut_and_below_the_floor(console, mapped, ap
     assert table(console, receipt=reply["receipt"])[0] == reply["items"][0]["text"]
 
 
+def test_a_topic_counts_only_the_memories_that_the_map_shows(console, mapped, api):
+    api.delete(f"memories/{id_of(GARDEN[0])}")
+    assert sum(topic.size for topic in console.get("/").context["topics"]) == len(NOTES) - 1
+
+
 def test_a_turn_that_asked_the_wrong_space_says_so(console, mapped, api):
     receipt = api.recall("What grows in the greenhouse?", space="typo")["receipt"]
     text = console.get("/map/turn/", {"space": "s", "receipt": receipt}).text

@@ -107,6 +107,12 @@ def visit(browser):
     assert [problem for page in pages for problem in page.problems] == []
 
 
+def settle(page):
+    """Until charts and the map are drawn, and htmx has its answers."""
+    busy = "[data-chart]:not([data-drawn]), .htmx-request, #map[aria-busy=true]"
+    expect(page.locator(busy)).to_have_count(0)
+
+
 def serious_findings(page):
     """What axe rates as serious or critical, each with the first element that has it."""
     violations = Axe().run(page, options={"resultTypes": ["violations"]}).response["violations"]
