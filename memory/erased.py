@@ -1,5 +1,8 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
 from uuid import UUID
+
+from django.utils import timezone
 
 
 @dataclass(frozen=True)
@@ -12,3 +15,4 @@ class Erased:
     memory_ids: tuple[int, ...] = ()
     conversation_name: str | None = None
     whole_space: bool = False
+    at: datetime = field(default_factory=timezone.now)

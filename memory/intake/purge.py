@@ -18,7 +18,7 @@ from memory.models.spaces import Space
 from memory.outcomes import Deferred, Done
 
 # Each has a `purge` module. Named, not imported: they are built on intake.
-KEEPERS = ("index", "recall", "extraction", "graph", "atlas", "watch", "exchange")
+KEEPERS = ("index", "recall", "sample", "extraction", "graph", "atlas", "watch", "exchange")
 DELETED_AT_ONCE = 200
 # Recalls wait while the receipts' file is rewritten, so a large one is left to SQLite's own zeroing.
 RECEIPTS_REWRITTEN_UP_TO = 32 * 2**20
@@ -45,6 +45,7 @@ def purge_owed() -> Done | Deferred:
                 tuple(row.memory_ids),
                 row.conversation_name,
                 row.whole_space,
+                row.created_at,
             )
             for keeper in KEEPERS:
                 import_module(f"memory.{keeper}.purge").purge(erased)
