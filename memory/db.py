@@ -6,10 +6,12 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.conf import settings
-from django.db import connections, transaction
+from django.db import InterfaceError, OperationalError, connections, transaction
 from django.db.models import Model
 
 RECEIPT_MODULES = ("memory.models.receipts", "memory.models.lanes")
+# A full disk or a lost connection: no fault of the work at hand, and it clears without a change to that work.
+STORE_FAULTS = (OperationalError, InterfaceError, OSError)
 
 
 def receipts_alias() -> str:

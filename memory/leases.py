@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db.models import Q
 from django.utils import timezone
 
 from memory.db import writing
 from memory.models.jobs import Lease
+from memory.predicates.due import has_come
 
 
 @dataclass(frozen=True)
@@ -34,9 +34,7 @@ def acquire(name: str, seconds: float) -> Held | None:
     held = Held(name, uuid.uuid4().hex, timedelta(seconds=seconds))
     with writing():
         now = timezone.now()
-        # A lease that ends implausibly late was taken before the clock was set back.
-        lapsed = Q(until__lte=now) | Q(until__gt=now + 2 * held.length)
-        Lease.objects.filter(lapsed, name=name).delete()
+        Lease.objects.filter(has_come("until", now, held.length), name=name).delete()
         Lease.objects.bulk_create([Lease(name, held.holder, now + held.length)], ignore_conflicts=True)
         return held if Lease.objects.filter(name=name, holder=held.holder).exists() else None
 

@@ -1,5 +1,6 @@
 """The API object: authentication, parsing, the shape of errors, and the routers."""
 
+import errno
 import json
 import logging
 import re
@@ -125,10 +126,17 @@ def _fault(request: HttpRequest, error: Exception) -> HttpResponse:
             413, TooLarge.code, f"body: must be at most {settings.DATA_UPLOAD_MAX_MEMORY_SIZE:,} bytes"
         )
     log.error("request failed", exc_info=error)
-    if isinstance(error, OperationalError | InterfaceError):
-        cause = "its disk is full" if re.search("full|No space", str(error)) else "it is unreachable or busy"
-        return error_reply(503, "unavailable", f"The database did not take the request: {cause}. Try again.")
+    if cause := _why_unavailable(error):
+        return error_reply(503, "unavailable", f"The store did not take the request: {cause}. Try again.")
     return error_reply(500, "internal", "Holdfast failed. The server's log says where.")
+
+
+def _why_unavailable(error: Exception) -> str:
+    full = "its disk is full or failing"
+    if isinstance(error, OperationalError | InterfaceError):
+        # SQLite reports a quota, or no room for its WAL's index, as an I/O error.
+        return full if re.search("is full|No space|disk I/O", str(error)) else "it is unreachable or busy"
+    return full if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) else ""
 
 
 # `spaces` comes last: its `conversations/{name}` would take the longer paths for names with a slash.

@@ -13,6 +13,7 @@ from memory.db import writing
 from memory.models.inbox import InboxEntry
 from memory.models.spaces import Space
 from memory.predicates.ceiling import DAILY_CEILING
+from memory.predicates.due import has_come
 
 LEASE = timedelta(seconds=15)
 # A batch takes about a second to embed, which is how long a live entry may wait behind an import.
@@ -22,6 +23,7 @@ BATCH_CHARACTERS = 24_000
 SUSPECT_AFTER = 2
 PENDING_COUNTED = 1000
 ERROR = "error"
+LONGEST_RETRY = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
@@ -98,9 +100,15 @@ def give_back(entries: list[InboxEntry]) -> None:
     attempts = entries[0].attempts
     with writing():
         if len(entries) == 1 and attempts > SUSPECT_AFTER:
-            until = timezone.now() + timedelta(seconds=2 ** min(attempts, 12))
+            until = timezone.now() + min(timedelta(seconds=2 ** min(attempts, 20)), LONGEST_RETRY)
             held(entries).update(cause=ERROR, deferred_until=until)
         held(entries).update(lease="", leased_until=None)
+
+
+def release(entries: list[InboxEntry]) -> None:
+    """After a fault of the store, which does not count against the entries."""
+    with writing():
+        held(entries).update(lease="", leased_until=None, attempts=F("attempts") - 1)
 
 
 def release_all() -> None:
@@ -123,12 +131,12 @@ def reconsider(space: Space | None = None) -> None:
 
 
 def _due(now: datetime) -> Q:
-    return Q(deferred_until=None) | Q(deferred_until__lte=now)
+    retried = Q(cause=ERROR) & has_come("deferred_until", now, LONGEST_RETRY)
+    return Q(deferred_until=None) | Q(deferred_until__lte=now) | retried
 
 
 def _free(now: datetime) -> Q:
-    # A lease that ends implausibly late was taken before the clock was set back.
-    return Q(leased_until=None) | Q(leased_until__lte=now) | Q(leased_until__gt=now + 2 * LEASE)
+    return Q(leased_until=None) | has_come("leased_until", now, LEASE)
 
 
 def _batch(rows: list[tuple[int, bool, int, int]]) -> list[int]:

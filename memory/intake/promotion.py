@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 from django.db.models import Max
 from django.utils import timezone
 
 from memory import spaces
-from memory.db import writing
+from memory.db import STORE_FAULTS, writing
 from memory.errors import NotFound
 from memory.index import vectors
 from memory.intake import daily_log, erasure, inbox, statements
@@ -33,8 +34,11 @@ def promote(space: Space, entries: list[InboxEntry]) -> None:
         batch = prepare(space, entries)
         with writing():
             _Promotion(spaces.lock(space.id), seen=space.generation).run(batch)
-    except NotFound:
+    except (NotFound, Space.DoesNotExist):
         return  # The space was erased meanwhile, and its inbox with it.
+    except STORE_FAULTS:
+        inbox.release(entries)
+        raise
     except Exception:
         inbox.give_back(entries)
         raise
@@ -86,11 +90,15 @@ class _Promotion:
             entry = prepared.entry
             for piece in list(prepared.pieces):
                 when = erased_at.get(_digest(prepared, piece))
-                if when and (entry.bulk or entry.created_at <= when):
+                if when and (entry.bulk or not self._came_after(entry, when)):
                     prepared.pieces.remove(piece)
                     prepared.refusals[Cause.ERASED] = ""
                     if entry.message_id:
                         erasure.cut_from_messages(self.space, {entry.message_id: [piece.passage.text]})
+
+    def _came_after(self, entry: InboxEntry, moment: datetime) -> bool:
+        # A moment that lies ahead was before the clock was set back, and so before what has come since.
+        return moment < entry.created_at or entry.created_at <= self.now < moment
 
     def _fits(self, prepared: Prepared) -> bool:
         verdict = may_append(self.day, prepared.size, bulk=prepared.entry.bulk)
@@ -101,6 +109,8 @@ class _Promotion:
                 deferred_until=verdict.until,
                 deferred_under=self.day.ceiling,
                 attempts=0,
+                # Cutting an erased passage from its message has withdrawn it, but the rest is still owed.
+                done_at=None,
             )
             return False
         self.day = replace(self.day, size=self.day.size + prepared.size)

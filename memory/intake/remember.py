@@ -1,5 +1,6 @@
 """How notes and facts enter the inbox."""
 
+import logging
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,7 +8,7 @@ from dataclasses import dataclass, replace
 from django.utils import timezone
 
 from memory import spaces
-from memory.db import writing
+from memory.db import STORE_FAULTS, writing
 from memory.errors import Invalid
 from memory.intake import inbox
 from memory.intake.drafts import Draft
@@ -18,6 +19,8 @@ from memory.models.memories import Memory, State
 from memory.models.spaces import Space
 from memory.predicates import limits
 from memory.signals import wake
+
+log = logging.getLogger(__name__)
 
 QUEUED = "queued"
 WAIT_SECONDS = 30
@@ -83,9 +86,14 @@ def remember(
     with writing():
         locked = spaces.lock_for_write(space)
         entry_id = once(locked, key, [lane, draft.to_json()], write)
-    if mine:
-        promote(locked, mine)
-    return _result(locked, entry_id, WAIT_SECONDS if wait else 0)
+    try:
+        if mine:
+            promote(locked, mine)
+        return _result(locked, entry_id, WAIT_SECONDS if wait else 0)
+    except STORE_FAULTS:
+        # The entry is committed, so an error would tell the caller to send what is already there.
+        log.exception("a note is in the inbox, but could not be promoted")
+        return Remembered("deferred", cause=QUEUED)
 
 
 def settle(space: Space, entry_id: int) -> Remembered:
