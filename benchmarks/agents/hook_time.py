@@ -104,7 +104,7 @@ def main() -> None:
             for case, run in times.items() if number else ():  # The first round only warms up.
                 samples[case].append(run)
     print(f"{options.rounds} rounds, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}\n")
-    print("| Process | Median (ms) | 95th percentile (ms) | Median CPU (ms) |\n|---|---|---|---|")
+    print("| process | median, ms | 95th percentile, ms | median CPU, ms |\n|---|---|---|---|")
     for case, runs in samples.items():
         elapsed = [run.elapsed_ms for run in runs]
         median, slow = statistics.median(elapsed), statistics.quantiles(elapsed, n=20)[-1]

@@ -13,8 +13,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from benchmarks.agents.server import running
+from benchmarks.agents.server import Server, running
 from holdfast_client import Holdfast
+
+IDLE_SECONDS = 10
 
 
 def visit(api: Holdfast, user: int) -> float:
@@ -28,23 +30,31 @@ def visit(api: Holdfast, user: int) -> float:
     return elapsed
 
 
+def idle_percent(server: Server) -> float:
+    """What the scheduled jobs cost while nobody calls."""
+    before = server.cpu_seconds()
+    time.sleep(IDLE_SECONDS)
+    return (server.cpu_seconds() - before) * 100 / IDLE_SECONDS
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--spaces", type=int, default=10_000)
     parser.add_argument("--clients", type=int, default=2)
     options = parser.parse_args()
-    print("| Spaces | Resident (MB) | Database (MB) | Median recall (ms) |\n|---|---|---|---|")
+    print("| spaces | resident, MB | database, MB | server CPU a space, ms | median recall, ms |")
+    print("|---|---|---|---|---|")
     with running() as server, ThreadPoolExecutor(options.clients) as clients:
-        done = 0
+        done, idle_before = 0, idle_percent(server)
         for percent in (1, 10, 25, 50, 75, 100):
-            total = max(options.spaces * percent // 100, done + 1)
+            total, cpu_before = max(options.spaces * percent // 100, done + 1), server.cpu_seconds()
             median = statistics.median(clients.map(partial(visit, server.api), range(done, total)))
-            print(
-                f"| {total:,} | {server.resident_mb():.0f} | {server.disk_mb():.0f} | {median:.0f} |",
-                flush=True,
-            )
+            cpu = (server.cpu_seconds() - cpu_before) * 1000 / (total - done)
+            figures = (server.resident_mb(), server.disk_mb(), cpu, median)
+            print(f"| {total:,} | {' | '.join(f'{figure:.0f}' for figure in figures)} |", flush=True)
             done = total
-    print(f"\n{options.clients} clients, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
+        print(f"\nWith no request: {idle_before:.0f}% of a core before, {idle_percent(server):.0f}% after.")
+    print(f"{options.clients} clients, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
 
 
 if __name__ == "__main__":

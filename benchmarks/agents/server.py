@@ -1,4 +1,4 @@
-"""A real server in a temporary home, for the benchmarks of this folder."""
+"""A real server in a temporary home, for the benchmarks of agents and imports."""
 
 import os
 import subprocess
@@ -25,40 +25,46 @@ class Server:
     process: psutil.Process
     api: Holdfast
 
+    def processes(self) -> list[psutil.Process]:
+        """The web server, then its job runner."""
+        return [self.process, *self.process.children(recursive=True)]
+
     def resident_mb(self) -> float:
-        """Of the server and its job runner together."""
-        processes = [self.process, *self.process.children(recursive=True)]
-        return float(sum(process.memory_info().rss for process in processes) / 2**20)
+        return float(sum(process.memory_info().rss for process in self.processes()) / 1e6)
+
+    def cpu_seconds(self) -> float:
+        return float(sum(sum(process.cpu_times()[:2]) for process in self.processes()))
 
     def disk_mb(self) -> float:
-        return sum(path.stat().st_size for path in (self.folder / "holdfast").glob("*.sqlite3*")) / 2**20
+        return sum(path.stat().st_size for path in (self.folder / "holdfast").glob("*.sqlite3*")) / 1e6
 
 
 @contextmanager
-def running() -> Iterator[Server]:
+def running(**settings: str) -> Iterator[Server]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         environment = {key: value for key, value in os.environ.items() if not key.startswith("HOLDFAST_")}
-        environment |= {"HOME": name, "HOLDFAST_HOME": str(folder / "holdfast")}
+        environment |= {"HOME": name, "HOLDFAST_HOME": str(folder / "holdfast"), **settings}
         if models := os.environ.get("HOLDFAST_MODELS_DIR"):
             environment["HOLDFAST_MODELS_DIR"] = models
         command = [HOLDFAST, "up", "--no-open", "--port", "0"]
         with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as process:
             try:
-                yield Server(folder, environment, psutil.Process(process.pid), _client(folder / "holdfast"))
+                api = _client(folder / "holdfast", semantic=settings.get("HOLDFAST_EMBEDDER") != "off")
+                yield Server(folder, environment, psutil.Process(process.pid), api)
             finally:
                 process.terminate()
 
 
-def _client(home: Path) -> Holdfast:
+def _client(home: Path, *, semantic: bool) -> Holdfast:
     deadline = time.monotonic() + START_SECONDS
     while time.monotonic() < deadline:
         try:
             api = Holdfast((home / "url").read_text(), (home / "token").read_text(), lane="benchmark")
             api.remember("warm-up", "The benchmark warms the server up.")
-            if api.recall("warm-up", "benchmark").raw["semantic"]:
+            if api.recall("warm-up", "benchmark").raw["semantic"] == semantic:
                 return api
         except (FileNotFoundError, HoldfastError):
             pass  # It is still starting.
         time.sleep(0.5)
-    raise SystemExit(f"The server did not start with its embedding model within {START_SECONDS} s.")
+    raise SystemExit(f"The server did not start within {START_SECONDS} s.")

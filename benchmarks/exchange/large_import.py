@@ -1,13 +1,12 @@
 """Peak memory and time of importing a large ChatGPT export, beside loading the same file with `json.load`.
 
-python benchmarks/exchange/large_import.py --megabytes 500
+python -m benchmarks.exchange.large_import --megabytes 500
 """
 
 import argparse
 import json
 import os
 import random
-import signal
 import subprocess
 import sys
 import tempfile
@@ -18,7 +17,8 @@ from typing import Any
 
 import psutil
 
-HOLDFAST = str(Path(sys.executable).with_name("holdfast"))
+from benchmarks.agents.server import HOLDFAST, running
+
 TURNS = 24
 WORDS = (
     "the kiln glaze shelf batch firing clay order invoice Friday supplier cone needs with after before "
@@ -93,32 +93,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, default=500)
     megabytes = parser.parse_args().megabytes
-    with tempfile.TemporaryDirectory() as folder:
-        export, home = Path(folder, "conversations.json"), Path(folder, "home")
+    # A ceiling of one byte keeps the flush from making memories: this measures the way into the inbox.
+    with running(HOLDFAST_EMBEDDER="off", HOLDFAST_DAILY_CEILING="1") as server:
+        export = server.folder / "conversations.json"
         messages = write_export(export, megabytes)
-        print(
-            f"{export.stat().st_size / 1e6:.0f} MB, {messages:,} messages, {os.cpu_count()} cores", flush=True
-        )
-        environment = {name: value for name, value in os.environ.items() if not name.startswith("HOLDFAST_")}
-        # A ceiling of one byte keeps the flush from making memories: this measures the way into the inbox.
-        environment |= {"HOLDFAST_HOME": str(home), "HOLDFAST_EMBEDDER": "off", "HOLDFAST_DAILY_CEILING": "1"}
+        print(f"{export.stat().st_size / 1e6:.0f} MB, {messages:,} messages, {os.cpu_count()} cores")
         load = "import json, sys; json.load(open(sys.argv[1]))"
-        measure("json.load", [sys.executable, "-c", load, str(export)], environment, None)
-        up = [HOLDFAST, "up", "--port", "0", "--no-open"]
-        with subprocess.Popen(up, env=environment, stdout=subprocess.DEVNULL) as server:
-            try:
-                status = [HOLDFAST, "status"]
-                while (
-                    server.poll() is None
-                    and subprocess.run(status, env=environment, capture_output=True).returncode
-                ):
-                    time.sleep(1)
-                command = [HOLDFAST, "import", str(export), "--space", "benchmark", "--json"]
-                added = json.loads(
-                    measure("holdfast import", command, environment, psutil.Process(server.pid))
-                )["added"]
-            finally:
-                server.send_signal(signal.SIGINT)
+        measure("json.load", [sys.executable, "-c", load, str(export)], server.environment, None)
+        command = [HOLDFAST, "import", str(export), "--space", "benchmark", "--json"]
+        added = json.loads(measure("holdfast import", command, server.environment, server.process))["added"]
+        print(f"server CPU {server.cpu_seconds():.0f} s, load {os.getloadavg()[0]:.1f}")
     if added != messages:
         raise SystemExit(f"{added:,} of {messages:,} messages were added")
 

@@ -84,7 +84,7 @@ def read(entries: Entries, order: DateOrder | None) -> Iterator[Record]:
             yield entry
         elif "messages" in (fields := _fields(entry)):
             for chat in _chats(fields):
-                shared = {key: chat[key] for key in ("at", "user") if key in chat}
+                shared: Json = {key: chat[key] for key in ("at", "user") if key in chat}
                 if name := identifier(chat.get("conversation") or chat.get("id")):
                     shared["conversation"] = name
                 messages = [shared | inner for inner in _inner(chat)]

@@ -35,12 +35,7 @@ def sync(
     for space, notes in present.items():
         known = known_lines(space, followed_path(root, root))
         # A line is gone only if its file could be read, or is gone itself.
-        gone = [
-            line
-            for line in known
-            if line["origin"] not in notes
-            and unread.isdisjoint([path := PurePath(line["file"]), *path.parents])
-        ]
+        gone = [line for line in known if line["origin"] not in notes and not _is_under(line["file"], unread)]
         origins = {line["origin"] for line in known}
         replaced = _pairs(gone, [pair for origin, pair in notes.items() if origin not in origins])
         for origin, (file, note) in notes.items():
@@ -50,6 +45,10 @@ def sync(
         for line in gone:
             if line["origin"] not in revised:
                 importer.queue(space, {"type": "gone", "origin": line["origin"]}, line["file"], 0)
+
+
+def _is_under(file: str, paths: set[PurePath]) -> bool:
+    return not paths.isdisjoint([PurePath(file), *PurePath(file).parents])
 
 
 def _pairs(gone: list[Json], new: Iterable[tuple[File, Note]]) -> dict[str, str]:

@@ -16,7 +16,7 @@ from memory.predicates.limits import checked_space_name
 
 MOST_ITEMS = 1_000
 # So that no transaction keeps a live capture waiting for long.
-_ITEMS_PER_COMMIT = {MessageItem: 100, NoteItem: 100, GoneItem: 100, RowItem: 20}
+_ITEMS_PER_COMMIT: dict[type, int] = {MessageItem: 100, NoteItem: 100, GoneItem: 100, RowItem: 20}
 
 
 @dataclass(frozen=True)

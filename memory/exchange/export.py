@@ -133,7 +133,7 @@ def _memory_key(memory: Memory | None) -> Json | None:
 
 def _message_keys(ids: Iterable[int | None]) -> dict[int | None, Json]:
     columns = ("id", "conversation__name", "position", "external_id", "digest", "recorded_at")
-    found = Message.objects.filter(id__in={*ids} - {None}).order_by("id").values_list(*columns)
+    found = Message.objects.filter(id__in=set(filter(None, ids))).order_by("id").values_list(*columns)
     names = ("conversation", "position", "id", "digest", "recorded_at")
     return {row[0]: dict(zip(names, row[1:], strict=True)) for row in found}
 

@@ -62,6 +62,15 @@ def register(folder: Path, space_name: str, *, scheduled: bool | None, git: bool
         )[0]
 
 
+def forget(folder: Path) -> bool:
+    """Whether it was a mirror. Its files stay, and the folder is free for another space."""
+    with writing():
+        deleted, _ = Mirror.objects.filter(folder=str(folder.resolve())).delete()
+    if deleted:
+        (folder / MIRROR_STATE / "space").unlink(missing_ok=True)
+    return bool(deleted)
+
+
 def space_mirrored_in(folder: Path) -> str:
     try:
         return (folder / MIRROR_STATE / "space").read_text(encoding="utf-8", errors="replace")
@@ -84,7 +93,7 @@ def locked(folder: Path, purpose: str) -> Iterator[None]:
 
 def is_behind(mirror: Mirror) -> bool:
     now = timezone.now()
-    if mirror.written_at is None or (mirror.problems and now - mirror.written_at > RETRY_AFTER):
+    if mirror.written_at is None or (mirror.problems and abs(now - mirror.written_at) > RETRY_AFTER):
         return True
     expired = Q(expires_at__gt=mirror.written_at, expires_at__lte=now)
     statements = _statements(mirror.space_name)

@@ -17,4 +17,4 @@ def purge(erased: Erased) -> None:
             with writing():
                 registered.delete()
     if erased.whole_space:
-        uploads.discard_for(erased.space_name)
+        uploads.discard_for(erased.space_name, made_before=erased.at)

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field
 
+from memory.models.memories import Kind, State
 from memory.predicates import limits
 from memory.predicates.redaction import clean, clean_json
 
@@ -78,8 +79,8 @@ class EventRow(BaseModel):
 
 class MemoryRow(MemoryKey):
     type: Literal["memory"] = "memory"
-    kind: Literal["note", "fact", "quote"]
-    state: Literal["current", "revised", "retired", "erased"]
+    kind: Kind
+    state: State
     text: Annotated[str, Field(max_length=2 * limits.NOTE_LENGTH), AfterValidator(clean)]
     category: Label = ""
     role: Word = ""

@@ -4,7 +4,7 @@ import time
 import uuid
 from collections.abc import Iterable
 from dataclasses import asdict
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import islice
 from pathlib import Path
 
@@ -77,9 +77,9 @@ def work_a_round() -> bool:
     return held is not None and unfinished.exists()
 
 
-def discard_for(space_name: str) -> None:
-    """The uploads into a space, and the reports that name it."""
-    for upload in Upload.objects.all():
+def discard_for(space_name: str, *, made_before: datetime) -> None:
+    """The uploads into a space, and the reports that name it. Later ones are for a new space of that name."""
+    for upload in Upload.objects.filter(created_at__lte=made_before):
         if upload.space_name == space_name or space_name in upload.report.get("spaces", {}):
             _path(upload).unlink(missing_ok=True)
             with writing():

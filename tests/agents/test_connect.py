@@ -88,3 +88,9 @@ def test_a_linked_settings_file_stays_a_link_with_its_mode(machine, settings):
     assert settings.is_symlink()
     assert "SessionStart" in target.read_text()
     assert target.stat().st_mode & 0o777 == 0o640
+
+
+def test_any_other_client_gets_a_snippet_with_its_own_lane(machine):
+    entry = json.loads(machine.run("connect", "cursor").stdout)["mcpServers"]["holdfast"]
+    assert (entry["command"], entry["args"]) == (HOLDFAST, ["mcp", "--lane", "cursor"])
+    assert not (machine.home / ".claude.json").exists()

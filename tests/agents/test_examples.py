@@ -8,14 +8,8 @@ import subprocess
 import anthropic
 import pytest
 
+from tests.agents.examples import examples
 from tests.agents.model import Model
-from tests.support.environment import ROOT
-
-
-def examples(page, language):
-    found = re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
-    assert found
-    return found
 
 
 @pytest.mark.parametrize(

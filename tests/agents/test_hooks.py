@@ -88,6 +88,14 @@ def test_importing_a_captured_transcript_doubles_nothing(machine, texts):
     assert texts(machine.space) == [REPLY, PORT]
 
 
+def test_the_override_sends_hooks_and_imports_to_one_space(machine, name, texts):
+    conversation = machine.conversation()
+    conversation.says("user", PORT)
+    conversation.event("Stop", {"HOLDFAST_SPACE": name})
+    report = machine.json("import", conversation.transcript, HOLDFAST_SPACE=name)
+    assert (report["added"], report["repeated"], texts(name)) == (0, 1, [PORT])
+
+
 def test_a_fork_captures_only_what_is_said_after_it(machine, texts):
     parent, fork = machine.conversation(), machine.conversation()
     parent.says("user", PORT)
@@ -122,10 +130,13 @@ def test_an_outage_is_told_once_and_everything_owed_arrives_later(machine, serve
     assert "systemMessage" in elsewhere.event("UserPromptSubmit", prompt=QUESTION)
 
 
-def test_a_turn_whose_block_was_lost_has_one_empty_receipt_and_gets_it_again(machine, relay, holdfast, lanes):
+@pytest.mark.parametrize("fault", ["lose", reply(500, b"")], ids=["lost", "failed"])
+def test_a_turn_without_a_reply_has_one_empty_receipt_and_gets_its_block_next(
+    machine, relay, holdfast, lanes, fault
+):
     holdfast.remember(machine.space, PORT)
     machine.point_at(relay.url)
-    relay.faults.append("lose")
+    relay.faults.append(fault)
     conversation = machine.conversation()
     assert conversation.prompt(QUESTION) == ""
     conversation.stop()

@@ -109,47 +109,6 @@ def test_another_code_page_is_refused_and_not_misread(tmp_path):
     assert "save the file as UTF-8" in flaws(records)[0][1]
 
 
-def test_invalid_front_matter_keeps_both_bodies_and_changes_no_file():
-    before = [path.read_bytes() for path in FILES]
-    assert texts(records_in(FIXTURES / "markdown")) == [
-        "Releases are cut on Thursdays.",
-        "The gate code changes each spring.",
-        "The ferns are watered every Monday morning.\n**Why:** they dried out in June.",
-        "Kiln: Moved to the Malmö rack.",
-        "Makefiles are indented with tabs.",
-    ]
-    assert [path.read_bytes() for path in FILES] == before
-
-
-def test_markdown_lines_keep_the_context_they_stood_in(tmp_path):
-    page = (
-        "---\nname: a\n---\n---\ntype: user\n---\n# People\n"
-        "## Ann\n- Birthday is 3 May\n- Allergies:\n  - nuts\n"
-        "## Notes\nDeploy with this command, which has to be run from the folder that holds\n"
-        "the makefile:\n"
-        "```sh\n# not a heading\nmake ship\n```\n\n| host | port |\n|---|---|\n| kiln | 81 |\n"
-    )
-    notes = only(Note, records_in(written(tmp_path, "page.md", page)))
-    assert [note.text for note in notes] == [
-        "Ann: Birthday is 3 May",
-        "Ann: Allergies: nuts",
-        "Deploy with this command, which has to be run from the folder that holds the makefile:\n"
-        "```sh\n# not a heading\nmake ship\n```",
-        "host: kiln; port: 81",
-    ]
-    assert {note.category for note in notes} == {"user"}
-
-
-def test_an_openclaw_session_is_a_conversation(tmp_path):
-    page = "# Session: 2025-02-03 10:15:00 UTC\n- Session Key: k\n## Conversation Summary\n"
-    page += "user: Book it\nfor two\nassistant: Done"
-    messages = records_in(written(tmp_path, "2025-02-03-trip.md", page))
-    assert [(m.role, m.content, m.at) for m in messages] == [
-        ("user", "Book it\nfor two", "2025-02-03T10:15:00+00:00"),
-        ("assistant", "Done", "2025-02-03T10:15:00+00:00"),
-    ]
-
-
 @pytest.mark.parametrize(
     "table",
     [
@@ -284,3 +243,24 @@ def test_unknown_json_is_an_error_when_named_and_skipped_when_found(tmp_path):
     path = written(tmp_path, "settings.json", '{"agentType": "Explore", "description": "Find the port"}')
     assert "no known format" in flaws(records_in(path))[0][1]
     assert records_in(tmp_path) == [Skipped("files in no known format")]
+
+
+def test_of_a_tools_home_only_the_history_is_read(tmp_path):
+    written(tmp_path, ".claude/projects/kiln/s.jsonl", (FIXTURES / "claude_code.jsonl").read_bytes())
+    written(tmp_path, ".claude/todos/s.json", '[{"content": "Run the tests", "status": "pending"}]')
+    written(tmp_path, ".claude/plugins/lint/README.md", "This plugin runs a linter.")
+    for root in (tmp_path, tmp_path / ".claude"):
+        assert texts(records_in(root)) == SAID["claude_code.jsonl"]
+
+
+def test_a_table_of_notes_keeps_its_author_and_names_what_it_leaves_out(tmp_path):
+    table = "Datum;Author;Note;Comment;Shelf\n15.03.2024;Zoë;The van is blue;Ask Ines;3\n"
+    note, notice = records_in(written(tmp_path, "notes.csv", table))
+    assert (note.text, note.at[:10], note.metadata) == ("The van is blue", "2024-03-15", {"author": "Zoë"})
+    assert notice == Notice("columns that were not imported: Comment, Shelf")
+
+
+def test_an_id_is_the_same_as_a_number_a_float_and_text(tmp_path):
+    rows = [{"conversation": n, "id": n, "role": "user", "content": "Tea"} for n in (7, 7.0, "7")]
+    messages = records_in(written(tmp_path, "chat.jsonl", as_lines(rows).replace("}\n", "},\n")))
+    assert [(message.conversation, message.id) for message in messages] == [("7", "7")] * 3

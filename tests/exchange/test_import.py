@@ -146,3 +146,11 @@ def test_a_token_reaches_only_its_own_spaces(api):
     assert limited.call("GET", "import/lines?space=theirs&path=/").status_code == 403
     assert limited.call("GET", "export?space=theirs").status_code == 403
     assert b"".join(limited.call("GET", "export").streaming_content) == b""
+
+
+def test_two_lists_that_begin_alike_lose_no_message(api, tmp_path):
+    for name, last in (("a.json", "The van is blue"), ("b.json", "The shed is red")):
+        said = [("user", "Hi"), ("assistant", "Hello"), ("user", last)]
+        rows = [{"id": n, "role": role, "content": text} for n, (role, text) in enumerate(said)]
+        bring(api, written(tmp_path, name, json.dumps(rows)))
+    assert api.texts() == ["The van is blue", "The shed is red"]

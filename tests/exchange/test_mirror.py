@@ -148,3 +148,14 @@ def test_a_folder_mirrors_one_space(api, folder):
     write(folder)
     with pytest.raises(Conflict, match="mirrors the space 's'"):
         mirror.register(folder, "other", scheduled=None, git=None)
+
+
+def test_a_stopped_mirror_is_left_alone_and_its_folder_is_free(api, folder):
+    api.remember("The kiln is fired on Fridays")
+    api.remember("The clay comes from Devon", space="other")
+    write(folder, scheduled=True)
+    assert (mirror.forget(folder), mirror.forget(folder)) == (True, False)
+    api.remember("The glaze is kept in the cellar")
+    jobs.mirror()
+    assert ("Fridays" in everything_in(folder), "cellar" in everything_in(folder)) == (True, False)
+    assert mirror.register(folder, "other", scheduled=None, git=None).space_name == "other"

@@ -56,9 +56,10 @@ def test_an_upload_needs_a_signed_in_operator(client, store):
     assert uploads.recent() == []
 
 
-def test_erasing_a_space_discards_what_was_uploaded_into_it(api, send):
+def test_erasing_a_space_discards_the_uploads_made_before(api, send):
     api.remember("The kiln is fired on Fridays")
     send("notes.txt", b"The van is blue")
     api.delete("spaces/s")
+    send("later.txt", b"The shed is red")
     api.flush()
-    assert (kept_files(), uploads.recent()) == ([], [])
+    assert (len(kept_files()), [upload.name for upload, _ in uploads.recent()]) == (1, ["later.txt"])
