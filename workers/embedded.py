@@ -11,6 +11,9 @@ from django.utils.module_loading import import_string
 
 from workers.schedule import JOBS, QUEUES, Job
 
+# Jobs give way to recalls, but not so far that one which holds the write lock keeps a capture waiting.
+NICENESS = 5
+
 
 def serve_queue(jobs: list[Job]) -> None:
     from workers.running import run_round  # Needs Django to be set up.
@@ -31,6 +34,7 @@ def die_with_parent() -> None:
 
 
 def main() -> None:
+    os.nice(NICENESS)
     lifeline = threading.Thread(target=die_with_parent, daemon=True)
     lifeline.start()
     django.setup()

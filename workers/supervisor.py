@@ -30,7 +30,8 @@ def _keep_running(stopping: threading.Event) -> None:
     # -P keeps the working folder off the path: it may hold the user's own `memory/` or `workers.py`.
     command = [sys.executable, "-P", "-m", "workers.embedded"]
     while not stopping.is_set():
-        with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as runner:
+        # A group, not a session: Linux shares the cores equally between sessions, whatever their niceness.
+        with subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0) as runner:
             while runner.poll() is None and not stopping.wait(0.25):
                 pass
             with suppress(ProcessLookupError, PermissionError):
