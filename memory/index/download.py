@@ -11,7 +11,7 @@ from huggingface_hub.utils.tqdm import are_progress_bars_disabled, disable_progr
 
 from memory.index import model_files
 from memory.index.model_files import ModelError
-from memory.index.transformer import convert
+from memory.index.transformer import converter
 
 _SETTINGS_FILES = (model_files.TOKENIZER, "config.json", model_files.POOLING, model_files.PROMPTS)
 _PATIENCE_SECONDS = 10
@@ -40,7 +40,7 @@ def _replace(name: str, folder: Path, progress: bool) -> None:
     partial = folder.with_name(f".{folder.name}.partial")
     weights = _download(name, partial, progress)
     if weights.name == model_files.SAFETENSORS:
-        (partial / model_files.ONNX).write_bytes(convert(weights))
+        (partial / model_files.ONNX).write_bytes(converter()(weights))
         weights.unlink()
     shutil.rmtree(partial / ".cache", ignore_errors=True)
     model_files.write_manifest(partial)
@@ -56,6 +56,8 @@ def _download(name: str, target: Path, progress: bool) -> Path:
     weights = next((file for file in model_files.WEIGHTS if file in offered), None)
     if weights is None or model_files.TOKENIZER not in offered:
         raise ModelError("unsupported", f"it has no {model_files.TOKENIZER} with ONNX or safetensors weights")
+    if weights == model_files.SAFETENSORS:
+        converter()  # Refuses now, not after a download of hundreds of megabytes.
     for file in (*(file for file in _SETTINGS_FILES if file in offered), weights):
         with _hub_errors(), _progress_bar(shown=progress and file == weights):
             hf_hub_download(name, file, revision=listing.sha, local_dir=target, token=False)

@@ -1,7 +1,7 @@
 """Runs a transformer from its folder with ONNX Runtime, in batches of like length."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 from weakref import WeakSet
@@ -93,19 +93,19 @@ def _open_session(weights: Path) -> Any:
     options.intra_op_num_threads = min(_usable_cores(), MOST_THREADS)
     # Spinning threads would take the cores from requests and from other processes.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    model = convert(weights) if weights.suffix == ".safetensors" else str(weights)
+    model = converter()(weights) if weights.suffix == ".safetensors" else str(weights)
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
-def convert(weights: Path) -> bytes:
-    """An ONNX model from safetensors weights, which takes an optional extra."""
+def converter() -> Callable[[Path], bytes]:
+    """What makes an ONNX model of safetensors weights. It takes an optional extra."""
     try:
         from memory.index.bert_graph import to_onnx
     except ImportError as error:
         raise ModelError(
             "needs_extra", "its weights are safetensors, which take Holdfast's optional `models` extra"
         ) from error
-    return to_onnx(weights)
+    return to_onnx
 
 
 def _usable_cores() -> int:

@@ -62,10 +62,14 @@ class _Cache:
     def clear(self) -> None:
         self._lock = threading.Lock()
         self._slots: OrderedDict[uuid.UUID, _Slot] = OrderedDict()
+        self._embedder: Embedder | None = None
         self.bytes = 0
 
-    def slot(self, uid: uuid.UUID) -> _Slot:
+    def slot(self, uid: uuid.UUID, embedder: Embedder | None) -> _Slot:
         with self._lock:
+            # One view left over from another model would keep that whole model in memory.
+            if embedder is not self._embedder:
+                self._slots, self._embedder, self.bytes = OrderedDict(), embedder, 0
             if uid not in self._slots:
                 self._slots[uid] = _Slot()
             self._slots.move_to_end(uid)
@@ -97,7 +101,7 @@ os.register_at_fork(after_in_child=_cache.clear)
 def view_of(space: Space) -> View:
     """The index of the space, at least as new as `space.generation`: pass a row that was just read."""
     embedder = embedders.current()
-    slot = _cache.slot(space.uid)
+    slot = _cache.slot(space.uid, embedder)
     opened = slot.opened
     fresh = opened is not None and _is_sound(opened, embedder) and opened.view.generation >= space.generation
     if opened and fresh and not _is_time_to_ask(opened):

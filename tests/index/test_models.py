@@ -1,6 +1,8 @@
+import gc
 import multiprocessing
 import shutil
 import time
+import weakref
 
 import numpy as np
 import pytest
@@ -87,6 +89,16 @@ def test_case_17_vectors_of_two_models_are_never_compared(width, options, tokeni
     assert codes() == []
     assert stock.nearest("s", NOTES[2])[0] == port
     assert stock.view("s").segments[0].keys.vectors.shape == (3 + len(tail), width)
+
+
+def test_a_replaced_model_leaves_memory(options, tokenizer, tmp_path):
+    stock.add("idle", NOTES)
+    stock.add("s", NOTES)
+    replaced = weakref.ref(stock.view("idle").embedder)
+    options(embedder=str(stock.tiny_model(tmp_path / "other", tokenizer)))
+    stock.view("s")
+    gc.collect()
+    assert replaced() is None
 
 
 def test_what_is_erased_while_the_model_runs_gets_no_vector(monkeypatch):
