@@ -2,10 +2,6 @@
 
 import os
 import platform
-import shutil
-import subprocess
-import sys
-import tempfile
 from collections.abc import Callable, Iterator
 from enum import StrEnum
 from pathlib import Path
@@ -14,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks.speed import corpus
+from benchmarks.speed import corpus, home
 from benchmarks.speed.figures import HEADER, Figure
 
 
@@ -38,19 +34,7 @@ def main(
     only: Annotated[list[Part] | None, typer.Option(help="Run just these parts.")] = None,
 ) -> None:
     work = work.absolute()
-    for name in [
-        name for name in os.environ if name.startswith("HOLDFAST_") and name != "HOLDFAST_MODELS_DIR"
-    ]:
-        del os.environ[name]
-    os.environ.setdefault("HOLDFAST_MODELS_DIR", str(work / "models"))
-    if not (work / "store").exists():
-        shutil.rmtree(work / "building", ignore_errors=True)
-        subprocess.run(
-            [sys.executable, "-m", "benchmarks.speed.build", locomo, work / "building", work], check=True
-        )
-        (work / "building").rename(work / "store")
-    with tempfile.TemporaryDirectory(dir=work, prefix="run-") as scratch:
-        os.environ["HOLDFAST_HOME"] = str(shutil.copytree(work / "store", Path(scratch) / "home"))
+    with home.opened_copy(locomo, work):
         parts = _parts(locomo, work, peers.absolute() if peers else None)
         print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, ", end="")
         print(f"load {os.getloadavg()[0]:.1f} at the start\n\n{HEADER}", flush=True)
@@ -60,9 +44,6 @@ def main(
 
 
 def _parts(locomo: Path, work: Path, python: Path | None) -> dict[Part, Callable[[], Iterator[Figure]]]:
-    from holdfast.boot import open_store
-
-    open_store()
     from benchmarks.speed import flushing, over_http, searching, sizes
 
     turns, questions = corpus.read(locomo)

@@ -4,6 +4,9 @@ import os
 from pathlib import Path
 
 import typer
+from django.utils.module_loading import import_string
+
+from workers.schedule import JOBS
 
 
 def main(locomo: Path, home: Path, cache: Path) -> None:
@@ -26,7 +29,15 @@ def main(locomo: Path, home: Path, cache: Path) -> None:
     if model is None or status.substituted:
         raise SystemExit(status.message)
     store.build(corpus.read(locomo)[0], model, cache)
+    _finish_jobs()
     connections.close_all()
+
+
+def _finish_jobs() -> None:
+    """So that a server on this store starts at rest, with its map drawn."""
+    for job in JOBS.values():
+        while import_string(job.function)():
+            pass
 
 
 if __name__ == "__main__":

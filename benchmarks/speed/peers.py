@@ -11,12 +11,11 @@ from typing import Any
 import numpy as np
 from django.conf import settings
 
+from benchmarks.speed.home import ROOT
 from benchmarks.speed.store import MEMORIES, SPACE
 from memory.index import embedder, vectors
 from memory.models.memories import Memory
 from memory.models.spaces import Space
-
-ROOT = Path(__file__).resolve().parents[2]
 
 
 class Peer:

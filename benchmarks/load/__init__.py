@@ -1,0 +1,1 @@
+"""Mixed use of a real server at 57,000 memories."""

@@ -1,0 +1,26 @@
+"""Minutes of mixed recall, capture and console use. Exits with 1 on any error, loss or growth of memory."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from benchmarks.speed import corpus, home
+
+
+def main(
+    locomo: Annotated[Path, typer.Argument(exists=True, help="locomo10.json")],
+    work: Annotated[Path, typer.Argument(help="The work folder of `benchmarks.speed`.")],
+    minutes: Annotated[float, typer.Option(min=0.1)] = 10,
+) -> None:
+    with home.opened_copy(locomo, work.absolute()):
+        from benchmarks.load import report, traffic
+
+        turns, questions = corpus.read(locomo)
+        outcome = traffic.run(60 * minutes, turns, [question.text for question in questions])
+    print("\n".join(report.lines(outcome)))
+    raise typer.Exit(0 if report.passed(outcome) else 1)
+
+
+if __name__ == "__main__":
+    typer.run(main)
