@@ -19,5 +19,5 @@ def mcp(
         bool, typer.Option("--no-opening", help="Leave the opening block out of the server's instructions.")
     ] = False,
 ) -> None:
-    """Serve memory to an MCP client over stdio. `holdfast connect mcp` prints the client's settings."""
+    """Serve memory to an MCP client over stdio. `holdfast connect NAME` prints the client's settings."""
     mcp_server.build(Holdfast(lane=lane), chosen_space(space), opening=not no_opening).run()

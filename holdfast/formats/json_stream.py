@@ -101,7 +101,7 @@ def _object_items(cursor: "_Cursor") -> Iterator[Entry]:
         if not isinstance(key, str) or cursor.peek() != ":":
             raise FormatError("not JSON: a quoted name and a colon were expected", cursor.line)
         cursor.step()
-        if cursor.peek() == "[" and _is_wrapper(fields | {key: []}) and key in _LISTS:
+        if key in _LISTS and cursor.peek() == "[" and "type" not in fields and "id" not in fields:
             wrapper = True
             yield from _list_items(cursor)
             continue

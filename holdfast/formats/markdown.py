@@ -23,7 +23,7 @@ _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _STAMP = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?"
 _DATED = re.compile(rf"\[({_STAMP})\]:?\s+|({_STAMP})(?::|\s+[-–—|]|(?<=:\d\d)|(?<=Z))\s+")
 _CATEGORY = re.compile(r"\[([a-z][a-z_-]{1,30})\]\s+")
-_LINK_TO_FILE = r"(?:\[[^\[\]]*\]\((?!\w+://)[^()]*\.md(?:#[^()]*)?\)|`?[\w./-]{1,200}\.md`?)"
+_LINK_TO_FILE = r"(?:\[[^\[\]]*\]\((?!\w+://)[^()#]*\.md(?:#[^()]*)?\)|`?[\w./-]{1,200}\.md`?)"
 _POINTER = re.compile(rf"(?:[^:\[\]]{{1,40}}: )?(?:See )?{_LINK_TO_FILE}\s*(?:$|[-–—:,;·|(.])")
 _TABLE_POINTER = re.compile(rf"; [^:;]{{1,40}}: {_LINK_TO_FILE}(?:;|$)")
 _BARE_HEADING = re.compile(

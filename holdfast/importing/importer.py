@@ -38,14 +38,13 @@ class Importer:
         self._queues: dict[str, list[_Queued]] = {}
         self._items = self._bytes = 0
         self._file: File | None = None
-        self._taken_from: set[str] = set()
 
     def take(self, file: File, record: Record) -> None:
         self.enter(file)
         if isinstance(record, Skipped):
             self.report.skip(record.cause, file.name, record.line)
         elif isinstance(record, Unreadable):
-            self._flaw(record.cause, file.name, record.line)
+            self.report.flaw(record.cause, file.name, record.line)
             self.report.totals["cut_short"] += record.rest_lost
         elif isinstance(record, Notice):
             self.report.notice(f"{file.name}: {record.text}")
@@ -92,20 +91,13 @@ class Importer:
         for queued, result in zip(batch, reply["results"], strict=True):
             self._count(space, queued, result)
 
-    def _flaw(self, cause: str, file: str, line: int) -> None:
-        self.report.flaw(cause, file, line)
-        if file not in self._taken_from and file not in self.report.failed_files:
-            self.report.failed_files.append(file)
-
     def _count(self, space: str, queued: _Queued, result: Json) -> None:
         outcome, item = result["outcome"], queued.item
         kind = item["row"]["type"] if item["type"] == "row" else item["type"]
         if outcome == "invalid":
-            self._flaw(result["cause"], queued.file, queued.line)
+            self.report.flaw(result["cause"], queued.file, queued.line)
             return
-        if queued.file not in self._taken_from:
-            self._taken_from.add(queued.file)
-            self.report.failed_files = [name for name in self.report.failed_files if name != queued.file]
+        self.report.taken_from[queued.file] = True
         if outcome == "skipped":
             self.report.skip(result["cause"], queued.file, queued.line)
         elif outcome == "held" or kind not in ("link", "origin"):

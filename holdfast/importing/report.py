@@ -28,8 +28,8 @@ class Report:
     skipped_at: dict[str, list[str]] = field(default_factory=dict)
     unreadable: list[Json] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
-    # Files with flaws, of which nothing has been taken so far.
-    failed_files: list[str] = field(default_factory=list)
+    # For each file: whether anything of it was taken. False for one that has given only flaws.
+    taken_from: dict[str, bool] = field(default_factory=dict)
 
     def count(self, space: str, outcome: str, kind: str, size: int) -> None:
         self.totals[outcome] += 1
@@ -54,6 +54,7 @@ class Report:
 
     def flaw(self, cause: str, file: str, line: int) -> None:
         self.totals["unreadable"] += 1
+        self.taken_from.setdefault(file, False)
         if len(self.unreadable) < LISTED_FLAWS:
             self.unreadable.append({"file": file, "line": line or None, "cause": cause})
 
@@ -63,7 +64,7 @@ class Report:
 
     def is_complete(self) -> bool:
         """Damaged lines are a fact of transcripts. A file that was lost, whole or from some point, fails."""
-        return not (self.failed_files or self.totals["cut_short"] or self.totals["held"])
+        return all(self.taken_from.values()) and not (self.totals["cut_short"] or self.totals["held"])
 
     def summary(self) -> Json:
         """What `--json` prints."""

@@ -37,7 +37,7 @@ def test_the_shell_examples_run(machine, page, expected):
 @pytest.mark.parametrize(
     ("page", "expected"), [("docs/how-to/python.md", "side door"), ("client/README.md", "walnuts")]
 )
-def test_the_python_examples_run(server, monkeypatch, capsys, page, expected):
+def test_the_python_examples_run(server, monkeypatch, capsys, caplog, page, expected):
     monkeypatch.setenv("HOLDFAST_URL", server.url)
     monkeypatch.setenv("HOLDFAST_TOKEN", server.token)
     options = {"api_key": "stand-in", "http_client": Model().http_client()}
@@ -47,6 +47,7 @@ def test_the_python_examples_run(server, monkeypatch, capsys, page, expected):
     )
     exec("\n".join(examples(page, "python")), {})
     assert expected in capsys.readouterr().out
+    assert [record.message for record in caplog.records if record.name == "holdfast"] == []
 
 
 def test_the_service_files_name_a_real_command(machine):

@@ -118,6 +118,12 @@ def test_long_runs_of_markup_do_not_hang(unit, tmp_path):
     assert all(records_in(written(tmp_path, name, content)) for name, content in files.items())
 
 
+def test_wide_objects_and_endless_links_do_not_hang(tmp_path):
+    wide = json.dumps({f"key{n}": [] for n in range(60_000)}, indent=1)
+    assert records_in(written(tmp_path, "wide.json", wide))
+    assert records_in(written(tmp_path, "MEMORY.md", "- [a](" + ".md#" * 300_000))
+
+
 def test_the_server_answers_every_item_of_a_damaged_file(api, keyword_only, tmp_path):
     for path in FILES:
         bring(api, path, flush=False)
