@@ -19,6 +19,8 @@ QUOTE = KINDS.index("quote")
 _QUESTION_SHARE = traits.NAMES.index("ends_in_question")
 # Conversation and position in one number, so that a neighbouring message is one more or one less.
 _POSITIONS = 1 << 24
+# An answer of so few characters, and none of the query's words, means nothing without its question.
+LONGEST_BARE_ANSWER = 16
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,8 @@ class Matches:
     place: Ints
     part: Ints
     continued: Flags
+    # For a bare answer the id of its question, else 0.
+    answers: Ints
     traits: Floats
     after_question: Floats
     speaker_named: Flags
@@ -76,7 +80,9 @@ def joined(parts: Sequence[Matches]) -> Matches:
     )
 
 
-def measure(scope: Scope, rows: Ints, query: Query, keywords: Keywords, meaning: Meaning | None, needed: float) -> Matches:
+def measure(
+    scope: Scope, rows: Ints, query: Query, keywords: Keywords, meaning: Meaning | None, needed: float
+) -> Matches:
     view = scope.view
     ids, statement, held = view.id[rows], view.kind[rows] != QUOTE, scope.held[rows]
     place = np.where(statement, -8 * ids, view.conversation[rows] * _POSITIONS + view.position[rows])
@@ -92,17 +98,21 @@ def measure(scope: Scope, rows: Ints, query: Query, keywords: Keywords, meaning:
     )
     word_share = keywords.shares @ own
     identifier = (own[keywords.identifiers] > 0).any(axis=0)
-    fit = date_fit(query, view.at[rows])
+    fit = date_fit(query, scope.at[rows])
 
     cosines, raw, typical, vectors = _by_meaning(scope, rows, meaning)
     exact = identifier | (query.mainly_a_date & (fit == 1))
     floor = meaning.floor if meaning else None
     strength = relevance(raw, word_share, exact, floor, int(np.count_nonzero(scope.allowed)))
     beside = np.maximum.reduce(best_of_messages(place, strength, (-2, -1, 0, 1, 2)))
+    after_question = np.where(before >= 0, view.traits[before, _QUESTION_SHARE], 0).astype(np.float32)
+    bare = (after_question > 0) & (view.chars[rows] <= LONGEST_BARE_ANSWER) & (word_share == 0)
+    bare &= view.traits[rows, _QUESTION_SHARE] == 0
     return Matches(
         id=ids,
-        digest=view.digest[rows],
-        at=view.at[rows],
+        # "Yes" to one question is no copy of "Yes" to another.
+        digest=view.digest[rows] ^ (bare * view.digest[before]),
+        at=scope.at[rows],
         held=held,
         statement=statement,
         reply=~statement & (view.role[rows] == ASSISTANT),
@@ -110,8 +120,9 @@ def measure(scope: Scope, rows: Ints, query: Query, keywords: Keywords, meaning:
         place=place,
         part=view.part[rows],
         continued=(after >= 0) & (view.position[after] == view.position[rows]),
+        answers=bare * view.id[before],
         traits=view.traits[rows].astype(np.float32),
-        after_question=np.where(before >= 0, view.traits[before, _QUESTION_SHARE], 0).astype(np.float32),
+        after_question=after_question,
         speaker_named=np.isin(view.speaker[rows], keywords.speakers),
         date_fit=fit,
         bm25=keywords.bm25[rows] / keywords.rarity,

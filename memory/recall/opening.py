@@ -15,9 +15,9 @@ def rank_opening(scopes: Sequence[Scope], limit: int) -> list[Ranked]:
     for scope in scopes:
         view = scope.view
         rows = np.flatnonzero(scope.allowed & (view.pinned | (view.kind != QUOTE)))
-        rows = rows[np.lexsort((view.id[rows], view.at[rows], view.pinned[rows]))[::-1]]
+        rows = rows[np.lexsort((view.id[rows], scope.at[rows], view.pinned[rows]))[::-1]]
         rows = rows[: 2 * limit + int(np.count_nonzero(scope.held))]
-        columns = (view.pinned, view.at, view.id, view.digest, scope.held)
+        columns = (view.pinned, scope.at, view.id, view.digest, scope.held)
         entries += zip(*(column[rows].tolist() for column in columns), strict=True)
 
     ranked: list[Ranked] = []

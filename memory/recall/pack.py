@@ -15,6 +15,9 @@ SHORTEST_EXCERPT = 60
 MOST_EXCERPTS_TRIED = 3
 # No single memory takes more of the budget than this while others wait.
 LARGEST_SHARE = 0.6
+# About what a speaker's name and a share of a heading add to a text.
+LINE_COST = 40
+STATEMENT_GAP = " · "
 _MARKS = {reasons.LATEST: "latest", reasons.OUTDATED: "earlier"}
 
 
@@ -38,6 +41,7 @@ def pack(profile: Profile, found: Found) -> Packed:
     memories = {each.memory.id: each.memory for each in waiting if each.memory.id in sheet.lines}
     oldest_first = sorted(memories.values(), key=lambda memory: (memory.at, memory.place, memory.id))
     lines = tuple(sheet.lines[memory.id] for memory in oldest_first)
+    digests = _without_repeats(digests, [each.memory.text for each in candidates if each.whole])
     return Packed(block.write(lines, memories, digests), Outcome.PACKED, candidates, lines, digests)
 
 
@@ -46,7 +50,7 @@ def _with_fate(candidate: Candidate, lines: dict[int, Line]) -> Candidate:
         return candidate
     line = lines.get(candidate.memory.id)
     fate, spans = (Fate.PACKED, line.spans) if line else (Fate.CUT_BY_BUDGET, ())
-    return Candidate(candidate.memory, candidate.score, candidate.grounds, fate, spans)
+    return Candidate(candidate.memory, candidate.score, candidate.grounds, fate, spans, candidate.answers)
 
 
 def _digests_within_share(profile: Profile, found: Found) -> tuple[Digest, ...]:
@@ -60,6 +64,17 @@ def _digests_within_share(profile: Profile, found: Found) -> tuple[Digest, ...]:
     return tuple(kept)
 
 
+def _without_repeats(digests: Sequence[Digest], given: Sequence[str]) -> tuple[Digest, ...]:
+    """A dossier that no model wrote is a list of statements, and identical texts stand once."""
+    seen = {" ".join(text.split()) for text in given} if digests else set()
+    kept = []
+    for digest in digests:
+        if news := [part for part in digest.text.split(STATEMENT_GAP) if part not in seen]:
+            kept.append(digest._replace(text=STATEMENT_GAP.join(news)))
+            seen.update(news)
+    return tuple(kept)
+
+
 class _Sheet:
     """The lines chosen so far, and the room that is left."""
 
@@ -69,6 +84,8 @@ class _Sheet:
         self.room = room
         self.lines: dict[int, Line] = {}
         self.days: set[str] = set()
+        # By the id of their question. They come with it or not at all: under another they would mislead.
+        self.bare_answers: dict[int, Candidate] = {}
         self.zone = timezone.get_default_timezone()
 
     @cached_property
@@ -81,6 +98,9 @@ class _Sheet:
                 self.add_excerpt(candidate, self.profile.snippet, may_cut=True)
 
     def fill_by_worth(self, waiting: Sequence[Candidate]) -> None:
+        self.bare_answers = {each.answers: each for each in waiting if each.answers}
+        if self.bare_answers and not (waiting := self._questions_for_answers(waiting)):
+            return
         best, *rest = waiting
         largest = max(int(self.profile.budget * LARGEST_SHARE), self.profile.snippet) if rest else self.room
         if len(best.memory.text) > largest or not self.add_whole(best):
@@ -97,6 +117,16 @@ class _Sheet:
         left_out = [each for each in rest if each.memory.id not in self.lines]
         for candidate in left_out[:MOST_EXCERPTS_TRIED]:
             self.add_excerpt(candidate, self.profile.snippet)
+
+    def _questions_for_answers(self, waiting: Sequence[Candidate]) -> list[Candidate]:
+        """Without the bare answers, whose worth goes to their questions."""
+        gains = {question: answer.score for question, answer in self.bare_answers.items()}
+        joined = (
+            each._replace(score=each.score + gains.get(each.memory.id, 0))
+            for each in waiting
+            if not each.answers
+        )
+        return sorted(joined, key=lambda each: -each.score)
 
     def _add_wholes(self, candidates: Sequence[Candidate], largest: int) -> None:
         for candidate in sorted(candidates, key=_worth_per_character, reverse=True):
@@ -125,14 +155,24 @@ class _Sheet:
             room = room * 4 // 5  # Indenting its lines made the excerpt longer than its text.
 
     def _add(self, candidate: Candidate, spans: tuple[Span, ...]) -> bool:
-        memory, mark = candidate.memory, _mark(candidate)
-        day = memory.at.astimezone(self.zone).date().isoformat()
-        cost = len(block.entry(memory, spans, mark)) + (0 if day in self.days else len(block.heading(day)))
+        given = [(candidate, spans)]
+        answer = self.bare_answers.get(candidate.memory.id)
+        if answer and spans[-1][1] == len(candidate.memory.text):
+            given.append((answer, ((0, len(answer.memory.text)),)))
+        lines, days, cost = [], set(), 0
+        for each, shown in given:
+            line = Line(
+                each.memory.id, each.memory.at.astimezone(self.zone).date().isoformat(), shown, _mark(each)
+            )
+            cost += len(block.entry(each.memory, shown, line.mark))
+            lines.append(line)
+            days.add(line.day)
+        cost += sum(len(block.heading(day)) for day in days - self.days)
         if cost > self.room:
             return False
         self.room -= cost
-        self.days.add(day)
-        self.lines[memory.id] = Line(memory.id, day, spans, mark)
+        self.days |= days
+        self.lines.update((line.memory_id, line) for line in lines)
         return True
 
 
@@ -142,6 +182,3 @@ def _mark(candidate: Candidate) -> str:
 
 def _worth_per_character(candidate: Candidate) -> float:
     return candidate.score / (len(candidate.memory.text) + LINE_COST)
-
-
-LINE_COST = 40

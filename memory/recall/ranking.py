@@ -49,7 +49,9 @@ def examine(
     for scope in scopes:
         keywords = match_keywords(scope.view, query.words, scope.allowed)
         clock.lap("keywords")
-        rows = shortlist(scope, query, keywords, meaning.vector - meaning.centre if meaning else None, profile.limit)
+        rows = shortlist(
+            scope, query, keywords, meaning.vector - meaning.centre if meaning else None, profile.limit
+        )
         if include:
             wanted = scope.view.rows_of(list(include))
             rows = np.union1d(rows, wanted[scope.allowed[wanted]])
@@ -83,10 +85,12 @@ def rank(examined: Examined, limit: int, include: Sequence[int] = ()) -> list[Ra
     if competing[closest]:
         extra.setdefault(closest, (reasons.CLOSEST,))
 
-    going_on = order[competing[order]]
-    fates[[index for index in going_on[limit:].tolist() if index != closest]] = _FATES.index(
-        Fate.CUT_BY_LIMIT
-    )
+    within = np.zeros(len(order), bool)
+    within[order[competing[order]][:limit]] = within[closest] = True
+    # A bare answer and its question go on together.
+    if matches.answers.any():
+        within |= np.isin(matches.id, matches.answers[within]) | np.isin(matches.answers, matches.id[within])
+    fates[competing & ~within] = _FATES.index(Fate.CUT_BY_LIMIT)
     listed = (fates == 0) | np.isin(matches.id, include)
     for fate in range(1, len(_FATES)):
         listed[order[fates[order] == fate][:LISTED_PER_FATE]] = True
@@ -97,11 +101,12 @@ def rank(examined: Examined, limit: int, include: Sequence[int] = ()) -> list[Ra
         scores[chosen].tolist(),
         scored.grounds(chosen),
         fates[chosen].tolist(),
+        matches.answers[chosen].tolist(),
         strict=True,
     )
     return [
-        Ranked(memory_id, score, (*grounds, *extra.get(index, ())), _FATES[fate])
-        for index, memory_id, score, grounds, fate in columns
+        Ranked(memory_id, score, (*grounds, *extra.get(index, ())), _FATES[fate], answers)
+        for index, memory_id, score, grounds, fate, answers in columns
     ]
 
 
@@ -119,6 +124,8 @@ def _fates(matches: Matches, order: Ints) -> Ints:
     left = left[np.lexsort((-matches.at[left], ~matches.statement[left]))]
     fates[left] = _FATES.index(Fate.DUPLICATE)
     fates[left[np.unique(matches.digest[left], return_index=True)[1]]] = 0
+    if (bare := (matches.answers > 0) & (fates == 0)).any():
+        fates[bare & ~np.isin(matches.answers, matches.id[fates == 0])] = _FATES.index(Fate.BELOW_FLOOR)
     return fates
 
 

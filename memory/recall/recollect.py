@@ -15,7 +15,7 @@ from memory.recall.results import Recollection
 # Plain SQL: building this query and its rows through the ORM took a fifth of a live search.
 _SELECT = f"""
     SELECT m.id, m.space_id, s.name, m.kind, m.text, m.category, m.role, m.speaker, c.name, m.metadata,
-           m.at, m.recorded_at, m.pinned, m.slot, m.conversation_id, m.position, m.part
+           m.at, m.first_at, m.recorded_at, m.pinned, m.slot, m.conversation_id, m.position, m.part
     FROM {Memory._meta.db_table} m
     JOIN {Space._meta.db_table} s ON s.id = m.space_id
     LEFT JOIN {Conversation._meta.db_table} c ON c.id = m.conversation_id
@@ -23,19 +23,31 @@ _SELECT = f"""
 """
 
 
-def recollect(memory_ids: Sequence[int]) -> dict[int, Recollection]:
-    """Those that exist and are not erased."""
+def recollect(memory_ids: Sequence[int], as_of: datetime | None = None) -> dict[int, Recollection]:
+    """Those that exist and are not erased. One that was said again after `as_of` has its first date."""
     if not memory_ids:
         return {}
     with connection.cursor() as cursor:
         cursor.execute(
             f"{_SELECT} ({', '.join(['%s'] * len(memory_ids))})", [State.ERASED.value, *memory_ids]
         )
-        return {row[0]: _recollection(row) for row in cursor.fetchall()}
+        return {row[0]: _recollection(row, as_of) for row in cursor.fetchall()}
 
 
-def _recollection(row: Sequence[Any]) -> Recollection:
-    *described, conversation, metadata, at, recorded_at, pinned, slot, conversation_id, position, part = row
+def _recollection(row: Sequence[Any], as_of: datetime | None) -> Recollection:
+    (
+        *described,
+        conversation,
+        metadata,
+        at,
+        first_at,
+        recorded_at,
+        pinned,
+        slot,
+        conversation_id,
+        position,
+        part,
+    ) = row
     memory_id, space_id, space, kind, text, category, role, speaker = described
     return Recollection(
         id=memory_id,
@@ -48,7 +60,7 @@ def _recollection(row: Sequence[Any]) -> Recollection:
         speaker=speaker,
         conversation=conversation or "",
         metadata={} if metadata == "{}" else json.loads(metadata),
-        at=_aware(at),
+        at=_aware(first_at if as_of and _aware(at) > as_of else at),
         recorded_at=_aware(recorded_at),
         pinned=bool(pinned),
         slot=slot,

@@ -98,6 +98,7 @@ class Ranked(NamedTuple):
     score: float
     grounds: tuple[str, ...]
     fate: Fate | None
+    answers: int = 0
 
 
 class Candidate(NamedTuple):
@@ -108,6 +109,8 @@ class Candidate(NamedTuple):
     grounds: tuple[str, ...] = ()
     fate: Fate | None = None
     spans: tuple[Span, ...] = ()
+    # For a bare answer such as "Yes": the id of the question, without which it must not stand.
+    answers: int = 0
 
     @property
     def packed(self) -> bool:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from memory.index.view import View, view_of
 from memory.models.spaces import Space
 from memory.recall import context
-from memory.recall.arrays import Flags
+from memory.recall.arrays import Flags, Floats
 from memory.recall.ask import Ask
 from memory.recall.profiles import Profile
 from memory.recall.results import Fate, Outcome
@@ -24,6 +24,8 @@ class Scope:
     allowed: Flags
     # Per row, an index into HELD_FATES: why the conversation does not need it again, or 0.
     held: NDArray[np.uint8]
+    # When each row was last said. With `as_of`, a repetition after that moment has not happened yet.
+    at: Floats
 
 
 def scopes_of(profile: Profile, ask: Ask, now: datetime) -> list[Scope]:
@@ -49,7 +51,8 @@ def scopes_of(profile: Profile, ask: Ask, now: datetime) -> list[Scope]:
             for conversation_id, first_position in known.said_from.items():
                 said = (view.conversation == conversation_id) & (view.position >= first_position)
                 held[said] = HELD_FATES.index(Fate.JUST_SAID)
-        scopes.append(Scope(space, view, allowed, held))
+        at = np.where(view.at > ask.as_of.timestamp(), view.first_at, view.at) if ask.as_of else view.at
+        scopes.append(Scope(space, view, allowed, held, at))
     return scopes
 
 

@@ -53,9 +53,9 @@ def _search(profile: Profile, ask: Ask, now: datetime, clock: Clock, include: Se
         ranked = topic.widened(profile, ask.query, scopes, ranked)
         clock.note("graph")
 
-    memories = recollect([each.memory_id for each in ranked])
+    memories = recollect([each.memory_id for each in ranked], ask.as_of)
     candidates = tuple(
-        Candidate(memories[each.memory_id], each.score, each.grounds, each.fate)
+        Candidate(memories[each.memory_id], each.score, each.grounds, each.fate, answers=each.answers)
         for each in ranked
         if each.memory_id in memories  # It may have been erased since the index was read.
     )
@@ -74,9 +74,7 @@ def _ranked(
     name = embedder.name if embedder else None
     if not profile.needs_query:
         ranked = rank_opening(scopes, profile.limit)
-    elif ask.query and (
-        examined := examine(read_query(ask.query, now), scopes, profile, clock, include)
-    ):
+    elif ask.query and (examined := examine(read_query(ask.query, now), scopes, profile, clock, include)):
         ranked = rank(examined, profile.limit, include)
         name = None if examined.reading is Reading.KEYWORDS else name
     else:

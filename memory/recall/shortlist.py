@@ -29,7 +29,7 @@ def shortlist(scope: Scope, query: Query, keywords: Keywords, vector: Floats | N
             break
         allowed = _without_copies(scope, allowed, digests[copies > 1])
     if query.periods:
-        dated = np.flatnonzero(allowed & (date_fit(query, view.at) > 0.3))
+        dated = np.flatnonzero(allowed & (date_fit(query, scope.at) > 0.3))
         lists.append(best_of(dated, keywords.bm25[dated], depth * 2 // 3))
     leaders = np.concatenate([each[: depth // 4] for each in lists])
     rows = np.unique(np.concatenate([*lists, *_around(scope, leaders)]))

@@ -30,8 +30,24 @@ def test_a_note_is_found_by_meaning_with_the_fields_of_a_memory(api):
     reply = api.recall("Which foods must she avoid because of an allergy?")
     (item,) = reply["items"]
     record = api.get(f"memories/{stored['id']}")
-    assert (reply["outcome"], reply["semantic"], reply["pending"], item["packed"]) == ("packed", True, 0, True)
-    for field in ("id", "space", "kind", "text", "category", "role", "speaker", "conversation", "metadata", "at"):
+    assert (reply["outcome"], reply["semantic"], reply["pending"], item["packed"]) == (
+        "packed",
+        True,
+        0,
+        True,
+    )
+    for field in (
+        "id",
+        "space",
+        "kind",
+        "text",
+        "category",
+        "role",
+        "speaker",
+        "conversation",
+        "metadata",
+        "at",
+    ):
         assert item[field] == record[field]
 
 
@@ -88,7 +104,9 @@ def test_each_empty_block_names_its_cause(api):
 
 
 def test_an_exact_identifier_passes_the_floor(api):
-    note = "Grandmother's plum cake needs a slow oven, plenty of cinnamon and the tin stamped ZX9147, then a night's rest."
+    note = (
+        "The plum cake needs a slow oven, plenty of cinnamon and the tin stamped ZX9147, then a night's rest."
+    )
     api.remember(note)
     question = "Why does the ingress controller drop TLS sessions whenever kubelet restarts on node {}?"
     assert note in api.recall(question.format("ZX9147"))["block"]
@@ -107,9 +125,29 @@ def test_an_answer_is_found_through_the_question_before_it(api):
     assert "bicycle" not in block
 
 
+def test_each_bare_answer_stands_under_its_question_and_never_alone(api):
+    pairs = [
+        ("Are you allergic to nuts?", "Yes"),
+        ("Are you allergic to cats?", "No"),
+        ("Are you allergic to bees?", "Yes"),
+    ]
+    for question, answer in pairs:
+        api.capture({"role": "assistant", "content": question}, answer, conversation=question)
+    api.flush()
+    exchanges = [f"> assistant: {question}\n> user: {answer}\n" for question, answer in pairs]
+    for budget, fitting in ((2000, 3), (170, 1)):
+        block = api.recall("What am I allergic to?", budget=budget)["block"]
+        assert sum(exchange in block for exchange in exchanges) == block.count("> user") == fitting
+
+
 def test_a_named_speaker_and_a_named_month_decide_between_equals(api):
     for name, month, place in (("Ada", 3, "Wales"), ("Ben", 3, "Norway"), ("Ada", 8, "Spain")):
-        said = {"role": "user", "name": name, "content": f"I went hiking in {place}.", "at": f"2025-0{month}-10T12:00:00Z"}
+        said = {
+            "role": "user",
+            "name": name,
+            "content": f"I went hiking in {place}.",
+            "at": f"2025-0{month}-10T12:00:00Z",
+        }
         api.capture(said, conversation=place)
     api.flush()
     assert "Norway" in texts(api.recall("Where did Ben go hiking?"))[0]
@@ -124,7 +162,11 @@ def test_a_day_alone_finds_what_happened_then(api):
 
 
 def test_the_latest_of_notes_that_outdate_each_other_ranks_first(api):
-    notes = ["The team's standup is at 9:00 in room Birch.", "Standup moved to 9:30.", "Standup is at 10:15 from now on."]
+    notes = [
+        "The team's standup is at 9:00 in room Birch.",
+        "Standup moved to 9:30.",
+        "Standup is at 10:15 from now on.",
+    ]
     for day, text in enumerate(notes, 1):
         api.remember(text, at=f"2026-02-0{day}T09:00:00Z")
     api.remember("The team's retrospective needs more sticky notes.", at="2026-02-09T09:00:00Z")
@@ -150,7 +192,9 @@ def test_each_field_of_the_filter_narrows_the_search(api):
     api.flush()
 
     def kilns(**wanted):
-        return sorted(text.split()[1] for text in texts(api.recall("What does the kiln fire?", filter=wanted)))
+        return sorted(
+            text.split()[1] for text in texts(api.recall("What does the kiln fire?", filter=wanted))
+        )
 
     assert kilns() == ["one", "three", "two"]
     assert kilns(kind="quote") == kilns(role="assistant") == kilns(since="2026-02-15") == ["three"]
@@ -159,7 +203,9 @@ def test_each_field_of_the_filter_narrows_the_search(api):
 
 
 def test_a_filter_applies_before_the_best_are_taken(api, keyword_only):
-    many_notes(api, [Draft(f"Crate {number} is on shelf {number}", category="crates") for number in range(260)])
+    many_notes(
+        api, [Draft(f"Crate {number} is on shelf {number}", category="crates") for number in range(260)]
+    )
     rare = "A long while ago somebody left one broken crate behind the old shelf in the cellar"
     api.remember(rare, category="cellar")
     assert texts(api.recall("crate shelf", filter={"category": "cellar"})) == [rare]
@@ -181,6 +227,13 @@ def test_as_of_finds_what_held_then(api):
     assert "5433" not in api.recall(ASK_PORT)["block"]
     assert texts(api.recall(ASK_PORT, as_of="2026-02-01T00:00:00Z")) == [PORT]
     assert api.recall(ASK_PORT, as_of="2025-01-01T00:00:00Z")["outcome"] == "filtered_out"
+
+
+def test_as_of_knows_nothing_of_a_later_repetition(api):
+    for at in ("2024-01-01T00:00:00Z", "2025-01-01T00:00:00Z"):
+        api.remember(PORT, at=at)
+    assert "# 2025-01-01" in api.recall(ASK_PORT)["block"]
+    assert "# 2024-01-01" in api.recall(ASK_PORT, as_of="2024-06-01T00:00:00Z")["block"]
 
 
 def test_a_write_or_a_retirement_shows_in_the_next_recall(api):
@@ -213,7 +266,9 @@ def test_each_further_space_is_checked_against_the_token(api):
 
 def test_no_lane_gets_less_than_another(api):
     api.remember(PORT)
-    blocks = {api.recall(ASK_PORT, lane=lane)["block"] for lane in ("chat", "schedule", "fast", "watch", "夜")}
+    blocks = {
+        api.recall(ASK_PORT, lane=lane)["block"] for lane in ("chat", "schedule", "fast", "watch", "夜")
+    }
     assert len(blocks) == 1
     assert PORT in blocks.pop()
 
@@ -238,7 +293,9 @@ def test_a_very_long_query_is_searched_by_its_ends(api):
 
 def test_a_broken_character_in_a_query_is_replaced(api):
     api.remember("The tea order goes out on Mondays.")
-    reply = api.call("POST", "recall", b'{"space": "s", "lane": "chat", "query": "tea order \\ud83c\\u0000"}').json()
+    reply = api.call(
+        "POST", "recall", b'{"space": "s", "lane": "chat", "query": "tea order \\ud83c\\u0000"}'
+    ).json()
     assert "Mondays" in reply["block"]
     assert api.get(f"receipts/{reply['receipt']}")["query"] == "tea order \ufffd\ufffd"
 

@@ -1,6 +1,11 @@
+from dataclasses import replace
+
 from memory.graph.jobs import catch_up
 from memory.intake.drafts import Draft
 from memory.intake.remember import submit
+from memory.recall.ask import Ask
+from memory.recall.profiles import TOPIC
+from memory.recall.turn import recall
 from tests.support.anthropic_standin import KEY, MODEL, AnthropicStandIn
 
 LINKED = "Marta renews the Zephyr licence each spring."
@@ -25,15 +30,21 @@ def small_graph(api):
         pass
 
 
-def test_a_topic_widens_along_the_graph_and_adds_a_dossier(api, keyword_only):
+def test_a_topic_widens_along_the_graph(api, keyword_only):
     small_graph(api)
     assert LINKED not in api.recall("Kiln", profile="answer")["block"]
     reply = api.recall("Kiln", profile="topic")
     receipt = api.get(f"receipts/{reply['receipt']}")
     assert reply["items"][-1]["text"] == LINKED
     assert "graph" in receipt["candidates"][-1]["reason"]
-    assert "# About Kiln, as of" in reply["block"]
-    assert receipt["block"] == reply["block"]
+    assert reply["block"].count("Kiln is deployed with Ansible.") == 1
+
+
+def test_a_dossier_gives_what_the_block_lacks(api, keyword_only):
+    small_graph(api)
+    recalled = recall(replace(TOPIC, limit=1, widen=0), Ask("s", "Kiln"), lane="chat")
+    assert recalled.block.partition("# About Kiln, as of")[2].count("Kiln") == 2
+    assert api.get(f"receipts/{recalled.receipt_id}")["block"] == recalled.block
 
 
 def test_neither_the_graph_nor_a_dossier_gets_past_a_filter(api, keyword_only):
