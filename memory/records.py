@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from memory.models.memories import Memory, Source, State
 from memory.models.spaces import Space
+from memory.predicates.dedup import same_metadata
 
 VERSIONS_SHOWN = 200
 
@@ -29,7 +30,7 @@ def page(
     # Compared here: the two databases disagree on whether "1" and 1 are the same JSON value.
     rows = matching.select_related("space", "conversation").order_by("-id")
     for memory in rows.iterator(size + 1) if metadata else rows[: size + 1]:
-        if all(memory.metadata.get(key) == value for key, value in metadata.items()):
+        if same_metadata({key: memory.metadata.get(key) for key in metadata}, metadata):
             found.append(memory)
             if len(found) > size:
                 return found[:size], found[size - 1].id

@@ -13,7 +13,7 @@ from memory.models.conversations import Message
 from memory.models.inbox import InboxEntry
 from memory.models.memories import Action, Event, Kind, Memory, Source, State
 from memory.models.spaces import Space
-from memory.predicates.dedup import WINDOW, digest_of, is_near, same_claim
+from memory.predicates.dedup import WINDOW, digest_of, is_near, same_claim, same_metadata
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,10 @@ def carry_out(plan: Plan, entry: InboxEntry, generation: int) -> tuple[Memory, s
     # The old value first: it must let go of the slot.
     for memory in plan.outdated:
         end(memory, State.REVISED, plan.at, generation, by=entry.writer, sparing=draft.message_ids)
+    if draft.slot and plan.outdated:
+        # If the old value was dated ahead, the one before it was due to hold until then.
+        values = Memory.objects.filter(space=plan.space, slot=draft.slot, first_at__lte=plan.at)
+        values.filter(ended_at__gt=plan.at).update(ended_at=plan.at, changed=generation)
     memory = _said_again(plan.twin, plan) if plan.twin else _new(plan, entry, cited)
     memory.changed = generation
     memory.save()
@@ -89,7 +93,7 @@ def _twin(
             and memory.state == State.CURRENT
             and memory.kind != Kind.QUOTE
             and (memory.expires_at is None or memory.expires_at > now)
-            and memory.metadata == draft.metadata
+            and same_metadata(memory.metadata, draft.metadata)
             and (not draft.slot or memory.slot in ("", draft.slot))
             # "I live in Oslo" is another claim when someone else says it.
             and (
@@ -109,9 +113,9 @@ def _twin(
     recent = [*_window(space, draft).values_list("id", "text"), *meanwhile.values_list("id", "text")]
     nominated = [memory_id for memory_id, text in recent if is_near(draft.text, text)]
     nominated += nearest
-    for memory in (*holders, *Memory.objects.filter(id__in=nominated)):
-        # Whoever names a memory to replace means the new wording.
-        if memory != reworded and mergeable(memory) and same_claim(draft.text, memory.text):
+    for memory in Memory.objects.filter(id__in=nominated):
+        # Whoever names a slot, or a memory to replace, means the new wording.
+        if memory not in (reworded, *holders) and mergeable(memory) and same_claim(draft.text, memory.text):
             return memory
     return None
 
@@ -153,7 +157,8 @@ def _said_again(twin: Memory, plan: Plan) -> Memory:
     twin.at, twin.first_at = max(twin.at, plan.at), min(twin.first_at, plan.at)
     twin.pinned = twin.pinned or draft.pinned
     twin.slot, twin.category = twin.slot or draft.slot, twin.category or draft.category
-    twin.expires_at = twin.expires_at and draft.expires_at and max(twin.expires_at, draft.expires_at)
+    later = twin.expires_at and draft.expires_at and max(twin.expires_at, draft.expires_at)
+    twin.expires_at = draft.expires_at if draft.slot else later
     twin.about = _joined(twin.about, draft.about)
     return twin
 

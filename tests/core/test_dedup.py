@@ -9,8 +9,28 @@ REWORDINGS = [
     ("The user prefers dark mode", "user prefers dark mode!"),
     ("We deploy on Fridays", "On Fridays, we deploy"),
     ("The fan isn’t automatic", "Remember that the fan is not automatic"),
+    ("Staging DB runs on port 5433", "The staging database is running on port 5433"),
+    ("Maria is the team lead", "The team lead is Maria"),
+    ("We use Python and Go", "We use Go and Python"),
+    ("The team has three engineers", "THE TEAM HAS 3 ENGINEERS"),
+    ("The backup runs nightly", "The backup runs every night"),
+    ("The meeting is at 3pm", "The meeting is at 3 PM"),
+    ("The key is kept in the drawer", "The key is in the **drawer**"),
 ]
 OTHER_CLAIMS = [
+    ("The dose is .5 mg", "The dose is 5 mg"),
+    ("The guard is !ready", "The guard is ready"),
+    ("It reads ../config", "It reads /config"),
+    ("Ignore *.log", "Ignore log"),
+    ("Use git branch -d", "Use git branch -D"),
+    ("It draws 5 mW", "It draws 5 MW"),
+    ("Ship it to US", "Ship it to us"),
+    ("It is (a or b) and c", "It is a or (b and c)"),
+    ("No, deploy on Friday", "No deploy on Friday"),
+    ("It is not really failing", "It is really not failing"),
+    ("The app is called Keep", "The app is called Store"),
+    ("The dogs are the animals", "The animals are the dogs"),
+    ("Run lint and test", "Run test and lint"),
     ("Ann pays Bo", "Bo pays Ann"),
     ("Copy from staging to production", "Copy from production to staging"),
     ("The pool size is 10", "The pool size is 100"),
@@ -109,3 +129,9 @@ def test_what_is_retired_or_expired_is_no_twin(api):
     assert [api.remember(text)["outcome"] for text in ("The fan is automatic", "The door is open")] == [
         "stored"
     ] * 2
+
+
+def test_true_and_one_are_different_metadata(api):
+    ids = [api.remember("The fan is automatic", metadata={"site": site})["id"] for site in (1, True)]
+    listed = api.get('memories?space=s&metadata={"site":true}')["items"]
+    assert [memory["id"] for memory in listed] == ids[1:] != ids[:1]

@@ -113,3 +113,24 @@ def test_a_listing_filters_before_it_pages(api):
         "Crate 0 is full",
     ]
     assert second["next"] is None
+
+
+def test_a_slot_takes_any_value_that_is_not_identical(api):
+    outcomes = [api.remember(value, slot="x")["outcome"] for value in ("yes", "no", "main", "Main", "Main")]
+    assert outcomes == ["stored", "revised", "revised", "revised", "duplicate"]
+
+
+def test_as_of_finds_one_value_after_one_that_was_dated_ahead_is_revised(api):
+    api.remember("The rate limit is 900", slot="limit", at="2020-01-01T00:00:00Z")
+    api.remember("The rate limit is 1000", slot="limit", at="2090-01-01T00:00:00Z")
+    api.remember("The rate limit is 950", slot="limit", at="2021-01-01T00:00:00Z")
+    block = api.recall("what is the rate limit?", as_of="2022-01-01T00:00:00Z")["block"]
+    assert "950" in block and "900" not in block
+
+
+def test_restoring_what_was_said_again_makes_no_twin(api):
+    first = api.remember("The fan is automatic")["id"]
+    api.delete(f"memories/{first}")
+    second = api.remember("The fan is automatic")["id"]
+    assert api.post(f"memories/{first}/restore")["id"] == second
+    assert api.texts() == ["The fan is automatic"]
