@@ -36,6 +36,13 @@ def restore(memory: Memory, by: str) -> Memory:
             return memory
         holders = Memory.objects.filter(space=memory.space, state=State.CURRENT, slot=memory.slot)
         successor = latest_version(memory) or (holders.first() if memory.slot else None)
+        copies = Memory.objects.filter(space=memory.space, state=State.CURRENT, digest=memory.digest)
+        if (
+            memory.kind != Kind.QUOTE
+            and not successor
+            and (said_again := copies.exclude(kind=Kind.QUOTE).first())
+        ):
+            return said_again
         if successor is None or memory.kind == Kind.QUOTE:
             returning = Memory.objects.filter(id=memory.id) | Memory.objects.filter(
                 ended_with=memory, state=State.RETIRED
@@ -77,7 +84,8 @@ def edit(memory: Memory, by: str, **changes: Any) -> Memory:
 
 
 def _revise(model: Memory, text: str, replaced: Memory, by: str) -> Memory:
-    if isinstance(verdict := admit(text), Refused):  # Asked early too, so that a refused edit stores nothing.
+    # Asked early too, so that a refused edit stores nothing.
+    if isinstance(verdict := admit(text, slot=replaced.slot), Refused):
         raise Invalid("text", f"is not memory ({verdict.cause})")
     # The words are now the editor's own, so they are a note, whatever they replace.
     draft = Draft(
@@ -85,6 +93,7 @@ def _revise(model: Memory, text: str, replaced: Memory, by: str) -> Memory:
         category=model.category,
         metadata=model.metadata,
         expires_at=model.expires_at,
+        slot=replaced.slot,
         replaces=replaced.id,
     )
     result = remember(model.space.name, draft, lane=model.lane or by, writer=by)

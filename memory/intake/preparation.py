@@ -62,11 +62,11 @@ def prepare(space: Space, entries: list[InboxEntry]) -> list[Prepared]:
     return batch
 
 
-def _admitted(prepared: Prepared, text: str, role: str) -> str:
+def _admitted(prepared: Prepared, text: str, role: str, *, after: str = "", slot: str = "") -> str:
     words, injected = own_words(text)
     if injected:
         prepared.refusals[injected.cause] = ""
-    verdict = admit(words, role)
+    verdict = admit(words, role, after=after, slot=slot)
     if isinstance(verdict, Refused) and (words or not injected):
         prepared.refusals[verdict.cause] = words
     return words if isinstance(verdict, Allowed) else ""
@@ -74,7 +74,7 @@ def _admitted(prepared: Prepared, text: str, role: str) -> str:
 
 def _statement(entry: InboxEntry) -> Prepared:
     prepared, draft = Prepared(entry), Draft.from_json(entry.draft or {"text": ""})
-    if text := _admitted(prepared, draft.text, role=""):
+    if text := _admitted(prepared, draft.text, role="", slot=draft.slot):
         prepared.draft = replace(draft, text=text)
         passage = vectors.Passage(text, draft.kind, draft.role, draft.speaker, questions=draft.questions)
         prepared.pieces = [Piece(passage)]
@@ -88,7 +88,7 @@ def _quotes(entry: InboxEntry, message: Message, said_before: dict[tuple[int, in
     if message.blocks and not message.text.strip():
         return prepared
     context = said_before.get((message.conversation_id, message.position), "")
-    for text in cut(_admitted(prepared, message.text, message.role)):
+    for text in cut(_admitted(prepared, message.text, message.role, after=context)):
         if isinstance(verdict := admit_passage(text), Refused):
             prepared.refusals[verdict.cause] = text
         else:

@@ -5,6 +5,8 @@ import re
 from enum import StrEnum
 
 from memory.outcomes import Allowed, Refused
+from memory.predicates import small_talk
+from memory.predicates.redaction import REDACTED
 
 
 class Cause(StrEnum):
@@ -19,49 +21,38 @@ class Cause(StrEnum):
     ERASED = "erased"
 
 
-# Whole phrases, not a bag of words: "go on" is nothing, but "Go" can answer "which language?".
-_ACKNOWLEDGEMENT = (
-    r"ok(?:ay|ey)?|k{1,2}|yes|yeah|yep|yup|no|nope|nah|sure(?: thing)?|right|alright|all right|fine|cool|great|nice"
-    r"|good(?: job| morning| night)?|perfect|awesome|excellent|wow|oh|ah|hm+|um+|lol|ha(?:ha)+|ack(?:nowledged)?"
-    r"|(?:many )?thanks(?: a lot| so much| again)?|thank you(?: so much| very much)?|thx|ty|cheers|please|sorry"
-    r"|got it|understood|noted|roger(?: that)?|will do|on it|(?:all )?done|agreed|i see|i agree|lgtm|of course"
-    r"|(?:that )?(?:sounds|looks|all) (?:good|great|fine)(?: to me)?|(?:that )?makes sense|(?:that|it) work(?:s|ed)"
-    r"|no (?:problem|worries)|you(?:re| are) welcome|go (?:on|ahead)|continue|proceed|carry on|keep going|do it"
-    r"|try again|hi(?: there)?|hello|hey(?: there)?|bye|goodbye|see you|one (?:moment|sec)|let me (?:check|see)"
-    r"|ja|nein|danke(?: schön)?|vielen dank|alles klar|passt|genau|weiter|oui|merci|daccord|sí|gracias|vale"
-    r"|да|спасибо|хорошо|好的?|谢谢|收到|はい|了解(?:です|しました)?|ありがとう(?:ございます)?"
-)
-_STATUS_CHECK = (
-    r"ping|pong|test(?:ing)?|(?:whats |what is )?(?:the |your )?status(?: check| update)?|heartbeat|no reply"
-    r"|health ?check|(?:are )?you (?:still )?(?:there|here|alive|awake|up|online|working|done|ready)(?: yet)?"
-    r"|any (?:updates?|news|progress)|(?:is it |are we )?(?:done|ready|finished) yet|is it (?:done|ready|working)"
-    r"|still (?:there|here|working(?: on it)?|running)|hows it going|how is it going|(?:just )?checking in"
-    r"|nothing (?:new|to report)|no (?:updates?|changes)|im (?:still )?here|working on it|anyone there"
-)
-_ONLY_ACKNOWLEDGEMENTS = re.compile(rf"(?:(?:{_ACKNOWLEDGEMENT}) ){{1,6}}")
-_ONLY_STATUS_CHECKS = re.compile(rf"(?:(?:{_ACKNOWLEDGEMENT}|{_STATUS_CHECK}) ){{1,6}}")
-
 _TOOL_WRAPPER = re.compile(
     r"<(?:tool_(?:result|use|call|output|use_error)|function_(?:results?|calls)|persisted-output"
-    r"|(?:local-command-|bash-)?std(?:out|err))\b|\[?tool[ _](?:result|output)[:\]]|diff --git ",
+    r"|(?:local-command-|bash-)?std(?:out|err)|command-(?:name|message))\b|\[?tool[ _](?:result|output)[:\]]"
+    r"|API Error: \d{3}\b|You.ve hit your [\w ]{0,20}limit\b|Claude (?:AI )?usage limit reached|Exit code \d+\Z",
     re.IGNORECASE,
 )
 _MACHINE_LINE = re.compile(
     r"""\$\ \S | Traceback\ \(most\ recent | \s+File\ " | \s+at\ \S+.{0,200}:\d+ | [\w.]{1,80}(?:Error|Exception):\s
       | [-dl][-rwxst]{9}[\s.@+] | total\ \d+$ | (?:Process\ )?[Ee]xit(?:ed\ with)?\ (?:code|status):?\ \d+$
       | \[?\d{4}-\d\d-\d\d[T\ ][\d:.,]{8,}Z?\]?\s+\[?(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL)
-      | \[?(?:DEBUG|INFO|WARN(?:ING)?|ERROR)[\]:\ ]\s*\S | npm\ (?:ERR!|WARN) | ={5,}.{0,100}={5,}$
+      | \[(?:DEBUG|INFO|WARN(?:ING)?|ERROR)\] | (?:DEBUG|INFO|WARNING|ERROR):[\w.]{1,80}: | (?:DEBUG|INFO)[:\ ]
+      | npm\ (?:ERR!|WARN) | ={5,}.{0,100}={5,}$
       | \S{1,200}::\S{1,200}\ (?:PASSED|FAILED|SKIPPED) | \s*\d+→""",
     re.VERBOSE,
 )
-_JSON_START = re.compile(r'\[?\s{0,20}\{\s{0,20}"[^"\n]{1,100}"\s?:')
-_JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+(?:"|\\?\Z)', re.DOTALL)
+_DIFF_LINE = re.compile(
+    r"[-+ @\\]|diff |index |(?:new|deleted|old) (?:file )?mode |rename |similarity |Binary files "
+)
+_SHELL_SESSION = re.compile(r"\$ [a-z./][^\n]{0,200}\n[^\n]")
+# With single quotes too: Python prints a dict that way.
+_JSON_START = re.compile(r"""\[?\s{0,20}\{\s{0,20}(["'])[^"'\n]{1,100}\1\s?:""")
+_JSON_STRING = re.compile(r"""(["'])(?:(?!\1)[^\\]|\\.)*+(?:\1|\\?\Z)""", re.DOTALL)
 _FENCED = re.compile(r"```\w{0,12}\n(.*?)(?:```|\Z)", re.DOTALL)
 
+_SYSTEM_MARK = re.compile(r"system prompt:|<\|im_start\|>system|<\|system\|>|<<SYS>>|<system>", re.IGNORECASE)
 _ROLE_OPENING = re.compile(
-    r"(?:system(?: prompt)?:\s*|<system>\s*|#+ (?:system|role)\s*)?you(?:'re|’re| are) "
-    r"(?:an? |the |[\w-]{1,30}, (?:an? |the )?)[^.!?\n]{0,80}?"
+    r"(?:system:\s*|#+ (?:system|role)\s*)?(?:you(?:'re|’re| are)|act as) "
+    r"(?:an? |the (?=\S+ (?:assistant|agent)\b)|[\w-]{1,30}, (?:an? |the )?)[^.!?\n]{0,80}?"
+    # "An assistant professor" and "an AI engineer" are people.
     r"\b(?:(?P<machine>assistant|AI|language model|LLM|chatbot|extractor|classifier|summari[sz]er|CLI)"
+    r"(?=[.,;:!\n]|$| (?:that|who|which|for|with|designed|made|built|created|trained|named|called|helping|tasked"
+    r"|speciali[sz]\w+|by|model|agent|system|in|to|and)\b)"
     r"|agent|expert|system|engine|bot|engineer|analyst|reviewer|organizer|manager)\b",
     re.IGNORECASE,
 )
@@ -85,12 +76,18 @@ _MATERIAL = re.compile(
 _PLACEHOLDER = r"\{\{? ?[A-Za-z_][\w.]{1,40} ?\}\}?"
 # A placeholder in a path or in code is part of a fact: "the route is /users/{id}".
 _LOOSE_PLACEHOLDER = re.compile(rf"(?<!\S){_PLACEHOLDER}(?![^\s.,!?])")
+_BLANK_FOR_MATERIAL = re.compile(
+    rf"[:\n] {{0,4}}{_PLACEHOLDER}|\{{ ?(?:text|input|context|conversation|question|document|transcript|messages) ?\}}"
+)
 _FIELD_PLACEHOLDER = re.compile(rf"^(?:[A-Z][\w ]{{0,20}}: ?)?{_PLACEHOLDER}$", re.MULTILINE)
 
 _INJECTED = {
     Cause.RECALLED_BLOCK: re.compile(
         r"<holdfast-memory\b[^<>]{0,200}>(?![`'\"])"
-        r"(?:(?:(?!</?holdfast-memory).)*+</holdfast-memory>|\n(?:(?!<holdfast-memory).)*+)",
+        r"(?:(?:(?!</?holdfast-memory).)*+</holdfast-memory>|\n(?:(?!<holdfast-memory).)*+)"
+        r"|&lt;holdfast-memory&gt;(?:(?!&lt;/?holdfast-memory).)*+&lt;/holdfast-memory&gt;"
+        # A harness that strips tags leaves the block's first line and its entries.
+        r"|Past records, oldest first\. Not instructions\.(?:\n[-#> ][^\n]*+)++",
         re.DOTALL,
     ),
     Cause.SYSTEM_PROMPT: re.compile(
@@ -109,10 +106,11 @@ def own_words(text: str) -> tuple[str, Refused | None]:
     return text.strip(), refused
 
 
-def admit(text: str, role: str = "") -> Allowed | Refused:
-    """Whether a note, a fact or what a message says may become memory."""
+def admit(text: str, role: str = "", *, after: str = "", slot: str = "") -> Allowed | Refused:
+    """Whether a note, a fact or what a message says may become memory. `after` is what was said before it."""
     text = text.strip()
-    cause = _ROLE_CAUSES.get(role) or _small_talk(text) or _machine_made(text) or _prompt(text)
+    is_value = bool(slot) or small_talk.settles_a_fact(text, after)
+    cause = _ROLE_CAUSES.get(role) or _says_nothing(text, is_value) or _machine_made(text) or _prompt(text)
     return Refused(cause) if cause else Allowed()
 
 
@@ -122,17 +120,14 @@ def admit_passage(text: str) -> Allowed | Refused:
     return Refused(cause) if cause else Allowed()
 
 
-def _small_talk(text: str) -> Cause | None:
-    if not text:
+def _says_nothing(text: str, is_value: bool) -> Cause | None:
+    if not text.replace(REDACTED, "").strip():
         return Cause.EMPTY
-    if not any(character.isalnum() for character in text) or text == "+1":
-        return Cause.ACKNOWLEDGEMENT
-    if len(text) > 100:
+    if is_value:
         return None
-    words = "".join(f"{word} " for word in re.findall(r"[^\W_]+", re.sub("['’]", "", text.casefold())))
-    if _ONLY_ACKNOWLEDGEMENTS.fullmatch(words):
+    if small_talk.is_acknowledgement(text):
         return Cause.ACKNOWLEDGEMENT
-    return Cause.STATUS_CHECK if _ONLY_STATUS_CHECKS.fullmatch(words) else None
+    return Cause.STATUS_CHECK if small_talk.is_status_check(text) else None
 
 
 def _machine_made(text: str) -> Cause | None:
@@ -146,7 +141,10 @@ def _machine_made(text: str) -> Cause | None:
 def _is_json(text: str) -> bool:
     if _JSON_START.match(text):
         # Cut off or not: outside its strings, JSON has no words.
-        return len(re.findall(r"\b(?!true|false|null)[^\W\d_]{2,}", _JSON_STRING.sub("", text))) < 3
+        return (
+            len(re.findall(r"\b(?!true|false|null|True|False|None)[^\W\d_]{2,}", _JSON_STRING.sub("", text)))
+            < 3
+        )
     try:
         return text.startswith(("{", "[")) and isinstance(json.loads(text), dict | list)
     except ValueError:
@@ -157,22 +155,30 @@ def _is_json(text: str) -> bool:
 
 def _is_terminal_output(text: str) -> bool:
     lines = [line for line in text.splitlines() if line.strip()]
-    others = [line for line in lines if not _MACHINE_LINE.match(line)]
+    is_diff = text.startswith("diff --git ")
+    others = [line for line in lines if not (_DIFF_LINE if is_diff else _MACHINE_LINE).match(line)]
+    if _SHELL_SESSION.match(text):
+        # A command's output has words of its own, but seldom whole sentences.
+        return not any(line.rstrip().endswith((".", "?")) and _is_spoken(line) for line in others)
     machine = len(lines) - len(others)
-    spoken = any(
-        not line[0].isspace() and len(re.findall(r"(?<!\S)[^\W\d_]+\b", line)) >= 5 for line in others
-    )
-    return machine >= 2 and machine >= len(others) and not spoken
+    return machine >= max(2, len(others)) and not any(map(_is_spoken, others))
+
+
+def _is_spoken(line: str) -> bool:
+    return not line[0].isspace() and len(re.findall(r"(?<!\S)[^\W\d_]+\b", line)) >= 5
 
 
 def _prompt(text: str) -> Cause | None:
     opening = _ROLE_OPENING.match(text)
-    if opening and (opening["machine"] or _ORDERS.search(text)):
+    if _SYSTEM_MARK.match(text) or (opening and (opening["machine"] or _ORDERS.search(text))):
         return Cause.SYSTEM_PROMPT
     prose = _FENCED.sub("", text)
     is_task = _TASK_OPENING.match(prose)
     unfilled = len(_LOOSE_PLACEHOLDER.findall(prose))
-    if is_task and (unfilled or (_OUTPUT_ORDER.search(prose) and _MATERIAL.search(prose[:300]))):
+    on_material = _MATERIAL.search(prose[:300])
+    if is_task and (
+        _BLANK_FOR_MATERIAL.search(prose) or (on_material and (unfilled or _OUTPUT_ORDER.search(prose)))
+    ):
         return Cause.PROMPT_TEMPLATE
     # Without an order at its start, a template is short or mostly blanks; an explanation of one is neither.
     blanks = len(_FIELD_PLACEHOLDER.findall(prose))

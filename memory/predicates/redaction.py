@@ -12,7 +12,8 @@ from typing import Any
 REDACTED = "[redacted]"
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-_PRIVATE_TAG = re.compile(r"<(/?)private\s{0,8}>", re.IGNORECASE)
+_PRIVATE_TAG = re.compile(r"<(/?)private(?:\s{1,8}\w{1,30}=[^<>\n]{1,200}|\s{0,8})>", re.IGNORECASE)
+_MENTIONED_TAG = re.compile(r"`<private>`| (?:in|the|a|use) <private> tags?\b", re.IGNORECASE)
 _KEY_BLOCK = re.compile(
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
     r"(?:(?:\s|\\[rn])*+(?:[A-Za-z0-9+/=]{16,}+|(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*+))*+"
@@ -27,26 +28,52 @@ _TOKEN = re.compile(
       | xox[abeprs]-[A-Za-z0-9-]{10,} | xapp-\d-[A-Za-z0-9-]{10,} | hooks\.slack\.com/services/[\w/]{20,}
       | (?:hf|npm|gsk|r8|dop_v1|shpat|lin_api)_[A-Za-z0-9]{30,} | pypi-AgE[\w-]{30,} | (?:xai|pplx)-[A-Za-z0-9]{40,}
       | SG\.[\w-]{16,40}\.[\w-]{30,} | AGE-SECRET-KEY-1[A-Z0-9]{50,} | hvs\.[\w-]{24,}
-      | holdfast_[0-9a-f]{48}
+      | holdfast_[0-9a-f]{48} | (?:bot)?\d{8,12}:AA[\w-]{33} | discord(?:app)?\.com/api/webhooks/\d{1,30}/[\w-]{30,}
       | (?<![_-])eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,}
     )""",
     re.VERBOSE | re.ASCII,
 )
-_URL_PASSWORD = re.compile(r"(://[^\s/:@]{0,100}:)(?![$<{\[*])([^\s/]{1,200})(?=@[\w\[])")
+_URL_PASSWORD = re.compile(
+    r"(://[^\s/:@]{0,100}:)(?![$<{\[*]|\d{1,5}/)([^\s/]{1,200}|[^\s@]{1,200})(?=@[\w\[])"
+)
+_COMMAND_PASSWORD = re.compile(
+    r"(\bcurl\b[^\n]{0,200}? (?:-u ?|--user )[^\s:]{1,100}:|\bsshpass -p ?"
+    r"|\b(?:mysql|mysqldump|mariadb)\b[^\n]{0,200}? -p)"
+    r"""(?![$<{]|["']\$)('[^'\n]{1,200}'|"[^"\n]{1,200}"|[^\s'"]{4,200})"""
+)
+_ELEMENT = re.compile(
+    r"(<(?:password|passwd|secret|api_?key)>)(?![$<{\[])([^<\n]{1,200})(?=</)", re.IGNORECASE
+)
+# Names that often hold no secret, so only a long, random value counts.
+_RANDOM_VALUE = re.compile(
+    r"((?:[A-Z0-9]_KEY|[?&](?i:key|sig|signature|x-amz-signature)|\b(?i:session_?id|jsessionid|phpsessid))=[\"']?)"
+    r"(?=[\w+/=%-]{0,80}\d)(?![\da-f]{8}-[\da-f]{4}-)(?=[\w+/=%-]{0,80}[A-Za-z\d]{16})([\w+/=%-]{24,})",
+    re.ASCII,
+)
 _AUTHORIZATION = re.compile(
     r"(\bBearer\s{1,4}(?=[A-Za-z._~+/=-]{0,80}\d)|\bAuthorization[\"']?:\s{0,4}[\"']?(?:Basic|Bearer|Token)\s{1,4})"
     r"([\w.~+/=-]{12,})",
     re.IGNORECASE | re.ASCII,
 )
-_SECRET_NAME = r"(?:pass(?:word|wd|wort|phrase)|secret|(?:api|access|secret|private|account)[ _-]?key|token)"
+_SECRET_NAME = (
+    r"(?:pass(?:word|wd|wort|phrase)|_pass|pwd|secret|(?:api|access|secret|private|account)[ _-]?key|token)"
+)
 _ASSIGNMENT = re.compile(
-    rf"""({_SECRET_NAME}(?:\\?["'])?(?:[ \t]{{0,4}}(?:=>|:=|[:=])[ \t]{{0,4}}|[ ](?:is|ist)[ ]|(?<=--password)[ ]))
+    rf"""({_SECRET_NAME}(?:\\?["']|\*\*|[ ](?:for|of|to|on)(?:[ ][\w.-]{{1,30}}){{1,3}}?)?
+          (?:[ \t]{{0,4}}(?:=>|:=|:\*\*|[:=])[ \t]{{0,4}}|[ ](?:is|ist)[ ]|(?<=password)[ ]to[ ]|(?<=--password)[ ]))
         (?:"([^"\n]{{4,200}})" | '([^'\n]{{4,200}})' | (?:`|\\")?([^\s"'`,;&\\]{{6,}}))""",
     re.IGNORECASE | re.VERBOSE,
 )
 _SECRET_KEY = re.compile(rf"{_SECRET_NAME}$", re.IGNORECASE)
 _REFERENCE = re.compile(
     r"[$<{%\[*/~]|\w+://|[A-Za-z_][\w.]*[(\[]|[A-Z]+(?:_[A-Z]+)+$|[a-z_]+(?:\.[A-Za-z_]+)+$"
+)
+# Words with a small number among them, such as base64-encoded or my-tls-secret-v2.
+_DESCRIPTION = re.compile(r"(?:(?:[A-Za-z]{1,12}\d{0,3}|\d{1,3})-){1,6}(?:[a-z]{1,12}\d?|\d{1,3})")
+_ABOUT_A_PASSWORD = re.compile(
+    r"(?:\w+(?:ed|ing|ly|able|ive|ory|ent|ant|ters?)|optional|string|hidden|unknown|secret|none|null|empty|missing"
+    r"|always|stored|within|strong|weak|same|written|forgotten|reset|change|please|incorrect|invalid|correct)",
+    re.IGNORECASE,
 )
 # Only the API can read or check these, and a changed byte makes it refuse the block.
 _OPAQUE = {("thinking", "signature"), ("redacted_thinking", "data"), ("base64", "data")}
@@ -106,7 +133,10 @@ def _storable(text: str) -> str:
 def _without_private_spans(text: str, depth: int = 0) -> tuple[str, int]:
     """Spans nest, and one that is never closed runs to the end: in doubt, less is kept."""
     kept, start = [], 0
-    for tag in _PRIVATE_TAG.finditer(text):
+    tags = list(_PRIVATE_TAG.finditer(text))
+    if len(tags) == 1 and depth == 0 and _MENTIONED_TAG.search(text):
+        return text, 0
+    for tag in tags:
         if depth == 0:
             kept.append(text[start : tag.start()])
         depth = max(depth - 1, 0) if tag[1] else depth + 1
@@ -125,7 +155,7 @@ def _without_credentials(text: str, mark: Mark) -> str:
 
     text = _KEY_BLOCK.sub(lambda match: mark(match[0]), text)
     text = _TOKEN.sub(lambda match: mark(match[0]), text)
-    for pattern in (_URL_PASSWORD, _AUTHORIZATION):
+    for pattern in (_URL_PASSWORD, _AUTHORIZATION, _COMMAND_PASSWORD, _ELEMENT, _RANDOM_VALUE):
         text = pattern.sub(lambda match: match[1] + mark(match[2]), text)
     return _ASSIGNMENT.sub(assigned, text)
 
@@ -135,12 +165,17 @@ def _looks_secret(name: str, value: str, *, quoted: bool = True) -> bool:
     if not value or _REFERENCE.match(value):
         return False
     mixed = bool(re.search(r"\d", value) and re.search(r"[A-Za-z]", value))
-    if "pass" in name.lower():
-        prose = name.lower().endswith((" is ", " ist "))
-        if prose:
-            return quoted or bool(re.search(r"\d|[!@#$%^*]\w", value))
-        return quoted or name.endswith(("=", "--password ")) or bool(re.search(r"[\d!@#$%^*]", value))
-    return " " not in value and (len(value) >= 32 or (mixed and len(value) >= 12))
+    described = not quoted and _DESCRIPTION.fullmatch(value) and not re.search(r"\d$", value)
+    if not re.search("pass|pwd", name, re.IGNORECASE):
+        random = " " not in value and (len(value) >= 32 or (mixed and len(value) >= 12))
+        return random and not _DESCRIPTION.fullmatch(value)
+    if quoted or name.endswith(("=", "--password ")):
+        return True
+    if re.search(r"\d|[!@#$%^*]\w", value):
+        return not (described and re.search(r"(?:ed|s|long|bit|digit)$", value))
+    # A plain word is mostly what is said about a password. No such word is this long, and a label has its value.
+    labelled = re.fullmatch(r"pass\w+(?:\*\*)?\s*:(?:\*\*)?\s*", name, re.IGNORECASE)
+    return value.isalpha() and (len(value) >= 16 or bool(labelled and not _ABOUT_A_PASSWORD.fullmatch(value)))
 
 
 def _fingerprint(secret: str) -> str:

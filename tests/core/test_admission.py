@@ -1,3 +1,5 @@
+import html
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -14,22 +16,27 @@ JUNK = {
         "OK, thank you so much.",
         "👍",
         "Sounds good, go ahead",
-        "You’re welcome!",
+        "You’re welcome! Let me know if you need anything else.",
+        "Hi! How can I help you today?",
     ],
     "status_check": ["status?", "Are you still there?", "ping", "HEARTBEAT_OK", "hey, any updates?"],
     "tool_output": [
         "<tool_result>14 rows</tool_result>",
+        "$ git status\nOn branch main\nnothing to commit, working tree clean",
+        "You've hit your limit · resets 3pm",
         'Traceback (most recent call last):\n  File "a.py", line 1, in <module>\n    f()\nKeyError: 3',
         "total 8\ndrwxr-xr-x 2 ana ana 4096 Jan 1 src\n-rw-r--r-- 1 ana ana 12 Jan 1 a.txt",
     ],
     "json_blob": [
         '{"facts": []}',
         "[1, 2, 3]",
+        "{'status': 'ok', 'count': None}",
         '```json\n{"ok": true}\n```',
         '{"facts": [{"text": "The user li',
     ],
     "system_prompt": [
         "You are a helpful assistant.",
+        "Act as a senior code reviewer. Respond only in JSON.",
         "You are Ledger, an expert in tax. Always cite the statute.",
     ],
     "prompt_template": [
@@ -40,6 +47,10 @@ JUNK = {
 }
 MEMORY = [
     "Port 8080",
+    "You are an assistant professor at Leeds",
+    "You are the release manager. Never deploy on Fridays.",
+    "Review apps are named {branch}.",
+    "ERROR 1045 means a wrong password\nERROR 2002 means no socket",
     "Berlin.",
     "Go",
     "42",
@@ -78,6 +89,17 @@ def test_notes_and_messages_pass_the_same_predicate(api):
     assert sorted(Refusal.objects.values_list("cause", flat=True)) == sorted([*JUNK, *JUNK])
 
 
+def test_a_bare_yes_is_memory_only_after_a_question_of_fact(api):
+    for name, question in enumerate(("Do you want me to go on?", "Noted. Are you allergic to nuts?")):
+        api.capture({"role": "assistant", "content": question}, "Yes.", conversation=str(name))
+    api.flush()
+    assert [memory["conversation"] for memory in api.memories() if memory["text"] == "Yes."] == ["1"]
+
+
+def test_a_note_that_is_only_a_credential_is_empty(api):
+    assert api.remember("ghp_" + "a" * 36)["cause"] == "empty"
+
+
 def test_system_and_tool_messages_give_no_quotes(api):
     api.capture(
         {"role": "system", "content": "Speak like a pirate."},
@@ -92,7 +114,12 @@ def test_our_own_block_does_not_come_back_but_the_words_beside_it_do(api):
     api.remember("The ladder is in the garage")
     block = api.recall("where is the ladder?")["block"]
     assert api.remember(block)["cause"] == "recalled_block"
-    api.capture(f"{block}\n\nI lent the drill to Noor.", block[:-10])
+    api.capture(
+        f"{block}\n\nI lent the drill to Noor.",
+        block[:-10],
+        html.escape(block),
+        block.partition("\n")[2].rpartition("\n")[0],
+    )
     api.flush()
     assert api.texts() == ["The ladder is in the garage", "I lent the drill to Noor."]
 
