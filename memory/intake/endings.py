@@ -50,3 +50,14 @@ def latest_version(memory: Memory) -> Memory | None:
         memory = memory.replaced_by
         passed.add(memory.id)
     return memory
+
+
+def earlier_versions(memory: Memory) -> list[Memory]:
+    """What it replaced, and what those replaced, short of any that is current again."""
+    found, edge = {memory.id: memory}, [memory]
+    while edge:
+        edge = list(
+            Memory.objects.filter(replaced_by__in=edge).exclude(id__in=found).exclude(state=State.CURRENT)
+        )
+        found |= {version.id: version for version in edge}
+    return list(found.values())[1:]

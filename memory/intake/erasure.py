@@ -11,7 +11,8 @@ from memory import spaces
 from memory.db import writing
 from memory.index import vectors
 from memory.intake import inbox
-from memory.intake.endings import quotes_behind
+from memory.intake.echoes import CUT_MARK, Echoes
+from memory.intake.endings import earlier_versions, quotes_behind
 from memory.models.conversations import Conversation, Message
 from memory.models.inbox import InboxEntry, Purge, Refusal
 from memory.models.memories import Action, Event, Kind, Memory, Source, State
@@ -19,17 +20,21 @@ from memory.models.spaces import Space
 from memory.predicates.admission import Cause
 from memory.signals import wake
 
-CUT_MARK = "[erased]"
+# Each costs a comparison with every message of the space.
+VERSIONS_LOOKED_FOR = 20
 
 
 def erase_memory(memory: Memory, by: str) -> None:
-    """With it go its identical copies, the passages that a fact came from, and the facts drawn from a quote."""
+    """With it go its earlier versions, its copies, the passages that a fact came from, and a quote's facts."""
+    wordings = [version.text for version in (memory, *earlier_versions(memory))]
+    echoes = Echoes(memory.space_id, wordings[:VERSIONS_LOOKED_FOR])
     with writing():
         locked = spaces.lock(memory.space_id)
         memory.refresh_from_db()
         if memory.state == State.ERASED:
             return
-        copies = [copy for copy in Memory.objects.filter(space=locked, digest=memory.digest) if copy.text]
+        earlier = [version for version in earlier_versions(memory) if version.text]
+        copies = [*Memory.objects.filter(space=locked, digest=memory.digest).exclude(text=""), *earlier]
         quotes = [copy for copy in copies if copy.kind == Kind.QUOTE]
         drawn = Memory.objects.filter(sources__message__in=[quote.message_id for quote in quotes]).distinct()
         facts = [fact for fact in drawn if set(quotes_behind(fact)) & set(quotes)]
@@ -41,7 +46,7 @@ def erase_memory(memory: Memory, by: str) -> None:
         # With quotes switched off, nothing says which part of a message a fact came from.
         _blank(locked, Message.objects.filter(sources__memory__in=copies, quotes=None))
         _withdraw(inbox.owed().filter(space=locked, draft__text=memory.text))
-        _bury(locked, {erased.id for erased in (*copies, *quotes, *facts)})
+        _bury(locked, {erased.id for erased in (*copies, *quotes, *facts)} | echoes.cut())
         Event.objects.create(memory=memory, action=Action.ERASED, by=by)
     memory.refresh_from_db()
 

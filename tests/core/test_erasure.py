@@ -100,3 +100,26 @@ def test_messages_end_with_their_retention_time_and_facts_stay(api, talk, monkey
     jobs.apply_retention()
     assert [memory["kind"] for memory in api.memories()] == ["fact"]
     assert set(Message.objects.values_list("text", flat=True)) == {""}
+
+
+def test_a_notes_words_go_from_wherever_they_were_repeated(api, traces):
+    text = "Mein Wort für den Spind:\nquokkafern, kleingeschrieben."
+    note = api.remember(text)["id"]
+    block = api.recall("Wort für den Spind")["block"]
+    result = [{"type": "tool_result", "tool_use_id": "t1", "content": [{"type": "text", "text": block}]}]
+    api.capture(f"{block}\nBiscuit is my dog.", {"role": "user", "content": result}, f"Merke: {text}")
+    api.flush()
+    api.capture(f"{text} Das gilt weiter.")
+    api.delete(f"memories/{note}?erase=true")
+    api.flush()
+    assert traces() == []
+    assert api.texts() == ["Biscuit is my dog.", "[erased]. Das gilt weiter."]
+
+
+def test_earlier_versions_go_with_a_memory_and_later_ones_stay(api, traces):
+    first = api.remember(SAID)["id"]
+    second = api.patch(f"memories/{first}", text="My locker word is a plant.")["id"]
+    api.patch(f"memories/{second}", text="My locker has a key.")
+    api.delete(f"memories/{second}?erase=true")
+    api.flush()
+    assert (traces(), api.texts()) == ([], ["My locker has a key."])
