@@ -28,6 +28,7 @@ from console.api import (
     watch,
 )
 from console.api.base import error_reply
+from console.api.parameters import check_parameters
 from memory.access import Grant
 from memory.credentials import grant_for
 from memory.errors import CallerError, Invalid, Throttled, TooLarge
@@ -36,6 +37,7 @@ from memory.predicates.rate import check_rate
 
 log = logging.getLogger(__name__)
 
+_UNION_MEMBER = re.compile(r"str|int|float|bool|[\w-]+\[.*\]")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -45,6 +47,7 @@ class TokenAuth(HttpBearer):
         grant = grant_for(token)
         if grant:
             check_rate(token)
+            check_parameters(api, request)
         return grant
 
 
@@ -92,12 +95,14 @@ def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
     problems = []
     for problem in error.errors[:5]:
         where, *steps = problem["loc"]
-        # A body's first step is the name of the view's argument, which means nothing to the caller.
-        field = ".".join(str(step) for step in (steps[1:] if where == "body" else steps)) or where
+        # The first step of a body, or of grouped parameters, names the view's argument.
+        steps = steps[1:] if where == "body" or len(steps) > 1 else steps
+        # Pydantic also names each member of a union that it tried.
+        field = ".".join(str(step) for step in steps if not _UNION_MEMBER.fullmatch(str(step))) or where
         problems.append(
             f"{field}: {'unknown field' if problem['type'] == 'extra_forbidden' else problem['msg']}"
         )
-    return error_reply(Invalid.status, Invalid.code, "; ".join(problems))
+    return error_reply(Invalid.status, Invalid.code, "; ".join(dict.fromkeys(problems)))
 
 
 @api.exception_handler(AuthenticationError)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from memory import spaces
@@ -20,6 +21,7 @@ from memory.predicates.redaction import clean, clean_blocks
 from memory.signals import wake
 
 ROLES = ("user", "assistant", "system", "developer", "tool")
+INSTRUCTING_ROLES = ("system", "developer")
 
 
 @dataclass(frozen=True)
@@ -137,8 +139,7 @@ def _unseen(conversation: Conversation, rows: list[Message], is_new: bool) -> li
         if ids:
             seen = set(stored.filter(external_id__in=ids).values_list("external_id", flat=True))
         if len(ids) < len(rows):
-            resent = _resent_history(conversation, rows)
-            rows = [row for index, row in enumerate(rows) if index >= resent or row.external_id is not None]
+            rows = _without_resent_history(stored, rows)
     unseen = []
     for row in rows:
         if row.external_id is None or row.external_id not in seen:
@@ -147,20 +148,29 @@ def _unseen(conversation: Conversation, rows: list[Message], is_new: bool) -> li
     return unseen
 
 
-def _resent_history(conversation: Conversation, rows: list[Message]) -> int:
+def _without_resent_history(stored: QuerySet[Message], rows: list[Message]) -> list[Message]:
+    history = list(stored.order_by("position").values_list("role", "digest", "at"))
+    # A system prompt may change from call to call, so it has no say in whether the rest was sent before.
+    turns = [index for index, row in enumerate(rows) if row.role not in INSTRUCTING_ROLES]
+    earlier = [(digest, at) for role, digest, at in history if role not in INSTRUCTING_ROLES]
+    resent = set(turns[: _told_again(earlier, [rows[index] for index in turns])])
+    if resent or not (turns and earlier):
+        prompts = {digest for role, digest, _ in history if role in INSTRUCTING_ROLES}
+        resent.update(index for index, row in enumerate(rows) if row.digest in prompts)
+    return [row for index, row in enumerate(rows) if index not in resent or row.external_id is not None]
+
+
+def _told_again(earlier: list[tuple[str, datetime]], rows: list[Message]) -> int:
     """How many of the first rows tell the conversation again from its start."""
-    stored = (
-        Message.objects.filter(conversation=conversation).order_by("position").values_list("digest", "at")
-    )
-    if not any(_is_same(rows[0], *first) for first in stored[:1]):
+    if not (earlier and rows and _is_same(rows[0], *earlier[0])):
         return 0
     # In order, but with gaps: the store also holds replies that the caller has since regenerated.
-    remaining = iter(stored)
+    remaining = iter(earlier)
     count = 0
     while count < len(rows) and any(_is_same(rows[count], *message) for message in remaining):
         count += 1
     # Only the opening line in common is the same prompt asked anew, as a scheduled lane does every day.
-    return 0 if count == 1 < min(len(rows), conversation.message_count) else count
+    return 0 if count == 1 < min(len(rows), len(earlier)) else count
 
 
 def _is_same(row: Message, digest: str, at: datetime) -> bool:

@@ -120,3 +120,12 @@ def test_the_api_documents_itself_without_another_host(store):
     page = Client().get("/api/v1/docs").content.decode()
     assert "swagger" in page and 'src="http' not in page and 'href="http' not in page
     assert "/api/v1/capture" in Client().get("/api/v1/openapi.json").json()["paths"]
+
+
+def test_an_unknown_query_parameter_is_an_error_and_changes_nothing(api):
+    note = api.remember("The ladder is in the garage")["id"]
+    for path, body in ((f"memories/{note}?erased=true", None), (f"memories/{note}", {"erased": True})):
+        reply = api.call("DELETE", path, body)
+        assert (reply.status_code, reply.json()["error"]["message"]) == (422, "erased: unknown field")
+    assert api.texts() == ["The ladder is in the garage"]
+    assert api.call("DELETE", f"memories/{note}", {"erase": True}).json()["state"] == "erased"

@@ -158,3 +158,11 @@ def test_a_time_without_a_zone_is_in_the_installations(api, settings):
     settings.TIME_ZONE = "Asia/Tokyo"
     api.remember("The ferry left", at="2024-05-01T09:00:00")
     assert api.memories()[0]["at"] == "2024-05-01T00:00:00Z"
+
+
+def test_history_sent_again_under_a_changed_system_prompt_is_repeated(api):
+    history = ["The van is blue.", {"role": "assistant", "content": "A blue van it is."}]
+    monday, tuesday = ({"role": "system", "content": f"Today is {day}."} for day in ("Monday", "Tuesday"))
+    api.capture(monday, *history)
+    assert api.capture(monday, *history) == {"accepted": 0, "repeated": 3}
+    assert api.capture(tuesday, *history, "It has a roof rack.") == {"accepted": 2, "repeated": 2}
