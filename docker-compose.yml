@@ -92,7 +92,13 @@ services:
 
   worker-upkeep:
     <<: *holdfast
-    command: [celery, --app, workers.celery, --quiet, worker, --queues, "index,map,upkeep,files,watch", --concurrency, "4"]
+    command: [celery, --app, workers.celery, --quiet, worker, --queues, "index,upkeep", --concurrency, "2"]
+    healthcheck: *busy
+
+  # Jobs that can take minutes, kept away from cache warming and purges.
+  worker-slow:
+    <<: *holdfast
+    command: [celery, --app, workers.celery, --quiet, worker, --queues, "map,files,watch", --concurrency, "3"]
     healthcheck: *busy
 
   # Exactly one: a second would send every tick twice.

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from django.contrib.auth.decorators import login_not_required
+from django.db.models import Case, Min, When
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.views.decorators.http import require_GET
@@ -16,6 +17,7 @@ from memory.errors import Forbidden
 from memory.extraction import ledger, spend
 from memory.intake import daily_log, inbox
 from memory.lanes.report import Standing, report
+from memory.predicates.ceiling import DAILY_CEILING
 
 # Lanes are free text, and each label value is a series for Prometheus to keep.
 LANES_SHOWN = 100
@@ -73,14 +75,14 @@ def _lanes() -> Iterator[Metric]:
 
 def _pipeline() -> Iterator[Metric]:
     backlog = inbox.backlog()
-    live = inbox.backlog(inbox.owed().filter(bulk=False, deferred_until=None))
-    age = (timezone.now() - live.oldest).total_seconds() if live.oldest else 0
+    # An entry that keeps failing is stuck too. One that waits for the ceiling is not, until its day has turned.
+    since = Case(When(cause=DAILY_CEILING, then="deferred_until"), default="created_at")
+    oldest = inbox.owed().filter(bulk=False).aggregate(oldest=Min(since))["oldest"]
+    age = max((timezone.now() - oldest).total_seconds(), 0) if oldest else 0
     states: list[Sample] = [(["pending"], backlog.pending), (["deferred"], backlog.deferred)]
     fullest = max((day.size / day.ceiling for day in daily_log.all_today().values()), default=0)
     yield _gauge("inbox_entries", "Entries that wait for a flush.", ["state"], states)
-    yield _gauge(
-        "inbox_age_seconds", "Age of the oldest live entry that nothing holds back.", [], [([], age)]
-    )
+    yield _gauge("inbox_age_seconds", "How long the oldest live entry has been due.", [], [([], age)])
     yield _gauge(
         "ceiling_used_ratio", "Share of today's ceiling used by the fullest space.", [], [([], fullest)]
     )

@@ -16,6 +16,12 @@ groups:
         annotations:
           summary: "Captured messages are not becoming memories."
           description: "Nothing is lost. Check Redis, beat and the flush worker."
+      - alert: HoldfastCeilingNear
+        expr: max(holdfast_ceiling_used_ratio) > 0.8
+        labels: {severity: warning}
+        annotations:
+          summary: "A space has used over 80% of today's ceiling."
+          description: "At the ceiling its entries wait. The Pipeline page shows who wrote how much."
       - alert: HoldfastJobStopped
         expr: max by (task) (holdfast_job_stopped + holdfast_job_failing) > 0
         for: 10m

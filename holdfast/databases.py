@@ -49,5 +49,11 @@ def _postgres(url: str) -> dict[str, Any]:
         "CONN_MAX_AGE": None,
         # With the check, the first request after PostgreSQL restarts reconnects instead of failing.
         "CONN_HEALTH_CHECKS": True,
-        "OPTIONS": {"connect_timeout": 5, "application_name": "holdfast", **dict(parse_qsl(parts.query))},
+        "OPTIONS": {
+            "connect_timeout": 5,
+            "application_name": "holdfast",
+            # A frozen process must not hold a space's lock, and with it that space's captures, for good.
+            "options": "-c idle_in_transaction_session_timeout=60s",
+            **dict(parse_qsl(parts.query)),
+        },
     }

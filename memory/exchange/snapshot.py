@@ -15,6 +15,8 @@ def one_moment() -> Iterator[None]:
     sqlite = connection.vendor == "sqlite"
     with connection.cursor() as cursor:
         cursor.execute("BEGIN DEFERRED" if sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        if not sqlite:  # It holds no lock that a writer needs, and its reader may be slow.
+            cursor.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
     try:
         yield
     finally:

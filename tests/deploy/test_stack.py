@@ -21,7 +21,7 @@ pytestmark = [
     pytest.mark.skipif(not shutil.which("redis-server"), reason=MISSING_REDIS),
     pytest.mark.skipif(not shutil.which("docker-compose"), reason=MISSING_COMPOSE),
 ]
-SERVICES = ("web", "web#2", "worker-flush", "worker-model", "worker-upkeep", "beat")
+SERVICES = ("web", "web#2", "worker-flush", "worker-model", "worker-upkeep", "worker-slow", "beat")
 
 
 @pytest.fixture(scope="module")
