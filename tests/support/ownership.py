@@ -9,6 +9,7 @@ from django.apps import apps
 PRODUCT = ("holdfast.", "memory.", "console.", "workers.")
 # By the module that defines the table.
 OWNERS = {
+    "sample": ("memory.sample",),
     "access": ("memory.credentials",),
     "atlas": ("memory.atlas",),
     "conversations": ("memory.intake",),
