@@ -3,6 +3,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from tests.support.anthropic_standin import MODEL, AnthropicStandIn
+
 
 @pytest.fixture
 def jump(monkeypatch):
@@ -13,3 +15,12 @@ def jump(monkeypatch):
         monkeypatch.setattr(timezone, "now", lambda: before() + timedelta(**by))
 
     return move
+
+
+@pytest.fixture
+def model(options, monkeypatch):
+    with AnthropicStandIn() as standin:
+        for name, value in standin.environment().items():
+            monkeypatch.setenv(name, value)
+        options(model=f"anthropic:{MODEL}")
+        yield standin

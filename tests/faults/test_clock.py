@@ -11,20 +11,10 @@ from memory.predicates.model_budget import Budget
 from memory.watch import jobs as watch_jobs
 from memory.watch import switch
 from tests.support import extraction_steps as steps
-from tests.support.anthropic_standin import MODEL, AnthropicStandIn
 
 pytestmark = pytest.mark.usefixtures("keyword_only")
 either_way = pytest.mark.parametrize("days", [365, -365], ids=["forward", "back"])
 LADDER, BINS = "The ladder is in the garage.", "The bins go out on Tuesdays."
-
-
-@pytest.fixture
-def model(options, monkeypatch):
-    with AnthropicStandIn() as standin:
-        for name, value in standin.environment().items():
-            monkeypatch.setenv(name, value)
-        options(model=f"anthropic:{MODEL}")
-        yield standin
 
 
 @either_way

@@ -1,0 +1,1 @@
+"""Kills real server and worker processes under concurrent writers, then audits the store."""
