@@ -60,7 +60,8 @@ def _client(home: Path, *, semantic: bool) -> Holdfast:
     deadline = time.monotonic() + START_SECONDS
     while time.monotonic() < deadline:
         try:
-            api = Holdfast((home / "url").read_text(), (home / "token").read_text(), lane="benchmark")
+            url, token = (home / "url").read_text(), (home / "token").read_text()
+            api = Holdfast(url, token, lane="benchmark", timeout=START_SECONDS)
             api.remember("warm-up", "The benchmark warms the server up.")
             if api.recall("warm-up", "benchmark").raw["semantic"] == semantic:
                 return api
