@@ -101,11 +101,3 @@ class AlertMessage(models.Model):
     attempts = models.IntegerField(default=0)
     due_at = models.DateTimeField(default=timezone.now)
     error = models.CharField(max_length=200, default="")
-
-
-class SampleMark(models.Model):
-    """Which space is the sample. It outlives that space, so that a removed sample stays away."""
-
-    space_uid = models.UUIDField(unique=True)
-    began_at = models.DateTimeField()
-    complete = models.BooleanField(default=False)

@@ -8,21 +8,22 @@ from django.utils import timezone
 from memory import spaces
 from memory.db import writing
 from memory.intake import inbox
+from memory.intake.backdating import backdate
 from memory.intake.capture import capture
 from memory.intake.draining import drain
 from memory.intake.purge import purge_owed
 from memory.intake.remember import submit
 from memory.models.inbox import Purge
 from memory.models.receipts import TurnReceipt
+from memory.models.sample import SampleMark
 from memory.models.spaces import Space
-from memory.models.watch import SampleMark
 from memory.outcomes import Done
 from memory.recall import profiles
 from memory.recall.ask import Ask
 from memory.recall.turn import recall
 from memory.sample import SPACE, script
 from memory.sample.mark import sample_space
-from memory.watch import baseline, journal, question_file, questions, switch
+from memory.watch import baseline, journal, questions, switch
 
 WRITER = "sample"
 WAIT_SECONDS = 300
@@ -59,6 +60,7 @@ def load(*, even_if_removed: bool = False) -> Loaded:
     _write_memories(mark.began_at)
     if not _promote_all(space):
         return Loaded.UNFINISHED
+    backdate(space, script.LABEL)
     _play_turns(mark.began_at)
     _set_watch(space, mark.began_at)
     with writing():
@@ -100,7 +102,7 @@ def _play_turns(now: datetime) -> None:
 
 
 def _set_watch(space: Space, now: datetime) -> None:
-    questions.add(space, question_file.parse((script.DATA / "watch.yaml").read_bytes()))
+    questions.add(space, script.questions())
     # Off meanwhile, so that no worker runs it at the staged budget.
     switch.switch_off(space)
     watch = switch.watch_of(space)

@@ -1,7 +1,7 @@
 """Tells the sample from a space of the user's that has the same name."""
 
+from memory.models.sample import SampleMark
 from memory.models.spaces import Space
-from memory.models.watch import SampleMark
 
 
 def sample_space() -> Space | None:

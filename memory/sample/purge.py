@@ -1,5 +1,5 @@
 from memory.erased import Erased
-from memory.models.watch import SampleMark
+from memory.models.sample import SampleMark
 from memory.recall.purge import delete_receipts
 from memory.sample import SPACE, script
 

@@ -12,6 +12,8 @@ from django.utils import timezone
 
 from memory.intake.capture import Incoming
 from memory.intake.drafts import Draft
+from memory.watch import question_file
+from memory.watch.questions import Wanted
 
 DATA = Path(__file__).with_name("data")
 LABEL: dict[str, Any] = {"source": "model-written sample"}
@@ -71,6 +73,10 @@ def turns(now: datetime) -> list[Turn]:
             at = _on_day(now, number % DAYS_OF_TURNS, f"{query}{number}", lane["hours"])
             week.append(Turn(at - timedelta(days=at > now), lane["lane"], lane["space"], query))
     return sorted(week, key=lambda turn: turn.at)
+
+
+def questions() -> list[Wanted]:
+    return question_file.parse((DATA / "watch.yaml").read_bytes())
 
 
 def _on_day(now: datetime, days_ago: int, seed: str, hours: tuple[int, int] = (8, 17)) -> datetime:

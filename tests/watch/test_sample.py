@@ -1,4 +1,5 @@
 import pytest
+from django.db.models import F
 
 from memory.extraction.jobs import extract
 from memory.intake import erasure
@@ -12,7 +13,8 @@ from memory.models.spaces import Space
 from memory.models.watch import Alert, Watch
 from memory.sample import load, removal, script
 from memory.sample.load import Loaded
-from memory.watch import jobs, journal
+from memory.watch import brief, jobs, journal
+from memory.watch.questions import Wanted
 from tests.support.anthropic_standin import AnthropicStandIn
 from tests.watch.pottery import store_notes
 
@@ -20,11 +22,15 @@ from tests.watch.pottery import store_notes
 @pytest.fixture
 def small(keyword_only, monkeypatch):
     """The same loading, with less to wait for."""
-    turns = script.turns
+    notes, talks, turns = script.notes, script.talks, script.turns
+    monkeypatch.setattr(script, "notes", lambda now: [(lane, some[:2]) for lane, some in notes(now)])
+    monkeypatch.setattr(script, "talks", lambda now: list(talks(now))[:2])
     monkeypatch.setattr(script, "turns", lambda now: turns(now)[::20])
+    monkeypatch.setattr(script, "questions", lambda: [Wanted("Anything?", Memory.objects.latest("id").id)])
     monkeypatch.setattr(load, "WATCH_WEEK", {0: None})
 
 
+@pytest.mark.sqlite
 def test_the_sample_shows_the_product_and_troubles_nobody(receiver, options, monkeypatch, cli):
     with AnthropicStandIn() as model:
         for name, value in model.environment().items():
@@ -39,6 +45,9 @@ def test_the_sample_shows_the_product_and_troubles_nobody(receiver, options, mon
     assert Memory.objects.filter(state="revised").count() == 15
     assert set(Refusal.objects.values_list("cause", flat=True)) == {"tool_output"}
     assert Conversation.objects.filter(opened_by="assistant").count() == 1
+
+    assert not Memory.objects.exclude(recorded_at=F("first_at")).exists()
+    assert [each.notes for each in brief.compose().learned] == [6]
 
     week = report("sample", 7)
     assert (len(week.lanes), week.total.turns) == (5, TurnReceipt.objects.count())
