@@ -22,8 +22,9 @@ def read_answers(text: str, shape: type[Shape]) -> list[Shape]:
         answers = [shape.model_validate(found) for found in _objects_in(text)]
     except ValidationError as error:
         first = error.errors()[0]
-        where = ".".join(map(str, first["loc"]))
-        raise UnreadableAnswer(f"The answer has the wrong shape at `{where}`: {first['msg']}.") from None
+        where = f" at `{'.'.join(map(str, first['loc']))}`" if first["loc"] else ""
+        fault = first["msg"].removeprefix("Value error, ")
+        raise UnreadableAnswer(f"The answer has the wrong shape{where}: {fault}.") from None
     if not answers:
         raise UnreadableAnswer("The answer holds no JSON object.")
     return answers

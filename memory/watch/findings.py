@@ -87,7 +87,7 @@ def of_extraction() -> Iterator[Finding]:
         # A limit that clears by itself is worth a line in the brief, and never worth waking anyone.
         severity = Severity.PROBLEM if health.state is ModelState.NEEDS_PERSON else Severity.NOTE
         verb = "is " if health.state is ModelState.WAITING else ""
-        held = counted(states["waiting"], "conversation waits", "conversations wait")
+        held = counted(states["waiting"] + states["ready"], "conversation waits", "conversations wait")
         sentence = f"Extraction {verb}{health.headline}. {held}."
         yield Finding("model", severity, sentence, health.advice, PIPELINE_PAGE)
     if parked := states["parked"]:

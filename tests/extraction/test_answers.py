@@ -39,6 +39,7 @@ def test_json_is_read_in_any_wrapping(text, read):
         f"[{json.dumps(change('A whole fact in a list that stops.', [1]))}, ",
         '{"facts": ["The van is blue."]}',
         '{"changes": [{"action": "add", "fact": "The van is blue.", "cites": [1]}]}',
+        '{"changes": [{"action": "add", "memory_id": "Tuesday", "text": "The van is blue."}]}',
         '{"changes": [{"action": "merge", "text": "The van is blue.", "cites": [1]}]}',
     ],
 )

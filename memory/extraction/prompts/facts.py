@@ -41,6 +41,10 @@ name as the memories do.
 lower-case verb such as "uses" or "works at".
 - "questions": two or three different questions that this fact answers, as someone would ask them later.
 
+So a change looks like this:
+{{"action": "add", "memory_id": null, "text": "...", "cites": [1], "date": null, "category": "other", \
+"entities": [], "relations": [], "questions": ["...", "..."]}}
+
 Rules:
 1. A fact stands alone. Name who and what it is about; no "he", "it" or "this". Call an unnamed user \
 "the user". Keep names, numbers, units and negations exactly.

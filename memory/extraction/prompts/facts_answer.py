@@ -72,3 +72,10 @@ class Answer(BaseModel):
     @classmethod
     def _from_a_bare_list(cls, value: object) -> object:
         return {"changes": value} if isinstance(value, list) else value
+
+    @model_validator(mode="after")
+    def _knows_to_cite(self) -> "Answer":
+        # Every change would be refused, and the operator would see a model that works and finds nothing.
+        if self.changes and not any("cites" in change.model_fields_set for change in self.changes):
+            raise ValueError("no change has `cites`")
+        return self
