@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import xxhash
+from django.utils import timezone
 from numpy.typing import NDArray
 
 from benchmarks.speed.corpus import Turn
@@ -24,6 +25,7 @@ from memory.index.key_table import quantize, unit
 from memory.index.keys import KeyKind, keys
 from memory.index.rows import wording_of
 from memory.models.conversations import Conversation, Message
+from memory.models.inbox import InboxEntry
 from memory.models.memories import Memory
 
 SPACE = "big"
@@ -163,3 +165,8 @@ def _attach_messages(space_id: int, name: str, quotes: list[Memory]) -> None:
     )
     for quote, message in zip(quotes, messages, strict=True):
         quote.conversation, quote.message, quote.position = conversation, message, message.position
+    # What a fill over HTTP leaves behind for a week, and every query of the inbox has to get past.
+    InboxEntry.objects.bulk_create(
+        InboxEntry(space_id=space_id, message=message, lane="chat", done_at=timezone.now(), outcome="stored")
+        for message in messages
+    )

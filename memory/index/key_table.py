@@ -1,5 +1,6 @@
 """Key vectors as int8, and the search for those nearest to a query."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -15,6 +16,8 @@ KEPT_PER_ROW = 20
 KEPT_SHARE = 0.02
 _IGNORED_SHARE = 0.4
 _CHUNK = 4096
+# The bits of this many keys stay in the processor's cache from one step to the next.
+_SIGNS_CHUNK = 32_768
 
 
 def quantize(vectors: NDArray[np.floating[Any]]) -> NDArray[np.int8]:
@@ -127,21 +130,26 @@ class KeyTable:
     ) -> NDArray[np.intp]:
         # A dimension in which the query is near zero says nothing, whichever its sign.
         magnitudes = np.abs(query)
-        wanted, telling = _bits(np.stack([query > 0, magnitudes >= np.quantile(magnitudes, _IGNORED_SHARE)]))
-        differing = np.zeros(len(self.rows), np.uint16)
-        scratch = np.empty(len(self.rows), np.uint64)
-        for signs, word, counted in zip(self.signs, wanted, telling, strict=True):
-            np.bitwise_xor(signs, word, out=scratch)
-            scratch &= counted
-            differing += np.bitwise_count(scratch)
+        telling = magnitudes >= np.sort(magnitudes)[int(len(query) * _IGNORED_SHARE)]
+        most = int(np.count_nonzero(telling))
+        wanted, counted = _bits(np.stack([query > 0, telling]))
+        differing = np.zeros(len(self.rows), np.min_scalar_type(most + 1))
+        for start in range(0, len(self.rows), _SIGNS_CHUNK):
+            part = slice(start, start + _SIGNS_CHUNK)
+            for signs, word, bits in zip(self.signs[:, part], wanted, counted, strict=True):
+                opposed = signs ^ word
+                opposed &= bits
+                differing[part] += np.bitwise_count(opposed)
         # Filter first: keys that are not allowed must not use up the short list.
-        differing = np.where(allowed, differing, np.int32(len(query) + 1))
-        cut = np.partition(differing, kept - 1)[kept - 1]
+        np.maximum(differing, ~allowed * differing.dtype.type(most + 1), out=differing)
+        # Counting a few times is several times faster than a partition of so many equal values.
+        cut = bisect_left(range(most), kept, key=lambda cut: int(np.count_nonzero(differing <= cut)))
         return np.flatnonzero(differing <= cut)
 
 
 def _bits(flags: NDArray[np.bool_]) -> NDArray[np.uint64]:
-    padded = np.pad(flags, ((0, 0), (0, -flags.shape[1] % 64)))
+    padded = np.zeros((len(flags), flags.shape[1] + -flags.shape[1] % 64), bool)
+    padded[:, : flags.shape[1]] = flags
     return np.packbits(padded, axis=1).view(np.uint64)
 
 

@@ -115,7 +115,11 @@ class View:
 
     @cached_property
     def mean_length(self) -> float:
-        return max(float(self.length.sum(where=self.alive)) / max(self.count, 1), 1.0)
+        return max(float(self.length[self.alive].sum()) / max(self.count, 1), 1.0)
+
+    @cached_property
+    def mean_chars(self) -> float:
+        return max(float(self.chars[self.alive].sum()) / max(self.count, 1), 1.0)
 
     @property
     def private_bytes(self) -> int:

@@ -57,7 +57,7 @@ def match_keywords(view: View, words: Sequence[QueryWord], allowed: Flags) -> Ke
 
     bm25 = np.zeros(view.size, np.float32)
     held = np.zeros((len(found), view.size + 1), np.uint8)
-    per_character = SATURATION * LENGTH_WEIGHT / max(float(view.chars.mean()), 1.0)
+    per_character = SATURATION * LENGTH_WEIGHT / view.mean_chars
     for index, (rarity, _, rows, counts) in enumerate(found):
         damping = SATURATION * (1 - LENGTH_WEIGHT) + per_character * view.chars[rows].astype(np.float32)
         whole = np.maximum(counts, 1)
@@ -68,7 +68,9 @@ def match_keywords(view: View, words: Sequence[QueryWord], allowed: Flags) -> Ke
     # A name such as GitHub is spelled like an identifier, but what many memories hold identifies none.
     few = max(FEW_MEMORIES, population // 200)
     identifiers = np.array([word.identifier and len(rows) <= few for _, word, rows, _ in found], bool)
-    return Keywords(bm25, held, shares, identifiers, total, [code for codes in named.values() for code in codes])
+    return Keywords(
+        bm25, held, shares, identifiers, total, [code for codes in named.values() for code in codes]
+    )
 
 
 def _speakers_named(view: View, words: Sequence[QueryWord]) -> dict[QueryWord, list[int]]:

@@ -5,14 +5,12 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from django.db import connection
-
+from memory import sql
 from memory.models.conversations import Conversation
 from memory.models.memories import Memory, State
 from memory.models.spaces import Space
 from memory.recall.results import Recollection
 
-# Plain SQL: building this query and its rows through the ORM took a fifth of a live search.
 _SELECT = f"""
     SELECT m.id, m.space_id, s.name, m.kind, m.text, m.category, m.role, m.speaker, c.name, m.metadata,
            m.at, m.first_at, m.recorded_at, m.pinned, m.slot, m.conversation_id, m.position, m.part
@@ -27,11 +25,8 @@ def recollect(memory_ids: Sequence[int], as_of: datetime | None = None) -> dict[
     """Those that exist and are not erased. One that was said again after `as_of` has its first date."""
     if not memory_ids:
         return {}
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"{_SELECT} ({', '.join(['%s'] * len(memory_ids))})", [State.ERASED.value, *memory_ids]
-        )
-        return {row[0]: _recollection(row, as_of) for row in cursor.fetchall()}
+    rows = sql.fetch(_SELECT + sql.marks(memory_ids), [State.ERASED.value, *memory_ids])
+    return {row[0]: _recollection(row, as_of) for row in rows}
 
 
 def _recollection(row: Sequence[Any], as_of: datetime | None) -> Recollection:

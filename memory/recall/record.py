@@ -1,12 +1,14 @@
 """Writes receipts. They hold ids and spans, never a memory's text."""
 
 import hashlib
+import json
 import zlib
 from datetime import datetime
 from typing import Any
 
 from django.db import connections
 
+from memory import sql
 from memory.db import receipts_alias, writing
 from memory.lanes import rollup
 from memory.models.receipts import MemoryUse, TrialReceipt, TurnReceipt
@@ -14,6 +16,8 @@ from memory.recall.ask import write_time
 from memory.recall.profiles import Profile
 from memory.recall.results import Found, Outcome, Packed
 
+_TURNS = TurnReceipt._meta.db_table
+_JSON_COLUMNS = ("detail", "digests")
 _INSERT_USES = f"INSERT INTO {MemoryUse._meta.db_table} (receipt_id, space_id, memory_id) VALUES "
 
 
@@ -48,13 +52,16 @@ def write(
     with writing(receipts_alias()):
         if trial:
             return TrialReceipt.objects.create(**columns).id
-        turn, made = _turn(turn_key(ask.space, lane, key), columns)
-        if not made and turn.outcome == Outcome.UNREACHABLE:
-            return turn.id  # The client has given up on this turn: nobody reads this block.
-        if not made:
-            _rewrite(turn.id, **columns)
-        _note_uses(turn.id, packed)
-        return turn.id
+        columns["turn_key"] = turn_key(ask.space, lane, key)
+        receipt_id = _insert_turn(columns)
+        if receipt_id is None:
+            earlier = TurnReceipt.objects.get(turn_key=columns["turn_key"])
+            if earlier.outcome == Outcome.UNREACHABLE:
+                return earlier.id  # The client has given up on this turn: nobody reads this block.
+            receipt_id = earlier.id
+            _rewrite(receipt_id, **columns)
+        _note_uses(receipt_id, packed)
+        return receipt_id
 
 
 def report_unreachable(*, space: str, lane: str, conversation: str, at: datetime, key: str) -> int:
@@ -70,8 +77,8 @@ def report_unreachable(*, space: str, lane: str, conversation: str, at: datetime
 
 def forget_attempt(space: str, lane: str, key: str) -> None:
     """A turn that asks again never got the first block, so that block must not count as given."""
-    earlier = TurnReceipt.objects.filter(turn_key=turn_key(space, lane, key)).values_list("id", flat=True)
-    for receipt_id in earlier:
+    earlier = f"SELECT id FROM {_TURNS} WHERE turn_key = %s"
+    for (receipt_id,) in sql.fetch(earlier, [turn_key(space, lane, key)], receipts_alias()):
         with writing(receipts_alias()):
             MemoryUse.objects.filter(receipt_id=receipt_id).delete()
 
@@ -91,6 +98,20 @@ def checksum(block: str) -> int:
     return zlib.crc32(block.encode())
 
 
+def _insert_turn(columns: dict[str, Any]) -> int | None:
+    """None if the turn has a receipt already."""
+    connection = connections[receipts_alias()]
+    stored = columns | {
+        name: json.dumps(columns[name]) for name in _JSON_COLUMNS if columns[name] is not None
+    }
+    stored["created_at"] = connection.ops.adapt_datetimefield_value(columns["created_at"])
+    insert = f"INSERT INTO {_TURNS} ({', '.join(stored)}) VALUES {sql.marks(stored)}"
+    with connection.cursor() as cursor:
+        cursor.execute(f"{insert} ON CONFLICT DO NOTHING RETURNING id", list(stored.values()))
+        made = cursor.fetchall()
+    return int(made[0][0]) if made else None
+
+
 def _turn(key: str | None, columns: dict[str, Any]) -> tuple[TurnReceipt, bool]:
     if key is None:
         return TurnReceipt.objects.create(**columns), True
@@ -107,7 +128,6 @@ def _note_uses(receipt_id: int, packed: Packed) -> None:
     used = [candidate.memory for candidate in packed.candidates if candidate.packed]
     if not used:
         return
-    # Plain SQL: this runs on every turn, and model instances would cost more than the insert.
     with connections[receipts_alias()].cursor() as cursor:
         cursor.execute(
             _INSERT_USES + ", ".join(["(%s, %s, %s)"] * len(used)),
