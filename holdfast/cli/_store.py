@@ -19,7 +19,7 @@ COULD_NOT_RUN = 2
 @contextmanager
 def store(as_json: bool = False) -> Iterator[None]:
     """Models can be imported only inside this block."""
-    from django.db import OperationalError
+    from django.db import DatabaseError
 
     from holdfast.boot import open_store
 
@@ -31,8 +31,8 @@ def store(as_json: bool = False) -> Iterator[None]:
         yield
     except CallerError as error:
         give_up(str(error), error.code, as_json)
-    except OperationalError as error:
-        give_up(f"The database did not answer: {error}", "unavailable", as_json)
+    except DatabaseError as error:
+        give_up(f"The database failed: {error}. Run `holdfast doctor`.", "unavailable", as_json)
 
 
 @contextmanager

@@ -41,9 +41,13 @@ def on(space: SpaceOption = None, profile: ProfileOption = None, budget: BudgetO
         watch = switch.switch_on(_space(space), profile, budget)
         used = switch.profile_of(watch)
         say(f"Watching {watch.space.name} with the profile {used.name}, at {used.budget:,} characters.")
-        if not watch.questions.exists():
-            say(f"Questions suggested by its turns and memories: {suggestions.adopt(watch.space)}.")
+        if watch.questions.exists():
+            return
+        if adopted := suggestions.adopt(watch.space):
+            say(f"Questions suggested by its turns and memories: {adopted}.")
             say("Next: `holdfast watch run`, and if the result is as it should be, `holdfast watch accept`.")
+        else:
+            say("It has no questions, and no memory suggests one. Add some with `holdfast watch add`.")
 
 
 @app.command()

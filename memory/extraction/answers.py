@@ -17,23 +17,26 @@ class UnreadableAnswer(ValueError):
 
 
 def read_answers(text: str, shape: type[Shape]) -> list[Shape]:
-    """Every JSON object in the text, validated. Code fences and chatter around them are passed over."""
+    """Every JSON object in the text, validated. Code fences and chatter around them are passed over.
+
+    Text with no JSON in it is offered to the shape as a string, which only a shape of prose takes.
+    """
+    # Small local models think aloud before they answer, braces and all.
+    if text.lstrip().startswith("<think>"):
+        text = text.partition("</think>")[2]
+    objects = _objects_in(text)
     try:
-        answers = [shape.model_validate(found) for found in _objects_in(text)]
+        return [shape.model_validate(found) for found in objects or [_storable(text)]]
     except ValidationError as error:
+        if not objects:
+            raise UnreadableAnswer("The answer holds no JSON object.") from None
         first = error.errors()[0]
         where = f" at `{'.'.join(map(str, first['loc']))}`" if first["loc"] else ""
         fault = first["msg"].removeprefix("Value error, ")
         raise UnreadableAnswer(f"The answer has the wrong shape{where}: {fault}.") from None
-    if not answers:
-        raise UnreadableAnswer("The answer holds no JSON object.")
-    return answers
 
 
 def _objects_in(text: str) -> list[Any]:
-    # Small local models think aloud before they answer, braces and all.
-    if text.lstrip().startswith("<think>"):
-        text = text.partition("</think>")[2]
     decoder = json.JSONDecoder(strict=False)
     objects = []
     end = 0

@@ -70,6 +70,8 @@ def _apply(space_id: int, memories: list[Memory]) -> None:
     ids = [memory.id for memory in memories]
     old = Mention.objects.filter(memory_id__in=ids)
     before = set(old.values_list("entity_id", "memory_id"))
+    if not before and not any(names.entities for names in named.values()):
+        return
     entities = _entities_for(space_id, list(named.values()))
     after = {(entities[key], memory_id) for memory_id, names in named.items() for key in names.entities}
 

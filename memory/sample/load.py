@@ -64,7 +64,7 @@ def load(*, even_if_removed: bool = False) -> Loaded:
     _play_turns(mark.began_at)
     _set_watch(space, mark.began_at)
     with writing():
-        SampleMark.objects.filter(id=mark.id).update(complete=True)
+        SampleMark.objects.filter(pk=mark.pk).update(complete=True)
     return Loaded.NOW
 
 

@@ -9,7 +9,7 @@ from datetime import timedelta
 from urllib.parse import urlsplit
 
 from django.conf import settings
-from django.db import DatabaseError, connections
+from django.db import DEFAULT_DB_ALIAS, DatabaseError, connections
 from django.db.models import Max, Sum
 from django.utils import timezone
 
@@ -27,6 +27,10 @@ PRIVATE_FILES = ("", "token", "secret-key")
 # Workers finish some job far more often than this, so the doctor need not wait for one to count as stopped.
 QUIET_WORKERS = timedelta(seconds=90)
 STARTING_SECONDS = 20
+RESTORE = "Stop the server, copy the file aside, and use `holdfast restore`."
+START_RECEIPTS_AFRESH = (
+    "It holds no memories. Stop the server and move it away, with its -wal and -shm files: a new one is made."
+)
 
 # What a check looked at, and what it found.
 Looked = tuple[str, Iterable[Finding]]
@@ -76,7 +80,7 @@ def _database() -> Check:
     for alias in connections:
         if connections[alias].vendor == "sqlite" and (fault := _sqlite_fault(alias)):
             sentence = f"{connections[alias].settings_dict['NAME']} is damaged: {fault}"
-            advice = "Stop the server, copy the file aside, and use `holdfast restore`."
+            advice = RESTORE if alias == DEFAULT_DB_ALIAS else START_RECEIPTS_AFRESH
             found.append(Finding(f"database:{alias}", Severity.PROBLEM, sentence, advice))
     return Check("database", f"{connections['default'].display_name}, at this version's schema", tuple(found))
 

@@ -89,6 +89,7 @@ def test_a_score_counts_what_was_found_and_what_is_junk(run, standin, tmp_path):
     assert not Memory.objects.exists()
 
 
+@pytest.mark.sqlite
 def test_a_model_that_keeps_nothing_finds_nothing_in_the_shipped_set(run, standin):
     standin.default = answer()
     score = json.loads(run("score", "--json").output)

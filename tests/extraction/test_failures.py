@@ -159,6 +159,7 @@ REGAIN = "You will regain access on 2026-02-01 at 00:00 UTC."
             None,
         ),
         (fails(529, "overloaded_error", "Overloaded"), "overloaded", None),
+        (fails(200, "overloaded_error", "Busy"), "overloaded", None),
         (fails(500, "api_error", "Internal"), "overloaded", None),
         (fails(408, "timeout_error", "Late"), "timeout", None),
         (

@@ -65,6 +65,7 @@ def test_the_bad_night_with_the_api(standin, clock, caplog):
     assert (model_health().state, ledger.state_counts()["done"]) == ("ok", 13)
 
 
+@pytest.mark.sqlite
 def test_the_bad_night_with_the_cli(claude, clock, caplog):
     clock.set("2026-03-11T02:00Z")
     claude.complains("You've hit your session limit · resets 6:30am (UTC)")

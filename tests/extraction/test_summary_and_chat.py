@@ -17,7 +17,7 @@ from memory.predicates.opener import NEUTRAL_OPENER
 from memory.recall import profiles
 from memory.recall.ask import Ask
 from memory.recall.turn import recall
-from tests.support.anthropic_standin import fails, prompt_of
+from tests.support.anthropic_standin import fails, prompt_of, says
 from tests.support.extraction_steps import home, note, say, work
 
 pytestmark = pytest.mark.usefixtures("store")
@@ -58,6 +58,13 @@ def test_a_models_summary_is_cached_until_the_memory_changes_and_is_no_memory(st
     assert len(standin.requests) == 1
     assert summarize(changes.edit(van, by="test", pinned=True)).by == "model"
     assert (len(standin.requests), Memory.objects.count()) == (2, 2)
+
+
+def test_a_summary_may_come_as_bare_prose_but_never_as_broken_json(standin):
+    standin.script(says('{"summary": "The van'), says(" "), says("It gives the van's colour."))
+    van = note("The van is blue.")
+    assert [summarize(van).by for _ in range(3)] == ["record", "record", "model"]
+    assert summarize(van).text.startswith("It gives the van's colour.")
 
 
 def test_while_the_model_is_paused_the_record_answers_and_says_so(standin):

@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 from django.conf import settings
+from django.db import DatabaseError
 from django.db.models import F
 
 from memory import heartbeats
@@ -48,6 +49,15 @@ def test_exit_codes_tell_the_states_apart(space, cli):
     runs = json.loads(watch("journal", "--json").stdout)["runs"]
     assert [run["state"] for run in runs] == ["regressed", "holding", "not_armed"]
     assert "than 250 characters do: 4 of 4" in watch("tune", "--profile", "live").stdout
+
+
+def test_a_damaged_database_does_not_exit_like_a_regression(watch, cli, monkeypatch):
+    def damaged(*arguments, **options):
+        raise DatabaseError("database disk image is malformed")
+
+    monkeypatch.setattr("memory.watch.journal.run", damaged)
+    result = cli("watch", "run", "--space", "s")
+    assert (result.exit_code, "holdfast doctor" in result.stderr) == (2, True)
 
 
 def test_questions_are_added_from_a_file_once(space, cli, tmp_path):

@@ -9,6 +9,8 @@ from django.utils import timezone
 from memory.watch import brief, jobs, questions, switch
 from tests.watch.pottery import memory_with, run_now, store_notes
 
+pytestmark = pytest.mark.sqlite
+
 MARKUP = "<img src=x onerror=alert(1)>"
 
 

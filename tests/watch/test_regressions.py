@@ -32,6 +32,7 @@ def test_runs_repeat_exactly_and_leave_no_receipt(armed):
     assert TurnReceipt.objects.count() == TrialReceipt.objects.count() == 0
 
 
+@pytest.mark.sqlite
 def test_a_slow_machine_is_no_regression(armed, monkeypatch):
     monkeypatch.setitem(profiles.PROFILES, "live", replace(profiles.LIVE, timeout=1e-9))
     assert run_now(armed).state == "holding"
@@ -46,6 +47,7 @@ def test_a_smaller_budget_is_cut_by_budget_though_search_finds_everything(armed)
     assert [finding.severity for finding in of_watches()] == ["problem"]
 
 
+@pytest.mark.sqlite
 def test_an_excerpt_without_the_words_is_not_found(space):
     filler = " ".join(f"Shelf {number} of the drying room holds greenware." for number in range(60))
     store_notes([f"The drying room is behind the shop. {filler} Zebra-4410 opens it."])
@@ -55,6 +57,7 @@ def test_an_excerpt_without_the_words_is_not_found(space):
     assert run.results[0]["block_chars"] > 0
 
 
+@pytest.mark.sqlite
 def test_the_blocks_own_wrapper_is_no_evidence(space):
     store_notes(["Past records of the bank account are in the attic."])
     questions.add(space, [Wanted("How hot is the gas kiln fired?", text="past records")])
@@ -81,6 +84,7 @@ def test_a_dossier_share_that_eats_the_block_is_cut_by_budget(store, monkeypatch
     assert report(watch).differences == ["dossier share 0.2 → 1.0"]
 
 
+@pytest.mark.sqlite
 def test_a_flood_of_look_alikes_is_not_returned(armed):
     store_notes(f"How hot the gas kiln is fired is on sheet {number}." for number in range(40))
     store_notes(f"Who delivers the clay is on order {number}." for number in range(40))
@@ -105,6 +109,7 @@ def test_a_missing_embedder_disarms_the_watch_and_cannot_be_a_baseline(armed, op
     assert Baseline.objects.count() == 1
 
 
+@pytest.mark.sqlite
 def test_a_substituted_embedder_disarms_the_watch(armed, options, settings, tmp_path):
     name = "Xenova--all-MiniLM-L6-v2"
     (tmp_path / name).symlink_to(settings.HOLDFAST.models_dir / name)
@@ -149,6 +154,7 @@ def test_a_watch_that_stopped_running_is_not_green(armed):
     assert "has not run since" in journal.standing(armed).sentence
 
 
+@pytest.mark.sqlite
 def test_the_curve_agrees_with_runs_at_those_budgets(watch):
     (curve,) = tuning.curves(watch, ["live"], [4000, 120, 400])
     assert [(point.budget, point.packed) for point in curve.points] == [(120, 0), (400, 4), (4000, 4)]

@@ -52,10 +52,13 @@ class AnthropicApi:
             return _failed(f"Could not connect to {client.base_url.host}.", Trouble.UNREACHABLE)
         except (anthropic.APIResponseValidationError, json.JSONDecodeError):
             message = None
-        if not isinstance(message, Message) or not isinstance(message.content, list):
-            return _failed(f"{client.base_url.host} did not answer with a message.", Trouble.BACKEND_BROKEN)
         # As plain data: the SDK does not check what another server sent against its types.
-        return _reply_of(message.to_dict(warnings=False))
+        body: dict[str, Any] = message.to_dict(warnings=False) if isinstance(message, Message) else {}
+        if isinstance(error_sent := body.get("error"), dict):  # An overload can come with status 200.
+            return Reply(symptom=Symptom(str(error_sent.get("message")), code=str(error_sent.get("type"))))
+        if not isinstance(body.get("content"), list):
+            return _failed(f"{client.base_url.host} did not answer with a message.", Trouble.BACKEND_BROKEN)
+        return _reply_of(body)
 
 
 @lru_cache(maxsize=1)

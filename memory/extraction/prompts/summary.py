@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from memory.extraction.backends import Request
 from memory.extraction.prompts.structured import TEXT, record_of, structured_request
@@ -19,6 +19,11 @@ Answer {"summary": "..."}."""
 
 class Answer(BaseModel):
     summary: str = Field(pattern=r"\S", max_length=2_000)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_bare_prose(cls, value: object) -> object:
+        return {"summary": value} if isinstance(value, str) else value
 
 
 def request(document: dict[str, Any]) -> Request:
