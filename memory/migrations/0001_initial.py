@@ -814,7 +814,12 @@ class Migration(migrations.Migration):
                         null=True, on_delete=django.db.models.deletion.SET_NULL, to="memory.memory"
                     ),
                 ),
-                ("space", models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to="memory.space")),
+                (
+                    "space",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.CASCADE, to="memory.space"
+                    ),
+                ),
                 (
                     "message",
                     models.ForeignKey(
@@ -1275,6 +1280,10 @@ class Migration(migrations.Migration):
                 fields=("space", "slot"),
                 name="one_value_per_slot",
             ),
+        ),
+        migrations.AddIndex(
+            model_name="inboxentry",
+            index=models.Index(fields=["space", "done_at"], name="inbox_by_space"),
         ),
         migrations.AddIndex(
             model_name="inboxentry",

@@ -10,7 +10,7 @@ from memory.models.spaces import Space
 class InboxEntry(models.Model):
     """A message, or the draft of a note or fact, that a flush owes a promotion."""
 
-    space = models.ForeignKey(Space, models.CASCADE)
+    space = models.ForeignKey(Space, models.CASCADE, db_index=False)
     message = models.ForeignKey(Message, models.CASCADE, null=True)
     # Dropped once the entry is done.
     draft = models.JSONField(null=True)
@@ -37,6 +37,8 @@ class InboxEntry(models.Model):
 
     class Meta:
         indexes = [
+            # Given an index on the space alone, SQLite walks all its done entries to find the owed ones.
+            models.Index(fields=["space", "done_at"], name="inbox_by_space"),
             models.Index(fields=["space", "bulk", "id"], condition=Q(done_at=None), name="inbox_owed"),
             models.Index(
                 fields=["deferred_until", "space", "bulk"], condition=Q(done_at=None), name="inbox_ready"
