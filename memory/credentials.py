@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from memory import sql
 from memory.access import Grant
 from memory.db import writing
 from memory.errors import NotFound, Throttled
@@ -34,8 +35,10 @@ def revoke_token(token_id: int) -> None:
 
 
 def grant_for(secret: str) -> Grant | None:
-    rows = Token.objects.filter(digest=_hash(secret)).values_list("prefix", "read_only")
-    return next((Grant(prefix, read_only) for prefix, read_only in rows), None)
+    rows = sql.fetch(
+        f"SELECT prefix, read_only FROM {Token._meta.db_table} WHERE digest = %s", [_hash(secret)]
+    )
+    return next((Grant(prefix, bool(read_only)) for prefix, read_only in rows), None)
 
 
 def create_login_code() -> str:
