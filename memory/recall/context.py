@@ -5,9 +5,23 @@ from dataclasses import dataclass
 
 from django.db.models import Max
 
+from memory import sql
 from memory.db import receipts_alias, writing
 from memory.models.conversations import Conversation
 from memory.models.receipts import ContextReset, MemoryUse, TurnReceipt
+from memory.models.spaces import Space
+
+_RESET = f"""
+    SELECT after_receipt, after_position FROM {ContextReset._meta.db_table} WHERE space = %s AND conversation = %s
+"""
+_GIVEN = f"""
+    SELECT u.memory_id FROM {TurnReceipt._meta.db_table} t JOIN {MemoryUse._meta.db_table} u ON u.receipt_id = t.id
+    WHERE t.space = %s AND t.conversation = %s AND t.id > %s
+"""
+_SAID = f"""
+    SELECT c.id, c.message_count FROM {Conversation._meta.db_table} c JOIN {Space._meta.db_table} s ON s.id = c.space_id
+    WHERE s.name = %s AND c.name = %s
+"""
 
 
 @dataclass(frozen=True)
@@ -21,14 +35,11 @@ def known_to(spaces: Sequence[str], conversation: str, recent_messages: int) -> 
     """The conversation belongs to the first space: one of the same name in another space is another."""
     if not conversation:
         return None
-    resets = ContextReset.objects.filter(space=spaces[0], conversation=conversation)
-    after_receipt, after_position = next(iter(resets.values_list("after_receipt", "after_position")), (0, 0))
-    turns = TurnReceipt.objects.filter(conversation=conversation, space=spaces[0], id__gt=after_receipt)
-    given = MemoryUse.objects.filter(receipt_id__in=turns.values("id")).values_list("memory_id", flat=True)
-    own = Conversation.objects.filter(space__name=spaces[0], name=conversation).values_list(
-        "id", "message_count"
-    )
-    return Known(list(given), {key: max(after_position, count - recent_messages) for key, count in own})
+    own = [spaces[0], conversation]
+    after_receipt, after_position = next(iter(sql.fetch(_RESET, own, receipts_alias())), (0, 0))
+    given = [memory_id for (memory_id,) in sql.fetch(_GIVEN, [*own, after_receipt], receipts_alias())]
+    said = sql.fetch(_SAID, own)
+    return Known(given, {key: max(after_position, count - recent_messages) for key, count in said})
 
 
 def reset(space: str, conversation: str) -> None:

@@ -5,16 +5,13 @@ from dataclasses import replace
 
 from django.utils import timezone
 
-from memory.models.inbox import InboxEntry
 from memory.recall import record
 from memory.recall.ask import Ask
 from memory.recall.pack import pack
 from memory.recall.profiles import Profile, require_profile
 from memory.recall.results import Found, Outcome, Packed, Recalled
+from memory.recall.scope import entries_pending
 from memory.recall.search import as_recorded, search
-
-# Counting the whole inbox of a large import would slow every turn while it runs.
-MOST_PENDING_COUNTED = 10_000
 
 
 def recall(profile: Profile, ask: Ask, *, lane: str, trial: bool = False, key: str = "") -> Recalled:
@@ -28,7 +25,7 @@ def recall(profile: Profile, ask: Ask, *, lane: str, trial: bool = False, key: s
         record.forget_attempt(ask.space, lane, key)
     try:
         # Counted first: what is promoted meanwhile is then pending or found, and never neither.
-        pending = _pending(ask)
+        pending = entries_pending(ask.spaces)
         found = search(profile, ask)
         searched = time.monotonic()
         packed = pack(profile, found)
@@ -44,7 +41,3 @@ def recall(profile: Profile, ask: Ask, *, lane: str, trial: bool = False, key: s
     found = replace(found, timings={**found.timings, "pack": 1000 * (time.monotonic() - searched)})
     receipt_id = record.write(profile, found, packed, lane=lane, at=at, trial=trial, key=key)
     return Recalled(found, packed, receipt_id, at, pending)
-
-
-def _pending(ask: Ask) -> int:
-    return InboxEntry.objects.filter(space__name__in=ask.spaces, done_at=None)[:MOST_PENDING_COUNTED].count()
