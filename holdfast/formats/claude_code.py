@@ -200,7 +200,7 @@ def _message(entry: Json, number: int, session: str, folder: str) -> Message | S
         content=blocks,
         at=at,
         # A subagent's prompts come from the main agent, and must not be quoted as the user's words.
-        name="main agent" if agent and role == "user" else "",
+        name="main agent" if entry.get("isSidechain") and role == "user" else "",
         folder=folder,
         line=number,
     )

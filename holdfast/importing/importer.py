@@ -98,6 +98,8 @@ class Importer:
             self.report.flaw(result["cause"], queued.file, queued.line)
             return
         self.report.taken_from[queued.file] = True
+        if outcome == "added" and result.get("cause"):
+            self.report.notice(f"{queued.file}:{queued.line}: {result['cause']}")
         if outcome == "skipped":
             self.report.skip(result["cause"], queued.file, queued.line)
         elif outcome == "held" or kind not in ("link", "origin"):

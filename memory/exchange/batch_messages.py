@@ -1,10 +1,13 @@
 """Imported messages, on their way to capture."""
 
+from datetime import datetime
+
 from holdfast.formats.blocks import text_of
 from memory import spaces
 from memory.errors import CallerError
 from memory.exchange.items import WRITER, MessageItem, Outcome, Result, invalid
 from memory.intake.capture import Incoming, capture
+from memory.intake.echoes import CUT_MARK
 from memory.models.conversations import Message
 from memory.predicates.redaction import clean
 
@@ -41,7 +44,12 @@ def _already_there(space: str, items: list[MessageItem]) -> set[str | None]:
     for found_in, message_id, at, text, erased in elsewhere.values_list(
         "conversation__space__name", "external_id", "at", "text", "erased"
     ):
-        item = by_id[message_id]
-        if found_in == space and (erased or at == item.at or text == clean(text_of(item.content))):
+        if found_in == space and (erased or _is_copy(by_id[message_id], at, text)):
             seen.add(message_id)
     return seen
+
+
+def _is_copy(item: MessageItem, at: datetime, stored: str) -> bool:
+    """What is stored may be a part: a hook can catch half a reply, and an erasure cuts passages out."""
+    text = clean(text_of(item.content))
+    return text == stored or (at == item.at and (stored in text or CUT_MARK in stored))

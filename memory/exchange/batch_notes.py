@@ -1,8 +1,11 @@
 """Imported notes, on their way to the inbox, and what follows when their lines change or go."""
 
 import uuid
+from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
+from holdfast.formats.records import Json
 from memory import spaces
 from memory.db import writing
 from memory.errors import CallerError
@@ -14,13 +17,37 @@ from memory.intake.remember import submit
 from memory.models.inbox import InboxEntry
 from memory.models.memories import Memory, State
 from memory.outcomes import Refused
+from memory.predicates import limits
 from memory.predicates.admission import Cause, admit, own_words
 from memory.predicates.dedup import digest_of
+from memory.predicates.redaction import clean
 
 _STILL_WAITING = Result(Outcome.SKIPPED, "changes to lines that still wait in the inbox: sync again later")
 
 
 def take(space: str, items: list[NoteItem], dry_run: bool) -> list[Result]:
+    """Another tool's metadata may not fit ours. The note is then kept without that part, and says so."""
+    fitting = [item.model_copy(update={"metadata": _fitting(item.metadata)}) for item in items]
+    results = _take(space, fitting, dry_run)
+    for index, (item, fitted) in enumerate(zip(items, fitting, strict=True)):
+        if results[index].outcome is Outcome.ADDED and (
+            lost := item.metadata.keys() - fitted.metadata.keys()
+        ):
+            cause = clean(f"metadata past the limits was left out: {', '.join(sorted(lost))}")[:300]
+            results[index] = replace(results[index], cause=cause)
+    return results
+
+
+def _fitting(metadata: Json) -> Json:
+    kept: Json = {}
+    for key, value in islice(metadata.items(), limits.METADATA_KEYS):
+        with suppress(CallerError):
+            limits.checked_metadata({key: value})
+            kept[key] = value
+    return kept
+
+
+def _take(space: str, items: list[NoteItem], dry_run: bool) -> list[Result]:
     drafts = [_draft(item) for item in items]
     if dry_run:
         return _Notes(space, items).plan(drafts)

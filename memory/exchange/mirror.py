@@ -65,10 +65,13 @@ def register(folder: Path, space_name: str, *, scheduled: bool | None, git: bool
 def forget(folder: Path) -> bool:
     """Whether it was a mirror. Its files stay, and the folder is free for another space."""
     with writing():
-        deleted, _ = Mirror.objects.filter(folder=str(folder.resolve())).delete()
-    if deleted:
-        (folder / MIRROR_STATE / "space").unlink(missing_ok=True)
-    return bool(deleted)
+        registered = Mirror.objects.filter(folder=str(folder.resolve())).first()
+        if registered is None:
+            return False
+        Mirror.objects.filter(id=registered.id).delete()
+    if is_in_place(registered):
+        (folder / MIRROR_STATE / "space").unlink()
+    return True
 
 
 def space_mirrored_in(folder: Path) -> str:

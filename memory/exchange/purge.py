@@ -1,6 +1,7 @@
 """Takes erased text out of mirrors and uploads."""
 
-from memory.db import writing
+from pathlib import Path
+
 from memory.erased import Erased
 from memory.exchange import mirror, uploads
 from memory.models.exchange import Mirror
@@ -14,7 +15,7 @@ def purge(erased: Erased) -> None:
             if erased.whole_space or mirror.is_behind(registered):
                 mirror.write(registered)
         if erased.whole_space and not Space.objects.filter(name=erased.space_name).exists():
-            with writing():
-                registered.delete()
+            with mirror.noting_faults(registered):
+                mirror.forget(Path(registered.folder))
     if erased.whole_space:
         uploads.discard_for(erased.space_name, made_before=erased.at)

@@ -80,6 +80,7 @@ def test_a_backup_under_writes_is_of_one_moment(api, saved, tmp_path):
     assert crates == [f"Crate {number} is on shelf {number}" for number in range(len(crates))]
 
 
+@pytest.mark.sqlite
 def test_a_backup_is_private_and_overwrites_nothing(saved):
     assert saved.stat().st_mode & 0o077 == 0
     with pytest.raises(Conflict):
@@ -90,6 +91,7 @@ def test_a_backup_is_private_and_overwrites_nothing(saved):
     ("change", "cause"),
     [({"migrations": ["9999_later"]}, "upgrade"), ({"database": "other"}, "holdfast export")],
 )
+@pytest.mark.sqlite
 def test_a_backup_that_does_not_fit_is_refused(saved, change, cause):
     def changed(name, content):
         return json.dumps(json.loads(content) | change) if name == "manifest.json" else content

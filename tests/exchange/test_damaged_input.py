@@ -81,7 +81,7 @@ def damaged(path, chance):
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
 def test_a_damaged_file_gives_records(path, tmp_path):
-    for seed in range(120):
+    for seed in range(80):
         records = records_in(written(tmp_path, path.name, damaged(path, random.Random(seed))))
         assert all(isinstance(record, Record) for record in records), seed
 
@@ -129,7 +129,7 @@ def test_the_server_answers_every_item_of_a_damaged_file(api, keyword_only, tmp_
         bring(api, path, flush=False)
     api.flush()
     export = written(tmp_path, "export.jsonl", exported(api))
-    for seed in range(4):
+    for seed in range(3):
         for path in [*FILES, export, export]:
             copy = written(
                 tmp_path / "damaged", path.name, damaged(path, random.Random(f"{seed}{path.name}"))

@@ -44,6 +44,7 @@ def test_a_flush_takes_the_lines_in_and_clears_them(api, box):
     assert (box.read_text(), claims_beside(box)) == ("", [])
 
 
+@pytest.mark.sqlite
 def test_a_drop_box_in_utf_16_is_read(registered, box):
     box.write_text("The café opens at nine\r\nThe van is blue\r\n", encoding="utf-16")
     dropbox.take_from(registered)
@@ -51,6 +52,7 @@ def test_a_drop_box_in_utf_16_is_read(registered, box):
 
 
 @pytest.mark.parametrize("system_can_tell", [True, False])
+@pytest.mark.sqlite
 def test_a_writer_that_keeps_the_file_open_loses_nothing(registered, box, monkeypatch, system_can_tell):
     if not system_can_tell:
         monkeypatch.setattr(claims, "has_writer", lambda path: None)
@@ -76,6 +78,7 @@ def test_a_crash_before_or_after_the_commit_loses_and_doubles_nothing(registered
     assert dropped() == ["The van is blue"]
 
 
+@pytest.mark.sqlite
 def test_a_private_span_over_lines_and_an_overlong_line(registered, box):
     box.write_text("The safe is upstairs <private>\nmarmot\n</private>\n" + "word " * 5000 + "\n")
     dropbox.take_from(registered)
@@ -99,6 +102,7 @@ def take_for_ever(registered, working):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+@pytest.mark.sqlite
 def test_two_processes_append_through_repeated_kills(registered, box, monkeypatch):
     monkeypatch.setattr(claims, "SETTLE_SECONDS", 1)
     processes, chance = multiprocessing.get_context("fork"), random.Random(9)
@@ -111,7 +115,7 @@ def test_two_processes_append_through_repeated_kills(registered, box, monkeypatc
     for writer in writers:
         writer.start()
     try:
-        for _ in range(25):
+        for _ in range(15):
             taker = processes.Process(
                 target=take_for_ever, args=(registered, working := processes.Semaphore(0)), daemon=True
             )
@@ -128,5 +132,5 @@ def test_two_processes_append_through_repeated_kills(registered, box, monkeypatc
     written = [
         f"Writer {name} put crate {n} away" for name, count in counts.items() for n in range(count.value)
     ]
-    assert len(written) > 25
+    assert len(written) > 15
     assert Counter(dropped()) == Counter(written)

@@ -25,6 +25,7 @@ def test_a_second_import_adds_nothing(api):
     assert api.memories() == memories
 
 
+@pytest.mark.sqlite
 def test_dates_and_speakers_are_kept(api):
     bring(api, FIXTURES / "messages.jsonl")
     assert [(m["speaker"], m["at"][:16]) for m in api.memories()] == [
@@ -33,6 +34,7 @@ def test_dates_and_speakers_are_kept(api):
     ]
 
 
+@pytest.mark.sqlite
 def test_transcripts_go_to_the_hooks_space_and_users_to_their_own(api):
     report = bring(api, FIXTURES, space=None)
     assert set(report.spaces) == {project_space("/home/ada/kiln"), "user/ada", "user/ben", "mine"}
@@ -46,6 +48,7 @@ def test_user_ids_that_are_no_names_do_not_share_a_space(api, tmp_path):
     assert report.totals["added"] == 4
 
 
+@pytest.mark.sqlite
 def test_a_claude_memory_folder_joins_its_project(api, tmp_path):
     written(tmp_path, "projects/-home-ada-kiln/s.jsonl", TRANSCRIPT.read_bytes())
     notes = written(tmp_path, "projects/-home-ada-kiln/memory/tabs.md", "Makefiles use tabs.")
@@ -71,6 +74,18 @@ def test_a_fork_adds_only_what_is_new_in_it(api, tmp_path):
     bring(api, TRANSCRIPT)
     assert bring(api, written(tmp_path, "fork.jsonl", fork)).totals["added"] == 1
     assert bring(api, tmp_path / "fork.jsonl", space="other").totals["added"] == 9
+
+
+def test_sessions_that_share_an_id_by_chance_both_stay(api, tmp_path):
+    for session, text in (("a", "The van is blue"), ("b", "The shed is red")):
+        line = {
+            "type": "user",
+            "uuid": "1",
+            "timestamp": "2025-03-14T09:00:00Z",
+            "message": {"content": text},
+        }
+        bring(api, written(tmp_path, f"{session}.jsonl", as_lines([line])))
+    assert api.texts() == ["The van is blue", "The shed is red"]
 
 
 def test_what_was_erased_does_not_come_back(api, tmp_path):
@@ -128,6 +143,7 @@ def test_a_bad_item_is_reported_with_its_line_and_costs_only_itself(api, tmp_pat
     assert api.texts() == ["Tea is at four", "Milk is \ufffd at five"]
 
 
+@pytest.mark.sqlite
 def test_secrets_that_span_lines_are_not_stored(api, tmp_path):
     key = "-----BEGIN " + "PRIVATE KEY-----\n" + "marmotAB" * 8 + "\n-----END PRIVATE KEY-----"
     page = (
@@ -148,9 +164,17 @@ def test_a_token_reaches_only_its_own_spaces(api):
     assert b"".join(limited.call("GET", "export").streaming_content) == b""
 
 
+@pytest.mark.sqlite
 def test_two_lists_that_begin_alike_lose_no_message(api, tmp_path):
     for name, last in (("a.json", "The van is blue"), ("b.json", "The shed is red")):
         said = [("user", "Hi"), ("assistant", "Hello"), ("user", last)]
         rows = [{"id": n, "role": role, "content": text} for n, (role, text) in enumerate(said)]
         bring(api, written(tmp_path, name, json.dumps(rows)))
     assert api.texts() == ["The van is blue", "The shed is red"]
+
+
+def test_a_note_outlives_metadata_that_does_not_fit(api, tmp_path):
+    dump = [{"memory": "Likes green tea", "metadata": {"page": "x" * 900, "source": "chat"}}]
+    report = bring(api, path := written(tmp_path, "dump.json", json.dumps(dump)))
+    assert [(m["text"], m["metadata"]) for m in api.memories()] == [("Likes green tea", {"source": "chat"})]
+    assert report.notices == [f"{path}:1: metadata past the limits was left out: page"]

@@ -51,6 +51,7 @@ def test_the_routing_table_has_80_lines_at_most_and_leads_to_every_topic(topics)
     assert all(f"({name})" in routes for name in files if name.startswith("topics/"))
 
 
+@pytest.mark.sqlite
 def test_memory_text_stays_text_and_inside_the_folder(api, folder):
     api.remember("Tea\n# Forged <img src=x> ![a](b) <!-- #999 -->", category="../../escape")
     assert "topics/escape.md" in write(folder).changed
@@ -58,6 +59,7 @@ def test_memory_text_stays_text_and_inside_the_folder(api, folder):
     assert "Tea # Forged \\<img src=x> ![a]\\(b)" in page and "<!-- #999 -->" not in page
 
 
+@pytest.mark.sqlite
 def test_edited_and_foreign_files_are_left_alone_and_named(api, folder):
     api.remember("The kiln is fired on Fridays")
     folder.mkdir()
@@ -74,6 +76,7 @@ def test_edited_and_foreign_files_are_left_alone_and_named(api, folder):
     )
 
 
+@pytest.mark.sqlite
 def test_a_failed_write_leaves_the_old_file_whole(api, folder, monkeypatch):
     api.remember("The kiln is fired on Fridays")
     write(folder)
@@ -89,6 +92,7 @@ def test_a_failed_write_leaves_the_old_file_whole(api, folder, monkeypatch):
     assert {path: path.read_bytes() for path in folder.rglob("*.md")} == before
 
 
+@pytest.mark.sqlite
 def test_only_its_own_files_are_committed(api, folder, tmp_path):
     folder = tmp_path / "repository/memory"
     folder.mkdir(parents=True)
@@ -131,8 +135,10 @@ def test_erasing_reaches_the_mirror_and_its_edited_files(api, folder):
     api.delete("spaces/s")
     api.flush()
     assert "kiln" not in everything_in(folder) and "My own line" in everything_in(folder)
+    assert mirror.space_mirrored_in(folder) == ""
 
 
+@pytest.mark.sqlite
 def test_the_mirrors_own_files_are_never_imported(api, folder):
     api.remember("The kiln is fired on Fridays")
     write(folder)
@@ -142,6 +148,7 @@ def test_the_mirrors_own_files_are_never_imported(api, folder):
     assert api.texts("other") == ["The clay comes from Devon"]
 
 
+@pytest.mark.sqlite
 def test_a_folder_mirrors_one_space(api, folder):
     api.remember("The kiln is fired on Fridays")
     api.remember("The clay comes from Devon", space="other")

@@ -42,11 +42,13 @@ def test_an_upload_is_imported_in_one_round_or_many(api, client, send, monkeypat
     assert kept_files() == []
 
 
+@pytest.mark.sqlite
 def test_a_bad_space_name_keeps_no_file(send):
     reply = send("notes.txt", b"The van is blue", into="a//b")
     assert (reply.status_code, kept_files()) == (400, [])
 
 
+@pytest.mark.sqlite
 def test_an_upload_needs_a_signed_in_operator(client, store):
     assert client.post("/upload/", {"files": SimpleUploadedFile("n.txt", b"Tea")}).status_code in (
         302,
