@@ -61,9 +61,10 @@ def growth(vectors: Floats, texts: list[str], speakers: list[str]) -> None:
     """Lays out four fifths, places the rest as they would arrive, then lays all out afresh."""
     ids = np.arange(len(vectors))
     late = np.random.default_rng(0).random(len(ids)) < LATECOMERS
+    early = ids[~late]
     positions = np.empty((len(ids), 2), np.float32)
     positions[~late] = survey(
-        Ground(ids[~late], [texts[row] for row in ids[~late]], speakers, vectors[~late])
+        Ground(ids[~late], [texts[row] for row in early], [speakers[row] for row in early], vectors[~late])
     ).positions
     positions[late] = geometry.place(vectors[late], ids[late], vectors[~late], positions[~late])
     share = shares(vectors, positions)[late].mean()
@@ -94,7 +95,7 @@ def main() -> None:
     options = parser.parse_args()
 
     turns = read_turns(options.locomo)
-    texts, speakers = [text for _, text in turns], sorted({speaker for speaker, _ in turns})
+    texts, speakers = [text for _, text in turns], [speaker for speaker, _ in turns]
     as_stored = [key_texts(text, kind="quote", role="user", speaker=speaker)[0][1] for speaker, text in turns]
     vectors = Embedder(options.model).embed(texts if options.no_speakers else as_stored)
     ids = np.arange(len(turns))

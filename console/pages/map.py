@@ -17,7 +17,7 @@ from console.pages.links import link
 from console.pages.map_form import MapForm
 from console.pages.space_choice import choose_space, current_space
 from memory.access import OPERATOR, find_memory
-from memory.atlas import finding, listing, payload, store, turns
+from memory.atlas import finding, jobs, listing, payload, store, turns
 from memory.atlas.filters import lanes_and_categories
 from memory.browse import spaces
 from memory.errors import NotFound
@@ -37,6 +37,7 @@ def map_page(request: HttpRequest) -> HttpResponse:
     space = _space_of_page(request, form)
     if space is None:
         return render(request, "map/no_space.html")
+    jobs.ask_for(space)
     lanes, categories = lanes_and_categories(space)
     form.offer("lane", "Every lane", lanes)
     form.offer("category", "Every category", categories)

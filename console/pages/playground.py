@@ -10,6 +10,7 @@ from console.pages.space_choice import current_space
 from memory.browse import memories, turns
 from memory.models.memories import Kind
 from memory.models.spaces import Space
+from memory.predicates.limits import checked_time
 from memory.recall import profiles, receipts
 from memory.recall.ask import Ask, Filter
 from memory.recall.receipts import ReceiptView
@@ -43,10 +44,11 @@ def _under_each_profile(space: Space, given: dict[str, Any]) -> list[ReceiptView
         kind=(given["kind"],) if given["kind"] else (),
         category=(given["category"],) if given["category"] else (),
     )
+    as_of = checked_time(given["as_of"], "as_of") if given["as_of"] else None
     trials = []
     for profile in map(profiles.named, profiles.PROFILES):
         query = given["query"] if profile.needs_query else ""
-        ask = Ask(space.name, query, filter=wanted, as_of=given["as_of"])
+        ask = Ask(space.name, query, filter=wanted, as_of=as_of)
         recalled = recall(profile.with_budget(given["budget"]), ask, lane=LANE, trial=True)
         trials.append(receipts.read(recalled.receipt_id, trial=True))
     return trials

@@ -1,4 +1,4 @@
-"""Runs a long computation in a process of its own, on one core and at low priority.
+"""Runs a long computation in a process of its own, on one core and at the lowest priority.
 
 A thread could do neither: it would compete with flushes for the interpreter, and could not be stopped.
 """
@@ -16,7 +16,7 @@ from typing import TypeVar, cast
 
 Result = TypeVar("Result")
 
-_NICENESS = 10
+_NICENESS = 19
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
 _TICK_SECONDS = 1.0
 

@@ -3,6 +3,7 @@
 Map units are chosen so that a fresh layout is centred on the origin with a root-mean-square radius of 1.
 """
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -18,6 +19,8 @@ _FEWEST_FOR_TSNE = 8
 _ROWS_AT_ONCE = 1024
 # Few points of a standard layout lie further out than this.
 _SHORE = 1.4
+# The mean of fewer memories than about this is more their subject than their speaker's voice.
+_FEWEST_FOR_VOICE = 20
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
@@ -43,6 +46,17 @@ def principal_components(vectors: Floats, count: int) -> Floats:
     projected = np.zeros((len(vectors), count), np.float32)
     projected[:, : directions.shape[1]] = centred @ directions[:, ::-1][:, :count]
     return projected
+
+
+def without_voices(vectors: Floats, speakers: Sequence[str], share: float) -> Floats:
+    """Unit rows, each less a share of what all of its speaker's rows have in common."""
+    names, speaker_of, counts = np.unique(speakers, return_inverse=True, return_counts=True)
+    if len(names) < 2:
+        return vectors
+    sums = np.zeros((len(names), vectors.shape[1]), np.float32)
+    np.add.at(sums, speaker_of, vectors)
+    rest = vectors - share * (sums / (counts + _FEWEST_FOR_VOICE)[:, None])[speaker_of]
+    return np.asarray(rest / np.linalg.norm(rest, axis=1, keepdims=True).clip(min=1e-6), np.float32)
 
 
 def spread(vectors: Floats, ids: Ints, start: Floats | None = None) -> Floats:

@@ -13,17 +13,26 @@ from memory import leases
 from memory.atlas import layout, placing, store
 from memory.atlas.child import run_aside
 from memory.atlas.layout import Result
+from memory.intake import inbox
 from memory.models.atlas import Atlas
 from memory.models.spaces import Space
+from memory.signals import wake
 
 # Up to this many memories take less time to lay out than a process takes to start.
 MOST_IN_PROCESS = 400
+# Of thousands of spaces, few are ever looked at. The others get a map when their page is first opened.
+DRAWN_UNASKED = 20
 
 _ROUND_SECONDS = 0.5
 _SPACES_AT_ONCE = 100
 _LEASE_SECONDS = 120
 _RENEW_SECONDS = 20
 _AFTER_FAILURE = timedelta(minutes=5)
+# While this many entries wait, a layout would be out of date when it ends, and would slow their flush.
+_FLOOD = 200
+_AFTER_FLOOD = timedelta(seconds=15)
+# A long import still gets a fresh layout each time it has added this many times what was laid out.
+_OUTGROWN = 4
 
 
 class LeaseLost(RuntimeError):
@@ -38,16 +47,16 @@ def lay_out() -> bool:
     more = _each(Space.objects.filter(_behind()), placing.catch_up)
     more |= _each(Space.objects.filter(_to_draw(basis)), _draw)
     if more:
-        # Thousands of maps may be owed at once, after an import. They get half a core, not a whole one.
+        # Many maps may be owed at once, after a change of model. They get half a core, not a whole one.
         time.sleep(_ROUND_SECONDS)
     return more
 
 
-def settle(space: Space) -> None:
-    """Lays a space out now, in this process, whether or not that is owed yet."""
-    space.refresh_from_db()
-    store.create(space)
-    layout.lay_out(space, lambda work, size: _run_here(work))
+def ask_for(space: Space) -> None:
+    """Someone wants to see this map. Once it exists, it is kept up to date like any other."""
+    if not Atlas.objects.filter(space=space).exists():
+        store.create(space)
+        wake("map")
 
 
 def _behind() -> Q:
@@ -60,7 +69,8 @@ def _to_draw(basis: str) -> Q:
     if basis:
         # Without a model, a map that was drawn with one is better than any that could be drawn now.
         owed |= ~Q(atlas__basis=basis) & Q(atlas__rests_until__lte=now)
-    return (Q(atlas__isnull=True) & Q(generation__gt=0)) | (Q(atlas__isnull=False) & owed)
+    busiest = Space.objects.filter(generation__gt=0).order_by("-generation", "id")[:DRAWN_UNASKED]
+    return Q(atlas__isnull=True, pk__in=busiest.values("pk")) | (Q(atlas__isnull=False) & owed)
 
 
 def _each(spaces: QuerySet[Space], work: Callable[[Space], bool]) -> bool:
@@ -83,7 +93,11 @@ def _draw(space: Space) -> bool:
         if not held or not owed:
             return False
         store.create(owed)
-        only_names = Atlas.objects.filter(space=owed, names_owed=True).exists()
+        atlas = Atlas.objects.filter(space=owed).first()
+        only_names = atlas is not None and atlas.names_owed
+        if atlas and not only_names and _is_flooded(atlas):
+            layout.postpone(owed, _AFTER_FLOOD)
+            return False
         try:
             (layout.rename if only_names else layout.lay_out)(owed, partial(_run, held))
         except LeaseLost:
@@ -95,6 +109,11 @@ def _draw(space: Space) -> bool:
     # What arrived during the layout lost its place with the old map.
     latest = Space.objects.filter(pk=space.pk).first()
     return latest is not None and placing.catch_up(latest)
+
+
+def _is_flooded(atlas: Atlas) -> bool:
+    waiting = inbox.backlog(inbox.owed().filter(space_id=atlas.space_id)).pending
+    return waiting >= _FLOOD and atlas.drift < atlas.laid_count * _OUTGROWN
 
 
 def _run(held: leases.Held, work: Callable[[], Result], size: int) -> Result:

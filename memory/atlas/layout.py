@@ -85,7 +85,7 @@ def rename(space: Space, run: Runner) -> None:
     if regions:
         ids, finest = points["id"], points["region"].astype(np.int64)
         regions = run(
-            partial(name_regions, regions, finest, ids, texts_of(ids), speakers_of(space)), len(ids)
+            partial(name_regions, regions, finest, ids, texts_of(ids), speakers_of(space, ids)), len(ids)
         )
     with store.editing(space.id, layout=chart.atlas.layout) as atlas:
         if atlas:
@@ -118,4 +118,4 @@ def _ground(space: Space, earlier: Chart, ids: Ints, matrix: Floats | None) -> G
     positions, colours = np.full((len(ids), 2), np.nan, np.float32), np.full(len(ids), -1)
     positions[rows >= 0] = known["position"]
     colours[rows >= 0] = np.array([region["colour"] for region in earlier.atlas.regions])[known["region"]]
-    return Ground(ids, texts, speakers_of(space), matrix, positions, colours)
+    return Ground(ids, texts, speakers_of(space, ids), matrix, positions, colours)

@@ -15,6 +15,8 @@ _LONGEST_NAME = 30
 _CANDIDATES = 12
 # From this many memories on, two that share a word are chance.
 _SIZE_NEEDING_THREE = 12
+# A phrase that fewer of a region's memories hold than this would mislead.
+_LEAST_COVERAGE = 0.07
 # A second phrase joins the name only if it tells nearly as much as the first.
 _SECOND_PHRASE_SHARE = 0.45
 # Small talk has this many greetings and cheers to each telling word, and no subject that many share.
@@ -86,12 +88,13 @@ def name_regions(
     for number in sorted(members, key=lambda number: (regions[number].level, -len(members[number]), number)):
         rows = members[number]
         here = Counter(key for row in rows for key in corpus.keys[row])
-        ranked = _rank(corpus, here, len(rows), fewest=2 if len(rows) < _SIZE_NEEDING_THREE else 3)
+        fewest = max(2 if len(rows) < _SIZE_NEEDING_THREE else 3, math.ceil(len(rows) * _LEAST_COVERAGE))
+        ranked = _rank(corpus, here, len(rows), fewest)
         if _is_small_talk(corpus, rows, here[ranked[0][0]] if ranked else 0):
             named[number].small_talk = True
             continue
         chosen = _choose(ranked, taken)
-        # A word from a single memory misleads, and a fine region can do without a name. A topic cannot.
+        # A fine region can do without a name. A topic cannot.
         if not chosen and regions[number].level == 0:
             chosen = _choose(_rank(corpus, here, len(rows), fewest=1), taken)
         taken.add(frozenset(chosen))

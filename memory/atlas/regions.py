@@ -17,7 +17,7 @@ _MOST_LEVELS = 4
 # How many times dearer than the last a merge must be to show that it joins two subjects.
 _PLAIN_LEAP = 1.7
 # How much lying together counts beside meaning the same. Less gives purer but more ragged regions.
-_POSITION_WEIGHT = 0.5
+_POSITION_WEIGHT = 0.7
 
 
 @dataclass

@@ -13,6 +13,11 @@ from memory.atlas.words import word_vectors
 # t-SNE lays out this many memories at most. The rest are placed among them.
 MOST_LANDMARKS = 8000
 MOST_NAMING_TEXTS = 16_000
+# A quote is embedded with its speaker's name, so left alone a map has a continent for each person.
+# This share of a speaker's voice is taken out. All of it would also part neighbours that recall finds together.
+_VOICE_TAKEN = 0.5
+# How much shared words count beside meaning in drawing regions: one that shares words can be named.
+_WORDS_WEIGHT = 0.6
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,7 @@ class Ground:
 
     ids: Ints
     texts: list[str]
+    # Who said each, or "".
     speakers: list[str]
     # None: go by the words of the texts.
     vectors: Floats | None = None
@@ -47,13 +53,19 @@ def survey(ground: Ground) -> Survey:
     vectors = word_vectors(ground.texts, ids) if ground.vectors is None else ground.vectors
     marks = sample_rows(ids, MOST_LANDMARKS)
     landmarks = vectors[marks]
+    speakers = [ground.speakers[row] for row in marks]
+    earlier = None if ground.earlier is None else ground.earlier[marks]
     positions = np.empty((len(ids), 2), np.float32)
-    positions[marks] = _lay(landmarks, ids[marks], None if ground.earlier is None else ground.earlier[marks])
+    positions[marks] = _lay(geometry.without_voices(landmarks, speakers, _VOICE_TAKEN), ids[marks], earlier)
     rest = np.setdiff1d(np.arange(len(ids)), marks)
     if len(rest):
         positions[rest] = geometry.place(vectors[rest], ids[rest], landmarks, positions[marks])
 
-    regions, finest_of_marks = divide(landmarks, positions[marks])
+    subjects = geometry.without_voices(landmarks, speakers, 1)
+    if ground.vectors is not None:
+        words = word_vectors([ground.texts[row] for row in marks], ids[marks])
+        subjects = np.hstack([subjects, words * _WORDS_WEIGHT])
+    regions, finest_of_marks = divide(subjects, positions[marks])
     finest = regions_at(positions, positions[marks], finest_of_marks)
     colours = np.full(len(ids), -1) if ground.earlier_colours is None else ground.earlier_colours
     paint(regions, ancestors(regions, finest_of_marks)[0], positions[marks], colours[marks])

@@ -19,5 +19,7 @@ def texts_of(ids: Ints) -> list[str]:
     return [found.get(memory_id, "") for memory_id in ids.tolist()]
 
 
-def speakers_of(space: Space) -> list[str]:
-    return list(Memory.objects.filter(space=space).values_list("speaker", flat=True).distinct())
+def speakers_of(space: Space, ids: Ints) -> list[str]:
+    """In the order of the ids. Notes and facts have none."""
+    found = dict(Memory.objects.filter(space=space).exclude(speaker="").values_list("id", "speaker"))
+    return [found.get(memory_id, "") for memory_id in ids.tolist()]

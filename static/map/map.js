@@ -15,6 +15,9 @@ const form = byId("map-form");
 const [list, panel] = [new Pane("list-pane"), new Pane("memory-pane")];
 const stage = new Stage(byId("stage"), { onPick: (memory) => go({ memory }), onLasso });
 
+// This runs ahead of plotly, so that the server packs the points while the browser reads 5 MB of script.
+const plotlyLoaded = new Promise((done) => document.addEventListener("DOMContentLoaded", done));
+
 let points = null;
 let selection = null;
 let lassoed = null;
@@ -73,6 +76,7 @@ async function followPoints() {
     const before = points;
     points = new Points(await (await request("points")).arrayBuffer());
     forgetTexts();
+    await plotlyLoaded;
     // A fresh layout has other regions.
     if (before && before.layout !== points.layout) history.replaceState(null, "", addressWith({ topic: "" }));
   }

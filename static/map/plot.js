@@ -52,7 +52,7 @@ export class Plot {
 
   get whole() {
     const { bounds, count, reach } = this.points;
-    const coast = 1.6 * reach;
+    const coast = 2 * reach;
     const land = { left: bounds.left - coast, right: bounds.right + coast, bottom: bounds.bottom - coast, top: bounds.top + coast };
     return View.around(land, ...this.size, count < 8 ? 5 : 2);
   }
@@ -86,7 +86,7 @@ export class Plot {
 
   trace({ rows, colour, shadow }) {
     const { x, y, count } = this.points;
-    const opacity = shadow ? 0.25 : count > 30_000 ? 0.6 : 0.85;
+    const opacity = shadow ? 0.25 : count > MOST_AS_SVG ? 0.6 : 0.85;
     return {
       type: count > MOST_AS_SVG && hasWebGL() ? "scattergl" : "scatter",
       mode: "markers",

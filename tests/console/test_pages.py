@@ -1,8 +1,11 @@
 import re
+from contextlib import ExitStack
 from datetime import timedelta
 
 import pytest
+from django.db import connections
 from django.test import Client
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
@@ -13,6 +16,7 @@ from console.templatetags.console import ago, exact_size, excerpt, highlight, pe
 from holdfast.options import parse_size
 from memory import heartbeats
 from memory.browse.transcript import STRETCH
+from memory.graph import jobs as graph_jobs
 from memory.models.conversations import Conversation
 from memory.models.jobs import JobRun
 from memory.models.lanes import LaneMute
@@ -131,6 +135,31 @@ def test_an_expired_memory_is_not_listed_or_counted_as_current(api, operator):
     assert FAN not in operator.get("/memories/").text + operator.get("/").text
     assert operator.get("/").context["totals"].memories == 1
     assert [memory.id for memory in rows(operator.get("/memories/?show=expired"))] == [expired]
+
+
+def test_no_page_asks_the_database_once_for_each_row(api, operator):
+    def grow(numbers):
+        for number in numbers:
+            api.remember(f"[[Crate {number}]] of pears stands on shelf {number}.")
+            api.capture(f"Are the pears in crate {number} ripe?", conversation=f"c{number}")
+            api.capture(f"The pears of crate {number} went to market.", conversation="c0")
+        api.flush()
+        graph_jobs.catch_up()
+        return [api.recall("pears")["receipt"] for _ in numbers][-1]
+
+    def queries(receipt):
+        lists = ("", "memories/", "entities/", "conversations/", "receipts/", "lanes/", "map/?view=table")
+        first = Conversation.objects.get(name="c0").id
+        counts = []
+        for path in (*lists, f"receipts/{receipt}/", f"conversations/{first}/"):
+            operator.get(f"/{path}")
+            with ExitStack() as stack:
+                watched = [stack.enter_context(CaptureQueriesContext(each)) for each in connections.all()]
+                assert operator.get(f"/{path}").status_code == 200
+            counts.append(sum(map(len, watched)))
+        return counts
+
+    assert queries(grow(range(2))) == queries(grow(range(2, 6)))
 
 
 def test_why_not_finds_a_memory_in_another_space(api, operator):

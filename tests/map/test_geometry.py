@@ -25,7 +25,7 @@ def clusters(count, subjects=5, seed=0):
 
 
 def ground(vectors, **more):
-    return Ground(np.arange(1, len(vectors) + 1), [""] * len(vectors), [], vectors, **more)
+    return Ground(np.arange(1, len(vectors) + 1), [""] * len(vectors), [""] * len(vectors), vectors, **more)
 
 
 def nearest_other(positions):
@@ -48,6 +48,20 @@ def test_any_small_number_of_memories_get_places_of_their_own(count, identical):
     assert np.isfinite(found.positions).all()
     assert pdist(found.positions).min(initial=1) > 0.05
     assert found.finest.max() < len(found.regions)
+
+
+def test_the_map_goes_by_subject_and_not_by_speaker():
+    vectors, subject = clusters(240, subjects=3)
+    speaker = np.arange(240) % 4
+    voiced = vectors + np.linalg.qr(np.random.default_rng(1).normal(size=(32, 4)))[0].T[speaker] * 1.3
+    voiced = (voiced / np.linalg.norm(voiced, axis=1, keepdims=True)).astype(np.float32)
+
+    def apart(positions, groups):
+        return cdist(positions, positions)[groups[:, None] == groups].mean()
+
+    found = survey.survey(Ground(np.arange(240), [""] * 240, [f"p{each}" for each in speaker], voiced))
+    assert apart(voiced, speaker) < apart(voiced, subject)
+    assert apart(found.positions, subject) < apart(found.positions, speaker)
 
 
 def test_the_same_memories_give_the_same_map():
@@ -98,7 +112,7 @@ def test_topics_keep_their_colours_in_a_fresh_layout():
 
 def test_finer_regions_lie_within_coarser_ones():
     found = survey.survey(ground(clusters(200)[0]))
-    coarse, fine = ancestors(found.regions, found.finest)
+    coarse, fine, *_ = ancestors(found.regions, found.finest)
     assert len(set(fine)) > len(set(coarse)) > 1
     assert {found.regions[number].level for number in coarse} == {0}
     assert all(len(set(coarse[fine == number])) == 1 for number in set(fine))

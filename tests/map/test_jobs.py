@@ -105,6 +105,32 @@ def test_without_a_model_the_map_goes_by_words_and_is_redrawn_when_one_arrives(
     assert Atlas.objects.get().basis == layout.wanted_basis() != ""
 
 
+def test_beyond_the_busiest_spaces_a_map_is_drawn_when_its_page_is_opened(fill, console, monkeypatch):
+    monkeypatch.setattr(jobs, "DRAWN_UNASKED", 1)
+    quiet = fill(MUSIC[:2], space="quiet")
+    fill(GARDEN[:1], space="busy")
+    busy = fill(GARDEN[1:2], space="busy")
+    jobs.lay_out()
+    assert (len(places(busy)), len(places(quiet))) == (2, 0)
+
+    console.get("/map/", {"space": "quiet"})
+    jobs.lay_out()
+    assert len(places(quiet)) == 2
+
+
+def test_a_fresh_layout_waits_for_the_end_of_an_import(mapped, api, monkeypatch):
+    monkeypatch.setattr(jobs, "_FLOOD", 2)
+    api.capture(LATE, "The spare key is under the blue pot.")
+    make_due()
+    jobs.lay_out()
+    assert Atlas.objects.get().layout == 1
+
+    api.flush()
+    make_due()
+    jobs.lay_out()
+    assert Atlas.objects.get().layout == 2
+
+
 def test_a_deleted_map_is_built_again(mapped):
     store.discard(mapped.id)
     jobs.lay_out()
