@@ -69,7 +69,7 @@ def _summarise(database: str, reports: list[Report], list_boundaries: bool) -> N
     }
     print(database, *(f"  {name:<24}{figure:>7,}" for name, figure in rows.items()), sep="\n", flush=True)
     for boundary in boundaries if list_boundaries else ():
-        print(f"  {boundary.side} {boundary.step} in {boundary.module}.{boundary.function}")
+        print(f"  {boundary}")
 
 
 if __name__ == "__main__":

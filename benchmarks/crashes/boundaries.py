@@ -30,17 +30,17 @@ AREAS = {
 }
 # A sweep goes on until it has killed on both sides of each of these.
 ESSENTIAL = (
-    ("memory.intake.capture", "commit"),
-    ("memory.intake.remember", "commit"),
-    ("memory.intake.inbox", "commit"),
-    ("memory.intake.promotion", "commit"),
-    ("memory.extraction.extractor", "commit"),
-    ("memory.index.snapshot_file", "fsync"),
-    ("memory.index.snapshots", "commit"),
-    ("memory.exchange.claims", "rename"),
-    ("memory.exchange.sealed_files", "replace"),
-    ("memory.intake.erasure", "commit"),
-    ("memory.intake.purge", "commit"),
+    ("memory.intake.capture", "capture", "commit"),
+    ("memory.intake.remember", "remember", "commit"),
+    ("memory.intake.inbox", "claim", "commit"),
+    ("memory.intake.promotion", "promote", "commit"),
+    ("memory.extraction.extractor", "_finish", "commit"),
+    ("memory.index.snapshot_file", "write", "fsync"),
+    ("memory.index.snapshots", "fold_holding", "commit"),
+    ("memory.exchange.claims", "claim", "rename"),
+    ("memory.exchange.sealed_files", "replace", "replace"),
+    ("memory.intake.erasure", "erase_memory", "commit"),
+    ("memory.intake.purge", "purge_owed", "commit"),
 )
 SIDES = ("before", "after")
 _FILE_STEPS = ("fsync", "rename", "replace", "unlink")
@@ -58,13 +58,16 @@ class Boundary:
     step: str
     side: str
 
+    def __str__(self) -> str:
+        return f"{self.side} {self.step} in {self.module}.{self.function}"
+
     @property
     def area(self) -> str:
         return next((area for area, modules in AREAS.items() if self.module.startswith(modules)), "")
 
     @property
     def is_essential(self) -> bool:
-        return (self.module, self.step) in ESSENTIAL
+        return (self.module, self.function, self.step) in ESSENTIAL
 
 
 @dataclass(frozen=True)
@@ -79,10 +82,10 @@ class Tripwires:
         noted = (name.split() for name in os.listdir(self.folder))
         return [Boundary(*boundary) for number, *boundary in noted if sweep in ("", number)]
 
-    def unreached(self) -> set[tuple[str, str, str]]:
+    def unreached(self) -> set[Boundary]:
         """The essential boundaries that this sweep has yet to kill at."""
-        reached = {(one.module, one.step, one.side) for one in self.tripped(str(self.sweep.value))}
-        return {(module, step, side) for module, step in ESSENTIAL for side in SIDES} - reached
+        essential = {Boundary(*place, side) for place in ESSENTIAL for side in SIDES}
+        return essential - set(self.tripped(str(self.sweep.value)))
 
     def install(self) -> None:
         """In a victim, after the fork."""

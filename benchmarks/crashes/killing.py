@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from multiprocessing import get_context
@@ -24,10 +25,14 @@ from memory import credentials, spaces
 from memory.db import writing
 from memory.exchange import mirror
 from memory.extraction import ledger
+from memory.models.inbox import Purge
 from tests.support.processes import Http, free_port
 
 WRITERS = 3
 MEAN_LIFETIME = 0.3
+# Of the random kills. With no process left, SQLite has to recover from its WAL.
+SHARE_THAT_TAKES_ALL = 0.15
+MOST_PURGES_OWED = 4
 # These only end a hang.
 SECONDS_TO_SWEEP = 900
 SECONDS_TO_SETTLE = 300
@@ -56,12 +61,13 @@ class Victims:
 
     def tend(self, seconds: float, *, kill: bool) -> None:
         wait([victim.process.sentinel for victim in self._running], seconds)
+        alive = [victim for victim in self._running if victim.process.is_alive()]
+        if kill and (due := [victim for victim in alive if victim.is_due()]):
+            doomed = alive if self._random.random() < SHARE_THAT_TAKES_ALL else due
+            _end(doomed)
+            self.at_random += len(doomed)
         for place, victim in enumerate(self._running):
             process = victim.process
-            if kill and process.is_alive() and victim.is_due():
-                process.kill()
-                process.join()
-                self.at_random += 1
             if process.exitcode == -signal.SIGKILL:
                 self.killed += 1
             elif process.exitcode is not None:
@@ -72,12 +78,17 @@ class Victims:
             self._running[place] = self._started(victim.start)
 
     def stop(self) -> None:
-        for victim in self._running:
-            victim.process.kill()
-            victim.process.join()
+        _end(self._running)
 
     def _started(self, start: Callable[[], BaseProcess]) -> Victim:
         return Victim(start(), start, self._random.expovariate(1 / MEAN_LIFETIME))
+
+
+def _end(victims: list[Victim]) -> None:
+    for victim in victims:
+        victim.process.kill()
+    for victim in victims:
+        victim.process.join()
 
 
 def run(plan: Plan) -> Report:
@@ -126,9 +137,15 @@ def _furnish(plan: Plan) -> str:
 
 def _write(plan: Plan, api: Http, tripwires: Tripwires, journals: Connection) -> None:
     drop_box = plan.files / "mirror" / "_inbox.md"
-    writers = [Writer(plan.seed, number, api, drop_box) for number in range(WRITERS)]
+    writers = [Writer(plan.seed, number, api, drop_box, _purges_keep_up) for number in range(WRITERS)]
     with ThreadPoolExecutor(WRITERS) as pool:
         journals.send(list(pool.map(lambda writer: writer.run(lambda: tripwires.sweep.value > 0), writers)))
+
+
+def _purges_keep_up() -> bool:
+    """A purge that is killed starts again, so a long queue of them would make each of its kills slow."""
+    with closing(connection):
+        return Purge.objects.count() < MOST_PURGES_OWED
 
 
 def _kill(plan: Plan, victims: Victims, tripwires: Tripwires) -> list[audit.Finding]:
@@ -140,7 +157,7 @@ def _kill(plan: Plan, victims: Victims, tripwires: Tripwires) -> list[audit.Find
             if victims.findings or (victims.killed >= plan.kills and tripwires.sweep.value > 1):
                 return []
             if time.monotonic() > deadline:
-                return [("unreached", " ".join(boundary)) for boundary in sorted(tripwires.unreached())]
+                return [("unreached", str(boundary)) for boundary in sorted(tripwires.unreached())]
             at_random = victims.at_random < enough_at_random
             victims.tend(0.03 if at_random else 0.5, kill=at_random)
         if victims.killed >= plan.kills:

@@ -21,20 +21,16 @@ from benchmarks.crashes.boundaries import Tripwires
 from holdfast import server
 from memory.db import writing
 from memory.index import embedder, transformer, warming
-from memory.intake import inbox, purge
+from memory.intake import inbox
 from memory.models.jobs import Lease
+from tests.support.api import Api
 from workers import embedded, schedule
 
 # The map and the watch only read memories, and one layout costs as much as a hundred kills.
 QUEUES_LEFT_OUT = ("map", "watch")
 POLL_SECONDS = 0.25
 MEMORIES_PER_SNAPSHOT = 10
-_LOADED_LATE = (
-    "holdfast.wsgi",
-    "holdfast.urls",
-    "memory.extraction.backends.anthropic_api",
-    "workers.running",
-)
+_LOADED_LATE = ("holdfast.wsgi", "workers.running")
 
 
 class Launcher:
@@ -44,13 +40,15 @@ class Launcher:
         self._tripwires, self._log = tripwires, log
         self._lifeline = os.pipe()
         _quicken()
-        for module in (*_LOADED_LATE, *(f"memory.{keeper}.purge" for keeper in purge.KEEPERS)):
+        for module in _LOADED_LATE:
             import_module(module)
         for job in schedule.JOBS.values():
             import_string(job.function)
         status = embedder.prepare(progress=False)
         if not status.ready:
             raise SystemExit(status.message)
+        _rehearse()
+        assert threading.active_count() == 1, "a thread would not survive the forks"
         self._loaded_model = dict(vars(embedder.resolver))
         gc.freeze()
 
@@ -102,6 +100,19 @@ def _quicken() -> None:
             schedule.JOBS[job.name] = replace(job, poll=min(job.poll, POLL_SECONDS))
     queues = tuple(queue for queue in schedule.QUEUES if queue not in QUEUES_LEFT_OUT)
     patch.object(embedded, "QUEUES", queues).start()
+
+
+def _rehearse() -> None:
+    """Much is compiled or loaded at its first use, which each victim would otherwise pay for."""
+    api = Api()
+    api.client.defaults["HTTP_HOST"] = "localhost"
+    api.capture("The ladder is in the garage.")
+    note = api.remember("The bins go out on Tuesdays.")
+    api.recall("bins")
+    api.delete(f"memories/{note['id']}?erase=true")
+    for job in schedule.JOBS.values():
+        if job.queue not in QUEUES_LEFT_OUT:
+            import_string(job.function)()
 
 
 def _let_leases_lapse() -> None:

@@ -49,10 +49,13 @@ class Journal:
 
 
 class Writer:
-    def __init__(self, seed: int, number: int, api: Http, drop_box: Path) -> None:
+    def __init__(
+        self, seed: int, number: int, api: Http, drop_box: Path, may_erase: Callable[[], bool]
+    ) -> None:
         self.journal = Journal()
         self._random = random.Random(f"{seed}/{number}")
         self._number, self._api, self._drop_box = number, api, drop_box
+        self._may_erase = may_erase
         self._own_space = f"scratch/{number}"
         self._count = 0
         self._talk: list[Write] = []
@@ -143,6 +146,8 @@ class Writer:
             self._erase(f"spaces/{self._own_space}", writes)
 
     def _erase(self, path: str, writes: list[Write]) -> None:
+        if not self._may_erase():
+            return
         # 404 answers an erasure whose first reply was lost.
         self._call("DELETE", path, expected=(200, 404))
         for write in writes:

@@ -18,7 +18,9 @@ def main() -> int:
     parser.add_argument(
         "--list", action="store_true", help="show the guards and their tests, and run nothing"
     )
-    parser.add_argument("--verbose", action="store_true", help="show the test's output where it is not red")
+    parser.add_argument(
+        "--verbose", action="store_true", help="show why each test failed, or all of its output"
+    )
     asked, started = parser.parse_args(), time.monotonic()
     with Copy(ROOT) as copy:
         words = asked.words or [""]
@@ -36,7 +38,7 @@ def main() -> int:
             verdict, output = _try(guard, copy, whole)
             print(f"{verdict:<6} {guard.name}", flush=True)
             red[guard.group] += verdict == RED
-            if verdict != RED and asked.verbose:
+            if asked.verbose:
                 print(output)
     print(*(f"{group}: {count}" for group, count in red.items()), sep=", ")
     print(f"{red.total()} of {len(chosen)} guards turned a test red, in {time.monotonic() - started:.0f} s.")
@@ -53,7 +55,7 @@ def _try(guard: Guard, copy: Copy, whole: Run) -> tuple[str, str]:
     if run.accident:
         return f"ERROR ({run.accident})", run.output
     if guard.test in run.failed:
-        return RED, run.output
+        return RED, f"       {run.reason:.160}"
     return "GREEN" if guard.test in run.passed else "ERROR (its test did not run to its end)", run.output
 
 

@@ -36,7 +36,7 @@ LIBRARIES = (
     "yaml",
 )
 # Red for one of these means that the mutation broke the code, and not the guard.
-ACCIDENTS = re.compile(r"\b(?:Import|ModuleNotFound|Syntax|Name|UnboundLocal|Attribute)Error: .*")
+ACCIDENTS = re.compile(r"\b(?:Import|ModuleNotFound|Syntax|Name|UnboundLocal|Attribute|Type)Error: .*")
 # This only ends a hang.
 SECONDS_PER_TEST = 300
 
@@ -47,6 +47,11 @@ class Run:
     passed: set[str]
     failed: set[str]
     output: str
+
+    @property
+    def reason(self) -> str:
+        """The first line of the failure."""
+        return next((line[1:].strip() for line in self.output.splitlines() if line.startswith("E ")), "")
 
     @property
     def accident(self) -> str:
