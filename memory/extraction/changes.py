@@ -42,13 +42,18 @@ def judged(changes: Sequence[Change], messages: Sequence[Said], shown_ids: Colle
         # An id that was not shown is made up, or another space's. The fact itself is still good.
         ends = change.memory_id if change.action != "add" and change.memory_id in shown_ids else None
         text = "" if change.action == "retire" else " ".join((change.text or "").split())
-        stands = ends is not None if change.action == "retire" else 0 < len(text) <= LONGEST_FACT
+        stands = ends is not None if change.action == "retire" else _could_be_a_fact(text)
         if not (cited and stands):
             continue
         if text and any(other.ends == ends and other.cited[-1] == cited[-1] for other in proposals):
             ends = None  # One memory split into two facts: the second must not revise the first.
         proposals.append(_proposal(change, text, ends, cited))
     return sorted(proposals, key=lambda proposal: proposal.cited[-1].number)
+
+
+def _could_be_a_fact(text: str) -> bool:
+    # A small model may send back the "..." of the prompt's example.
+    return len(text) <= LONGEST_FACT and any(character.isalnum() for character in text)
 
 
 def _proposal(change: Change, text: str, ends: int | None, cited: tuple[Said, ...]) -> Proposal:

@@ -219,6 +219,13 @@ def test_a_fact_that_cites_nothing_real_is_refused(standin):
     assert (facts(), ledger.rows()[0].refused) == (["The van is blue."], 2)
 
 
+def test_a_fact_with_no_words_or_too_many_is_refused(standin):
+    standin.script(answer(change("...", [1]), change("", [1]), change("The van is blue. " * 70, [1])))
+    say("The van is blue.")
+    flush()
+    assert (facts(), ledger.rows()[0].refused) == ([], 3)
+
+
 def test_facts_pass_the_same_admission_and_dedup_as_any_writer(standin):
     known = note("The van is blue.")
     standin.script(answer(change('{"rows": [1, 2], "next": null}', [1]), change("The van is blue.", [1])))
