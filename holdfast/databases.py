@@ -11,17 +11,20 @@ def databases(options: Options) -> dict[str, dict[str, Any]]:
     if options.database_url:
         return {"default": _postgres(options.database_url)}
     return {
-        "default": _sqlite(options.home / "holdfast.sqlite3", synchronous="FULL"),
+        "default": _sqlite(options.home / "holdfast.sqlite3", "synchronous=FULL"),
         # A file of their own, so that a receipt never queues behind a flush. It survives a crash of the
-        # process; a power cut may take the last few, which spares each recall an fsync.
-        "receipts": _sqlite(options.home / "receipts.sqlite3", synchronous="NORMAL"),
+        # process; a power cut may take the last few, which spares each recall an fsync. At SQLite's own
+        # interval, one recall in forty would still wait for the fsyncs of a checkpoint.
+        "receipts": _sqlite(
+            options.home / "receipts.sqlite3", "synchronous=NORMAL", "wal_autocheckpoint=8000"
+        ),
     }
 
 
-def _sqlite(path: Path, synchronous: str) -> dict[str, Any]:
+def _sqlite(path: Path, *own_pragmas: str) -> dict[str, Any]:
     pragmas = (
         "journal_mode=WAL",
-        f"synchronous={synchronous}",
+        *own_pragmas,
         "secure_delete=ON",
         "journal_size_limit=33554432",
     )
