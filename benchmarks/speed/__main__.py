@@ -16,7 +16,6 @@ from benchmarks.speed.figures import HEADER, Figure
 
 class Part(StrEnum):
     SEARCH = "search"
-    MEM0 = "mem0"
     SHORTCUT = "shortcut"
     OPEN = "open"
     FLUSH = "flush"
@@ -30,7 +29,9 @@ def main(
     work: Annotated[
         Path, typer.Argument(help="Keeps the store, the model and the peers' data between runs.")
     ],
-    peers: Annotated[Path | None, typer.Option(help="The Python of the peers' environment.")] = None,
+    peers: Annotated[
+        Path | None, typer.Option(help="The Python of an environment with peers.txt installed.")
+    ] = None,
     only: Annotated[list[Part] | None, typer.Option(help="Run just these parts.")] = None,
 ) -> None:
     work = work.absolute()
@@ -51,7 +52,6 @@ def _parts(locomo: Path, work: Path, python: Path | None) -> dict[Part, Callable
     queries = [question.text for question in questions]
     return {
         Part.SEARCH: lambda: searching.beside_chroma(queries, python, work),
-        Part.MEM0: lambda: searching.beside_mem0(queries, python, work) if python else iter(()),
         Part.SHORTCUT: lambda: searching.shortcut(questions),
         Part.OPEN: lambda: sizes.at_size(queries),
         Part.FLUSH: lambda: flushing.throughput(turns),

@@ -1,19 +1,15 @@
-"""Runs in the peers' own environment: loads one peer, then times the searches asked for on standard input.
+"""Runs in Chroma's own environment: loads it, then times the searches asked for on standard input.
 
-Each peer gets the same texts, the same main vectors and the same query embedder as Holdfast.
+It gets the same texts, the same main vectors and the same query embedder as Holdfast.
 """
 
 import json
 import sys
 import time
-import uuid
-from collections.abc import Callable
-from importlib import import_module
-from importlib.metadata import version
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
+import chromadb
 import numpy as np
 
 from memory.index.encoder import Embedder
@@ -21,82 +17,41 @@ from memory.index.encoder import Embedder
 RESULTS = 30
 BATCH = 5000
 
-Search = Callable[[str, str | None], list[Any]]
-Add = Callable[[list[str], list[str], Any, list[str]], None]
 
-
-def chroma(folder: Path, embedder: Embedder) -> tuple[Add, Search]:
-    chromadb = import_module("chromadb")
+def filled_collection(export: Path) -> Any:
+    folder = export / "chromadb"
     client = chromadb.PersistentClient(folder, chromadb.Settings(anonymized_telemetry=False))
     collection = client.get_or_create_collection(
         "memories", embedding_function=None, metadata={"hnsw:space": "cosine"}
     )
-
-    def add(ids: list[str], texts: list[str], vectors: Any, projects: list[str]) -> None:
-        collection.upsert(ids, vectors, [{"project": project} for project in projects], texts)
-
-    def search(query: str, project: str | None) -> list[Any]:
-        where = {"project": project} if project else None
-        return list(
-            collection.query([embedder.embed_query(query)], n_results=RESULTS, where=where)["documents"][0]
-        )
-
-    return add, search
-
-
-def mem0(folder: Path, embedder: Embedder) -> tuple[Add, Search]:
-    unused = {"provider": "openai", "config": {"api_key": "never-called"}}
-    local = {"path": str(folder / "qdrant"), "embedding_model_dims": embedder.width, "on_disk": True}
-    memory = import_module("mem0").Memory.from_config(
-        {
-            "vector_store": {"provider": "qdrant", "config": local},
-            "llm": unused,
-            "embedder": unused,
-            "history_db_path": ":memory:",
-        }
-    )
-    memory.embedding_model = SimpleNamespace(
-        embed=lambda text, _action=None: embedder.embed_query(text).tolist()
-    )
-
-    def add(ids: list[str], texts: list[str], vectors: Any, projects: list[str]) -> None:
-        payloads = [{"data": text, "user_id": "big"} for text in texts]
-        memory.vector_store.insert(vectors.tolist(), payloads, ids)
-
-    def search(query: str, project: str | None) -> list[Any]:
-        return list(memory.search(query, top_k=RESULTS, filters={"user_id": "big"})["results"])
-
-    return add, search
-
-
-def fill(add: Add, export: Path) -> None:
-    vectors = np.load(export / "vectors.npy")
-    texts, projects = json.loads((export / "texts.json").read_text(encoding="utf-8"))
-    ids = [str(uuid.UUID(int=number)) for number in range(len(texts))]
-    for start in range(0, len(ids), BATCH):
-        part = slice(start, start + BATCH)
-        add(ids[part], texts[part], vectors[part], projects[part])
-
-
-def main(name: str, model: Path, export: Path) -> None:
-    answers, sys.stdout = sys.stdout, sys.stderr
-    folder = export / name
-    folder.mkdir(exist_ok=True)
-    add, search = {"chromadb": chroma, "mem0ai": mem0}[name](folder, Embedder(model))
     if not (folder / "filled").exists():
-        fill(add, export)
+        vectors = np.load(export / "vectors.npy")
+        texts, projects = json.loads((export / "texts.json").read_text(encoding="utf-8"))
+        ids = [str(number) for number in range(len(texts))]
+        for start in range(0, len(ids), BATCH):
+            part = slice(start, start + BATCH)
+            collection.upsert(
+                ids[part], vectors[part], [{"project": one} for one in projects[part]], texts[part]
+            )
         (folder / "filled").touch()
-    print(json.dumps(version(name)), file=answers, flush=True)
+    return collection
+
+
+def main(model: Path, export: Path) -> None:
+    answers, sys.stdout = sys.stdout, sys.stderr
+    embedder, collection = Embedder(model), filled_collection(export)
+    print(json.dumps(chromadb.__version__), file=answers, flush=True)
     for line in sys.stdin:
         queries, project = json.loads(line)
-        times = []
+        where, times = {"project": project} if project else None, []
         for query in queries:
             started = time.perf_counter()
-            if not search(query, project):
-                raise SystemExit(f"{name} found nothing: its time would mean nothing.")
+            found = collection.query([embedder.embed_query(query)], n_results=RESULTS, where=where)
             times.append(1000 * (time.perf_counter() - started))
+            if len(found["documents"][0]) < RESULTS:
+                raise SystemExit("Chroma found too little: its time would mean nothing.")
         print(json.dumps(times), file=answers, flush=True)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]))
+    main(Path(sys.argv[1]), Path(sys.argv[2]))

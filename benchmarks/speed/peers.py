@@ -1,4 +1,4 @@
-"""Starts a peer in its own environment, with its telemetry off, and asks it to time searches."""
+"""Starts Chroma in its own environment, with its telemetry off, and asks it to time searches."""
 
 import json
 import os
@@ -30,16 +30,16 @@ class Peer:
     def _answer(self) -> Any:
         assert self._process.stdout is not None
         if not (line := self._process.stdout.readline()):
-            raise SystemExit("A peer stopped: see peers.log in the work folder.")
+            raise SystemExit("Chroma stopped: see peers.log in the work folder.")
         return json.loads(line)
 
 
 @contextmanager
-def running(name: str, python: Path, work: Path) -> Iterator[Peer]:
+def running(python: Path, work: Path) -> Iterator[Peer]:
     export = _exported(work / "peers")
     model = embedder.resolver.source(settings.HOLDFAST.embedder).folder
-    command = [str(python), "-m", "benchmarks.speed.peer_process", name, str(model), str(export)]
-    quiet = {"ANONYMIZED_TELEMETRY": "False", "MEM0_TELEMETRY": "False", "HF_HUB_OFFLINE": "1"}
+    command = [str(python), "-m", "benchmarks.speed.peer_process", str(model), str(export)]
+    quiet = {"ANONYMIZED_TELEMETRY": "False", "HF_HUB_OFFLINE": "1"}
     environment = {"PATH": os.environ["PATH"], "HOME": str(export), **quiet}
     with (
         (work / "peers.log").open("a") as log,

@@ -1,4 +1,4 @@
-"""Search in-process, beside the peers, and what the sign-bit pass costs in quality."""
+"""Search in-process, beside Chroma, and what the sign-bit pass costs in quality."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
@@ -38,7 +38,7 @@ def _search(ask: Ask) -> None:
 def beside_chroma(queries: Sequence[str], python: Path | None, work: Path) -> Iterator[Figure]:
     """In alternating rounds, so that a busy moment of the machine weighs on both."""
     times: dict[str, list[float]] = {"ours": [], "ours filtered": [], "chroma": [], "chroma filtered": []}
-    with peers.running("chromadb", python, work) if python else nullcontext() as chroma:
+    with peers.running(python, work) if python else nullcontext() as chroma:
         time_searches(queries[-PER_ROUND:])
         if chroma:
             chroma.time(queries[-PER_ROUND:])
@@ -61,15 +61,6 @@ def beside_chroma(queries: Sequence[str], python: Path | None, work: Path) -> It
     yield Figure(
         "the same, filtered to a tenth", f"{filtered:.1f} ms", beside_filtered, "no slower", filtered <= ours
     )
-
-
-def beside_mem0(queries: Sequence[str], python: Path, work: Path) -> Iterator[Figure]:
-    with peers.running("mem0ai", python, work) as mem0:
-        theirs = median(mem0.time(queries[:7]))
-    time_searches(queries[-PER_ROUND:])
-    ours = median(time_searches(queries[:7]))
-    beside = f"mem0 {mem0.version}, local store: {theirs:,.0f} ms"
-    yield Figure("`live` search, 7 of those queries", f"{ours:.1f} ms", beside)
 
 
 def float32_scan() -> float:
