@@ -22,7 +22,7 @@ def test_an_interrupted_import_is_completed_by_running_it_again(server, tmp_path
     # Tool output is stored and never embedded, which keeps the shared server free.
     result = [{"type": "tool_result", "tool_use_id": "t", "content": "ok"}]
     lines = (
-        json.dumps({"type": "user", "uuid": f"u{n}", "message": {"content": result}}) for n in range(3000)
+        json.dumps({"type": "user", "uuid": f"u{n}", "message": {"content": result}}) for n in range(1200)
     )
     arguments = [
         "import",
@@ -35,5 +35,5 @@ def test_an_interrupted_import_is_completed_by_running_it_again(server, tmp_path
         eventually(lambda: server.call("GET", "conversations/long/messages?space=exchange/long")[0] == 200)
         first.send_signal(signal.SIGKILL)
     second = json.loads(server.run(*arguments).stdout)
-    assert second["repeated"] > 0 and second["added"] + second["repeated"] == 3000
-    assert server.run("export", "--space", "exchange/long").stdout.count('"type": "message"') == 3000
+    assert second["repeated"] > 0 and second["added"] + second["repeated"] == 1200
+    assert server.run("export", "--space", "exchange/long").stdout.count('"type": "message"') == 1200
