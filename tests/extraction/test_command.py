@@ -45,6 +45,7 @@ def test_status_shows_what_is_parked_and_skip_passes_it(run, standin, get):
 
 
 @pytest.mark.parametrize(("command", "arguments"), [(app, ["status"]), (brief.app, []), (doctor.app, [])])
+@pytest.mark.sqlite
 def test_a_shell_that_names_no_model_is_told_of_the_servers(standin, options, command, arguments):
     standin.default = fails(401, "authentication_error", "invalid x-api-key")
     ledger.note_start()
@@ -54,6 +55,7 @@ def test_a_shell_that_names_no_model_is_told_of_the_servers(standin, options, co
     assert "needs a person: bad key" in CliRunner().invoke(command, arguments).output
 
 
+@pytest.mark.sqlite
 def test_a_score_counts_what_was_found_and_what_is_junk(run, standin, tmp_path):
     example = {
         "name": "van",
@@ -97,6 +99,7 @@ def test_a_model_that_keeps_nothing_finds_nothing_in_the_shipped_set(run, standi
     assert score["expected"] > 20
 
 
+@pytest.mark.sqlite
 def test_a_limit_or_a_broken_set_gives_no_score(run, standin, tmp_path):
     standin.script(fails(429, "rate_limit_error", "Slow down."))
     limited = run("score")

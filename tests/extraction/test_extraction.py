@@ -62,6 +62,7 @@ def test_a_conversation_is_taken_once_it_has_gone_quiet_and_resumes_where_it_sto
     assert Memory.objects.get(kind="fact", text__contains="trailer").sources.get().message.position == 1
 
 
+@pytest.mark.sqlite
 def test_a_conversation_that_never_goes_quiet_is_still_taken(standin, clock):
     for reading in range(16):
         say(f"Gauge {reading} was calibrated.")
@@ -79,6 +80,7 @@ def test_a_flush_waits_only_for_what_was_owed_at_the_call(standin):
     assert (ledger.owed(home(), ticket), ledger.owed(home())) == ((0, 0), (1, 0))
 
 
+@pytest.mark.sqlite
 def test_a_long_message_is_read_whole_in_windows_that_fit(standin):
     text = " ".join(f"Crate {number} is on shelf {number}." for number in range(1_000))
     standin.default = answer()
@@ -115,6 +117,7 @@ def test_a_correction_in_another_conversation_revises_and_takes_the_old_quote_ou
     assert [quote.conversation.name for quote in quotes] == ["friday"]
 
 
+@pytest.mark.sqlite
 def test_a_retirement_ends_the_memory_and_adds_none(standin):
     rule = note("The team does not deploy on Fridays.")
     standin.script(answer(change("", [1], "retire", memory_id=rule.id)))
@@ -124,6 +127,7 @@ def test_a_retirement_ends_the_memory_and_adds_none(standin):
     assert (rule.state, facts()) == ("retired", [])
 
 
+@pytest.mark.sqlite
 def test_one_memory_can_be_split_into_two_facts(standin):
     old = note("The offsite is in Ghent in May.")
     parts = ["The offsite is in Leuven.", "The offsite is in June."]
@@ -134,6 +138,7 @@ def test_one_memory_can_be_split_into_two_facts(standin):
 
 
 @pytest.mark.parametrize("fields", [{"pinned": True}, {"metadata": {"user": "other"}}, {}], ids=str)
+@pytest.mark.sqlite
 def test_a_model_cannot_end_what_is_pinned_anothers_or_newer(standin, fields):
     kept = note("The nightly backup runs at 01:00.", **fields)
     standin.script(answer(change("The backup runs at 03:30.", [1], "revise", memory_id=kept.id)))
@@ -143,6 +148,7 @@ def test_a_model_cannot_end_what_is_pinned_anothers_or_newer(standin, fields):
     assert (kept.state, facts()) == ("current", ["The backup runs at 03:30."])
 
 
+@pytest.mark.sqlite
 def test_the_model_is_given_the_date_and_the_fact_can_be_dated_before_it(standin):
     replaced = change("The boiler was replaced on 2021-03-09.", [1], date="2021-03-09")
     service = change("The boiler's first service is due on 2022-03-09.", [1], date="2022-03-09")
@@ -154,6 +160,7 @@ def test_the_model_is_given_the_date_and_the_fact_can_be_dated_before_it(standin
     assert dates == ["2021-03-09", "2021-03-10", "2021-03-10"]
 
 
+@pytest.mark.sqlite
 def test_a_cut_off_answer_stores_nothing_and_a_smaller_window_is_tried(standin):
     whole = json.dumps({"changes": [change("A whole fact.", [1]), change("A fact that stops", [2])]})
     standin.script(says(whole[:-120], "max_tokens"))
@@ -203,6 +210,7 @@ ONE, TWO = (json.dumps({"changes": [change(text, [1])]}) for text in ("The van i
         (f"{ONE}\n{TWO[:-30]}", ["The user said: My van is blue and dented."]),
     ],
 )
+@pytest.mark.sqlite
 def test_json_is_read_correctly_or_asked_for_again(standin, text, stored):
     standin.script(says(text))
     say("My van is blue and dented.")
@@ -210,6 +218,7 @@ def test_json_is_read_correctly_or_asked_for_again(standin, text, stored):
     assert facts() == stored
 
 
+@pytest.mark.sqlite
 def test_a_fact_that_cites_nothing_real_is_refused(standin):
     standin.script(
         answer(change("Invented.", [99]), change("Uncited.", []), change("The van is blue.", [1, 99]))
@@ -219,6 +228,7 @@ def test_a_fact_that_cites_nothing_real_is_refused(standin):
     assert (facts(), ledger.rows()[0].refused) == (["The van is blue."], 2)
 
 
+@pytest.mark.sqlite
 def test_a_fact_with_no_words_or_too_many_is_refused(standin):
     standin.script(answer(change("...", [1]), change("", [1]), change("The van is blue. " * 70, [1])))
     say("The van is blue.")
@@ -249,6 +259,7 @@ def test_at_the_ceiling_facts_wait_and_no_more_tokens_are_spent(standin):
     assert len(facts()) == 2
 
 
+@pytest.mark.sqlite
 def test_secrets_blobs_and_our_own_blocks_never_reach_the_model(standin):
     token = "ghp_" + "aB" * 18
     say(f"Use this for the mirror: {token}", '{"rows": [1, 2], "next": null}')
@@ -259,6 +270,7 @@ def test_secrets_blobs_and_our_own_blocks_never_reach_the_model(standin):
     assert token not in json.dumps(standin.requests)
 
 
+@pytest.mark.sqlite
 def test_small_talk_alone_costs_no_call(standin):
     say("ok", "thanks!", "ping")
     flush()
@@ -308,6 +320,7 @@ def test_a_crash_while_handing_over_leaves_the_ledger_where_it_was(standin, monk
     assert facts() == ["The user said: The van is blue."]
 
 
+@pytest.mark.sqlite
 def test_an_input_that_always_fails_is_parked_and_the_others_go_on(standin):
     standin.default = lambda request: (
         says("", "refusal") if "poison" in str(prompt_of(request)["messages"]) else plausible(request)

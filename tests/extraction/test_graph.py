@@ -156,12 +156,14 @@ def test_a_model_writes_a_dossier_once_and_it_goes_with_a_source(standin, kiln):
     assert Entity.objects.get(name="Kiln").digest == ""
 
 
+@pytest.mark.sqlite
 def test_a_dossier_that_cites_nothing_real_is_not_kept(standin, kiln):
     standin.script(says({"digest": "Invented.", "sources": [10**9]}))
     work()
     assert dossiers_for(home(), "Kiln")[0].by == "record"
 
 
+@pytest.mark.sqlite
 def test_dossiers_get_only_their_share_of_the_tokens(standin, kiln, options):
     options(daily_tokens=2_000)
     work()
@@ -177,6 +179,7 @@ def test_notes_and_imported_graphs_spend_no_tokens(standin, clock):
     assert standin.requests == []
 
 
+@pytest.mark.sqlite
 def test_a_synthesis_keeps_only_claims_that_cite_what_it_was_given(standin):
     port = note("Kiln listens on port 81.")
     standin.script(

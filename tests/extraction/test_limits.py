@@ -49,6 +49,7 @@ def sit_out_the_night(clock, caplog):
     assert set(Stretch.objects.values_list("position", "attempts")) == {(0, 0)}
 
 
+@pytest.mark.sqlite
 def test_the_bad_night_with_the_api(standin, clock, caplog):
     clock.set("2026-03-11T02:00Z")
     standin.default = fails(400, "invalid_request_error", LIMIT)
@@ -79,6 +80,7 @@ def test_the_bad_night_with_the_cli(claude, clock, caplog):
     assert (facts(), ledger.owed(home())) == (["A pump was serviced."], (0, 0))
 
 
+@pytest.mark.sqlite
 def test_a_reset_that_runs_late_is_probed_again_soon(standin, clock):
     clock.set("2026-03-11T05:30Z")
     standin.default = fails(400, "invalid_request_error", LIMIT)
@@ -106,6 +108,7 @@ def test_history_that_breaks_the_server_does_not_hold_up_the_rest(standin, clock
     assert facts() == ["The user said: The fair was wet."]
 
 
+@pytest.mark.sqlite
 def test_a_limit_is_reported_as_deferred_and_a_wrong_reset_time_is_found_out(standin, clock):
     standin.script(fails(429, "rate_limit_error", "Slow down", retry_after=86_400 * 3))
     say("The van is blue.")
@@ -118,6 +121,7 @@ def test_a_limit_is_reported_as_deferred_and_a_wrong_reset_time_is_found_out(sta
     assert len(facts()) == 1
 
 
+@pytest.mark.sqlite
 def test_a_bad_key_alerts_once_and_resumes_when_fixed(standin, clock, caplog, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "wrong")
     say("The van is blue.")
@@ -140,6 +144,7 @@ def test_a_bad_key_alerts_once_and_resumes_when_fixed(standin, clock, caplog, mo
     assert Alert.objects.get().resolved_at
 
 
+@pytest.mark.sqlite
 def test_a_pause_is_probed_even_when_nothing_is_owed(standin, clock):
     standin.script(fails(402, "billing_error", "Pay"))
     gateway.ask(Purpose.CHAT, jobs.PROBE)
@@ -149,6 +154,7 @@ def test_a_pause_is_probed_even_when_nothing_is_owed(standin, clock):
     assert model_health().state == "ok"
 
 
+@pytest.mark.sqlite
 def test_a_back_ends_complaint_is_redacted(standin):
     key = "sk-ant-" + "a1" * 20
     standin.script(fails(401, "authentication_error", f"Bad key {key}"))
@@ -156,6 +162,7 @@ def test_a_back_ends_complaint_is_redacted(standin):
     assert model_health().detail == "Bad key [redacted]"
 
 
+@pytest.mark.sqlite
 def test_a_timeout_counts_no_attempt_and_one_callers_hurry_pauses_nobody(standin, options):
     release = threading.Event()
     standin.default = lambda request: release.wait(30) and plausible(request)
@@ -171,6 +178,7 @@ def test_a_timeout_counts_no_attempt_and_one_callers_hurry_pauses_nobody(standin
     assert spend.today()[0].used > 0
 
 
+@pytest.mark.sqlite
 def test_an_outage_of_many_hours_needs_a_person(standin, clock):
     pauses.pause_model(Failure(Trouble.UNREACHABLE, "Could not connect."))
     assert model_health().state == "waiting"
@@ -197,6 +205,7 @@ def test_the_token_budget_defers_like_any_other_limit(standin, clock, options, w
     assert (facts(), model_health().state) == (["The user said: The bus is gray."], "ok")
 
 
+@pytest.mark.sqlite
 def test_a_cut_off_answer_is_paid_for(standin):
     standin.script(says("{", "max_tokens", output_tokens=8_000))
     gateway.ask(Purpose.EXTRACTION, jobs.PROBE)
@@ -234,12 +243,14 @@ def test_workers_share_one_cap_and_extract_each_conversation_once(standin, optio
     assert len(standin.requests) == len(facts()) == 6
 
 
+@pytest.mark.sqlite
 def test_history_leaves_a_slot_for_live_work(standin):
     acquire("model-slot:1", 180)
     assert gateway.ask(Purpose.HISTORY, jobs.PROBE).trouble == "busy"
     assert gateway.ask(Purpose.CHAT, jobs.PROBE) == "This is the stand-in's reply."
 
 
+@pytest.mark.sqlite
 def test_with_no_model_nothing_is_called_or_owed(standin, options):
     options(model="")
     say("The van is blue.")

@@ -39,6 +39,7 @@ def test_with_no_model_a_summary_is_composed_from_the_record(get, clock):
     assert get(f"memories/{port.id}/summary", prefix="other").status_code == 404
 
 
+@pytest.mark.sqlite
 def test_a_quote_is_told_as_something_said():
     say("The van is blue", name="Ada", at="2026-02-09T10:00Z")
     work()
@@ -60,6 +61,7 @@ def test_a_models_summary_is_cached_until_the_memory_changes_and_is_no_memory(st
     assert (len(standin.requests), Memory.objects.count()) == (2, 2)
 
 
+@pytest.mark.sqlite
 def test_a_summary_may_come_as_bare_prose_but_never_as_broken_json(standin):
     standin.script(says('{"summary": "The van'), says(" "), says("It gives the van's colour."))
     van = note("The van is blue.")
@@ -67,6 +69,7 @@ def test_a_summary_may_come_as_bare_prose_but_never_as_broken_json(standin):
     assert summarize(van).text.startswith("It gives the van's colour.")
 
 
+@pytest.mark.sqlite
 def test_while_the_model_is_paused_the_record_answers_and_says_so(standin):
     standin.script(fails(429, "rate_limit_error", "Slow down.", retry_after=600))
     van = note("The van is blue.")
@@ -120,6 +123,7 @@ def test_going_on_with_a_conversation_uses_memory_at_every_turn_and_leaves_recei
     assert list(roles) == ["assistant", "user", "assistant", "user", "assistant"]
 
 
+@pytest.mark.sqlite
 def test_a_turn_that_met_a_limit_is_kept_once(standin, clock):
     standin.script(fails(529, "overloaded_error", "Overloaded"))
     say("Your report is ready.", role="assistant")

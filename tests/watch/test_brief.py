@@ -33,6 +33,7 @@ def test_a_healthy_installation_needs_no_attention(armed):
     assert brief.compose().headline == "Nothing needs attention."
 
 
+@pytest.mark.sqlite
 def test_with_no_watch_the_brief_does_not_claim_that_all_is_well(space):
     assert "not watched" in brief.compose().headline
 
@@ -64,6 +65,7 @@ def test_the_ceiling_warns_above_80_percent_and_is_a_problem_once_live_entries_w
     assert severities() == {"ceiling": "problem"}
 
 
+@pytest.mark.sqlite
 def test_a_missing_embedder_is_a_problem(keyword_only):
     assert severities() == {"embedder": "problem"}
 
@@ -72,6 +74,7 @@ def test_a_missing_embedder_is_a_problem(keyword_only):
     ("status", "kind", "severity"),
     [(429, "rate_limit_error", "note"), (401, "authentication_error", "problem")],
 )
+@pytest.mark.sqlite
 def test_extraction_is_an_alert_only_when_it_needs_a_person(
     api, options, monkeypatch, status, kind, severity
 ):
@@ -111,6 +114,7 @@ def test_the_job_runs_the_watch_first_and_keeps_one_brief_a_day(armed, options):
     assert [line.state for line in brief.read(timezone.localdate()).watches] == ["regressed"]
 
 
+@pytest.mark.sqlite
 def test_no_brief_is_kept_before_its_hour(store, options):
     options(brief_hour=timezone.localtime().hour + 2)
     jobs.write_brief()
@@ -140,12 +144,14 @@ def test_a_watch_runs_when_due_and_again_before_the_brief(watch, options):
     assert Watch.objects.get().due_at == brief_at - jobs.BEFORE_THE_BRIEF
 
 
+@pytest.mark.sqlite
 def test_a_watch_that_is_off_neither_runs_nor_alerts(watch):
     switch.switch_off(watch.space)
     jobs.run_watches()
     assert (WatchRun.objects.count(), severities()) == (0, {})
 
 
+@pytest.mark.sqlite
 def test_a_watch_that_fails_does_not_hold_up_the_others(watch):
     Watch.objects.update(profile="since-removed")
     with pytest.raises(Invalid):

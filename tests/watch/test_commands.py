@@ -29,6 +29,7 @@ def statuses(result):
     return {check["name"]: check["status"] for check in json.loads(result.stdout)["checks"]}
 
 
+@pytest.mark.sqlite
 def test_exit_codes_tell_the_states_apart(space, cli):
     def watch(*arguments):
         return cli("watch", *arguments, "--space", "s")
@@ -51,6 +52,7 @@ def test_exit_codes_tell_the_states_apart(space, cli):
     assert "than 250 characters do: 4 of 4" in watch("tune", "--profile", "live").stdout
 
 
+@pytest.mark.sqlite
 def test_a_damaged_database_does_not_exit_like_a_regression(watch, cli, monkeypatch):
     def damaged(*arguments, **options):
         raise DatabaseError("database disk image is malformed")
@@ -60,6 +62,7 @@ def test_a_damaged_database_does_not_exit_like_a_regression(watch, cli, monkeypa
     assert (result.exit_code, "holdfast doctor" in result.stderr) == (2, True)
 
 
+@pytest.mark.sqlite
 def test_questions_are_added_from_a_file_once(space, cli, tmp_path):
     file = tmp_path / "questions.yaml"
     assert "cannot be read" in cli("watch", "add", "--file", file, "--space", "s").stderr
@@ -83,6 +86,7 @@ def test_the_api_runs_a_watch_from_question_to_baseline(space, api):
     assert api.call("GET", "brief?day=2001-01-01").status_code == 404
 
 
+@pytest.mark.sqlite
 def test_the_api_holds_a_token_to_its_grant(armed):
     outsider, reader = Api(prefix="other"), Api(read_only=True)
     for path in ("watch?space=s", "watch/runs?space=s", "brief"):
@@ -97,6 +101,7 @@ def test_the_doctor_passes_a_healthy_store(healthy, cli):
     assert (result.exit_code, result.stdout.splitlines()[-1]) == (0, "No problems.")
 
 
+@pytest.mark.sqlite
 def test_the_doctor_waits_for_the_workers_of_a_server_that_is_starting(space, cli, monkeypatch):
     monkeypatch.setattr("memory.watch.checkup.time.sleep", lambda _: heartbeats.record("flush", 2, 0.1))
     with (settings.HOLDFAST.home / "server.lock").open("w") as lock:
@@ -114,6 +119,7 @@ def test_the_doctor_repairs_what_is_derived(healthy, cli):
     assert statuses(cli("doctor", "--no-repair", "--json"))["index"] == "ok"
 
 
+@pytest.mark.sqlite
 def test_the_doctor_finds_a_day_past_its_ceiling_a_stopped_server_and_an_open_home(healthy, cli):
     DailyLog.objects.update(size=F("ceiling") + 1, day="2020-02-02")
     (settings.HOLDFAST.home / "server.lock").touch()

@@ -62,6 +62,7 @@ def test_a_question_from_a_turn_keeps_that_turns_filter(space, api):
     assert marks(run_now(switch.watch_of(space))) == ["search_empty"]
 
 
+@pytest.mark.sqlite
 def test_a_question_cannot_name_a_memory_of_another_space(space, api):
     store_notes(["The boat is moored at pier seven."], space="other")
     foreign = memory_with("pier seven")
@@ -71,18 +72,21 @@ def test_a_question_cannot_name_a_memory_of_another_space(space, api):
         questions.expect(receipts.read(api.recall("Where is the boat?")["receipt"]), foreign)
 
 
+@pytest.mark.sqlite
 def test_a_question_of_another_space_cannot_be_removed(watch):
     store_notes(["The boat is moored at pier seven."], space="other")
     with pytest.raises(NotFound):
         questions.remove(Space.objects.get(name="other"), [watch.questions.first().id])
 
 
+@pytest.mark.sqlite
 def test_one_wrong_question_adds_none(space):
     with pytest.raises(Invalid, match=r"question 2: no current memory .* 'ten people'"):
         questions.add(space, [Wanted("Who delivers?", text="marlow"), Wanted("How many?", text="ten people")])
     assert not Question.objects.exists()
 
 
+@pytest.mark.sqlite
 def test_a_credential_in_a_question_is_not_stored(space):
     token = "ghp_" + "aB3dE6" * 6
     (question,) = questions.add(space, [Wanted(f"Who delivers the clay? \0 {token}", text="Marlow")])

@@ -38,6 +38,7 @@ def test_a_slow_machine_is_no_regression(armed, monkeypatch):
     assert run_now(armed).state == "holding"
 
 
+@pytest.mark.sqlite
 def test_a_smaller_budget_is_cut_by_budget_though_search_finds_everything(armed):
     switch.switch_on(armed.space, budget=120)
     run = run_now(armed)
@@ -64,6 +65,7 @@ def test_the_blocks_own_wrapper_is_no_evidence(space):
     assert run_now(switch.switch_on(space, budget=260)).packed == 0
 
 
+@pytest.mark.sqlite
 def test_a_dossier_share_that_eats_the_block_is_cut_by_budget(store, monkeypatch):
     texts = [text.replace("he ", "he [[Anvil]] ", 1) for text, _, _ in FACTS[:3]]
     long_texts = [
@@ -93,12 +95,14 @@ def test_a_flood_of_look_alikes_is_not_returned(armed):
     assert run.state == "regressed"
 
 
+@pytest.mark.sqlite
 def test_a_question_that_nothing_is_near_is_search_empty(space):
     questions.add(space, [Wanted("Explain quantum chromodynamics", text="nine people")])
     (result,) = results_of(run_now(switch.watch_of(space))).values()
     assert (result.mark, result.cause) == ("search_empty", "below_floor")
 
 
+@pytest.mark.sqlite
 def test_a_missing_embedder_disarms_the_watch_and_cannot_be_a_baseline(armed, options, tmp_path):
     options(models_dir=tmp_path / "no-models")
     run = run_now(armed)
@@ -129,6 +133,7 @@ def test_memories_that_await_their_vectors_are_not_comparable(armed):
     assert "not embedded" in baseline.objection_to(run)
 
 
+@pytest.mark.sqlite
 def test_a_worse_baseline_needs_a_reason(armed):
     switch.switch_on(armed.space, budget=120)
     run_now(armed)
@@ -137,6 +142,7 @@ def test_a_worse_baseline_needs_a_reason(armed):
     assert baseline.accept(armed, by="test", reason="The prompt is full.").reason == "The prompt is full."
 
 
+@pytest.mark.sqlite
 def test_a_trial_budget_neither_changes_the_state_nor_becomes_the_baseline(armed):
     trial = run_now(armed, budget=120)
     assert (trial.state, journal.standing(armed).state) == ("regressed", "holding")
@@ -144,6 +150,7 @@ def test_a_trial_budget_neither_changes_the_state_nor_becomes_the_baseline(armed
         baseline.accept(armed, trial.id, by="test", reason="Why not.")
 
 
+@pytest.mark.sqlite
 def test_each_profile_has_its_own_baseline(armed):
     assert run_now(armed, profile_name="answer").state == "not_armed"
     assert journal.standing(armed).state == "holding"

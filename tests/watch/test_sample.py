@@ -61,6 +61,7 @@ def test_the_sample_shows_the_product_and_troubles_nobody(receiver, options, mon
     assert "ok       lanes" in cli("doctor").stdout
 
 
+@pytest.mark.sqlite
 def test_a_load_that_was_cut_short_finishes_without_doubling(small, monkeypatch):
     def interrupt(*arguments):
         raise KeyboardInterrupt
