@@ -110,7 +110,7 @@ GUARDS = [
         "memory.recall.turn:recall",
         "the trial flag skips memory",
         begins("ask = replace(ask, query='') if trial else ask"),
-        "faults/test_writers.py::test_a_trial_gets_the_block_that_a_turn_gets",
+        "faults/test_readers.py::test_a_trial_gets_the_block_that_a_turn_gets",
     ),
     Guard(
         "rule 5",
@@ -173,7 +173,7 @@ GUARDS = [
         "memory.recall.shortlist:_best_lists",
         "the best are taken before the filter",
         begins("allowed = scope.view.alive"),
-        "recall/test_search.py::test_a_filter_applies_before_the_best_are_taken",
+        "faults/test_readers.py::test_a_filter_applies_before_the_nearest_by_meaning_are_taken",
     ),
     Guard(
         "rule 8",
@@ -229,11 +229,11 @@ GUARDS = [
         "console.pages.charts:label",
         "a lane's name is a chart's markup",
         skips("escape"),
-        "faults/test_writers.py::test_a_charts_label_is_no_markup",
+        "faults/test_readers.py::test_a_charts_label_is_no_markup",
     ),
     Guard(
         "rule 9",
-        "console.templatetags.console:excerpt",
+        "console.templatetags.console:highlight",
         "a text is a page's markup",
         returns(f"{SAFE}(text)"),
         "console/test_pages.py::test_no_page_lets_hostile_text_become_markup",

@@ -7,7 +7,9 @@ import shutil
 import signal
 import subprocess
 import sys
+import sysconfig
 import tempfile
+import venv
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -71,14 +73,16 @@ class Copy:
                 (self.root / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(self._original / name, self.root / name)
         self._path = [str(self.root), str(self.root / "client")]
+        self._python = self.root / ".venv" / "bin" / "python"
         self._environment = {
-            "PYTHONPATH": os.pathsep.join(self._path),
+            "PATH": f"{self._python.parent}{os.pathsep}{os.environ['PATH']}",
+            "PYTHONPATH": "",
             "TEST_MODELS_DIR": os.environ.get("TEST_MODELS_DIR", str(self._original / ".venv" / "models")),
             "TEST_DATABASE_URL": "",
             "PYTHONDONTWRITEBYTECODE": "",
             "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
         }
-        self._check_that_subprocesses_import_it()
+        self._install()
         for library in LIBRARIES:
             import_module(library)
         gc.freeze()
@@ -130,7 +134,8 @@ class Copy:
         os.setsid()
         os.chdir(self.root)
         os.environ.update(self._environment)
-        sys.path[:0], sys.dont_write_bytecode = self._path, False
+        sys.path[:0] = self._path
+        sys.executable, sys.dont_write_bytecode = str(self._python), False
         assert not set(PRODUCT) & set(sys.modules), "the product was imported from outside the copy"
         with output.open("w") as file:
             os.dup2(file.fileno(), sys.stdout.fileno())
@@ -145,10 +150,18 @@ class Copy:
         # Python trusts bytecode whose source has the same size and second.
         Path(cache_from_source(str(self.root / path))).unlink(missing_ok=True)
 
-    def _check_that_subprocesses_import_it(self) -> None:
-        where = f"from importlib.util import find_spec; print(*(find_spec(n).origin for n in {PRODUCT}), sep='\\n')"
-        found = subprocess.check_output(
-            [sys.executable, "-P", "-c", where], env=os.environ | self._environment
+    def _install(self) -> None:
+        """An environment of its own, with our libraries. PYTHONPATH would not reach a test's bare shell."""
+        venv.create(self.root / ".venv", symlinks=True)
+        [packages] = self.root.glob(".venv/lib/*/site-packages")
+        (packages / "copy.pth").write_text("\n".join([*self._path, sysconfig.get_path("purelib")]))
+        command = self._python.with_name("holdfast")
+        command.write_text(f"#!{self._python}\nfrom holdfast.cli import main\nraise SystemExit(main())\n")
+        command.chmod(0o755)
+
+        where = (
+            f"import importlib.util as u; print(*(u.find_spec(name).origin for name in {PRODUCT}), sep='\\n')"
         )
-        if strays := [line for line in found.decode().splitlines() if not line.startswith(str(self.root))]:
-            raise SystemExit(f"A subprocess would import {strays[0]}, which is outside the copy.")
+        for found in subprocess.check_output([self._python, "-I", "-c", where], text=True).splitlines():
+            if not Path(found).is_relative_to(self.root):
+                raise SystemExit(f"A subprocess would import {found}, which is outside the copy.")

@@ -6,7 +6,6 @@ from functools import reduce
 
 import pytest
 
-from console.pages import charts
 from memory.errors import CallerError
 from memory.extraction.summary import summarize
 from memory.graph import digests
@@ -124,13 +123,3 @@ def test_erasing_a_note_spares_the_same_text_under_other_metadata(api, keyword_o
     first, second = (api.remember(LADDER, metadata={"house": house})["id"] for house in (1, 2))
     api.delete(f"memories/{first}?erase=true")
     assert [memory["id"] for memory in api.memories()] == [second]
-
-
-def test_a_trial_gets_the_block_that_a_turn_gets(api, keyword_only):
-    api.remember(LADDER)
-    trial, turn = (api.recall("ladder", trial=trial)["block"] for trial in (True, False))
-    assert LADDER in trial == turn
-
-
-def test_a_charts_label_is_no_markup():
-    assert charts.label("<a href=x>lane</a>") == "&lt;a href=x&gt;lane&lt;/a&gt;"
