@@ -40,7 +40,10 @@ class PlainHybrid:
             1 / (FUSION_CONSTANT + 1 + np.argsort(np.argsort(-scores, kind="stable")))
             for scores in (bm25, self.matrix @ model.embed_query(query))
         )
-        return [self.memories[row] for row in np.argsort(-(by_words * (bm25 > 0) + by_meaning), kind="stable")[:200]]
+        return [
+            self.memories[row]
+            for row in np.argsort(-(by_words * (bm25 > 0) + by_meaning), kind="stable")[:200]
+        ]
 
 
 def dated_lines(ranked: list[Memory], budget: int) -> str:

@@ -56,9 +56,7 @@ def _locomo_dialogue(sample: dict[str, Any]) -> Corpus:
         said = datetime.strptime(stamp, "%I:%M %p on %d %B, %Y").replace(tzinfo=UTC)
         for turn in talk[f"session_{number}"]:
             if text := flat(turn["text"]):
-                turns[turn["dia_id"]] = Entry(
-                    text, said, f"s{number}", "user", turn["speaker"]
-                )
+                turns[turn["dia_id"]] = Entry(text, said, f"s{number}", "user", turn["speaker"])
     questions = []
     for item in sample["qa"]:
         cited = dict.fromkeys(re.findall(r"D\d+:\d+", str(item.get("evidence"))))
@@ -149,6 +147,27 @@ def own(name: str) -> Corpus:
         for item in data["questions"]
     )
     return Corpus(name, entries, questions)
+
+
+def short_notes(size: int) -> list[Corpus]:
+    """One-line notes with terse or indirect questions, dealt into spaces of `size` notes."""
+    rows = _read(OWN_DATA / "short_notes.json")
+    return [
+        Corpus(
+            f"short-notes-{size}-{start}",
+            tuple(Entry(row["note"], NOTES_DAY) for row in rows[start : start + size]),
+            tuple(
+                Question(query, (row["note"],))
+                for row in rows[start : start + size]
+                for query in row["queries"]
+            ),
+        )
+        for start in range(0, len(rows), size)
+    ]
+
+
+def off_topic() -> dict[str, list[str]]:
+    return dict(_read(OWN_DATA / "off_topic.json"))
 
 
 def _read(path: Path) -> Any:

@@ -1,14 +1,13 @@
 """Scores cases through the seam that users get: search, then pack."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
-from statistics import mean
+from statistics import fmean
 
 from benchmarks.quality.baseline import PlainHybrid, dated_lines
-from benchmarks.quality.datasets import Corpus, flat
-from benchmarks.quality.store import Case, load
+from benchmarks.quality.datasets import flat
+from benchmarks.quality.store import Case
 from memory.recall import profiles
 from memory.recall.ask import Ask
 from memory.recall.pack import pack
@@ -16,8 +15,8 @@ from memory.recall.search import search
 
 # On a busy machine a timeout would be scored as a miss.
 LIVE, ANSWER = (replace(profile, timeout=600) for profile in (profiles.LIVE, profiles.ANSWER))
-COLUMNS = ("in 2,000", "in 8,000", "recall at 10")
 
+# The share of the evidence in 2,000 characters, in 8,000, and in the ten best memories.
 Scores = tuple[float, float, float]
 
 
@@ -33,35 +32,21 @@ def plain_hybrid(case: Case) -> Scores:
     return _scores(case, short, long, [memory.text for memory in ranked])
 
 
-def by_kind(cases: Iterable[Case], scorer: Callable[[Case], Scores]) -> dict[str, list[Scores]]:
-    scores = defaultdict(list)
-    for case in cases:
-        scores[case.kind].append(scorer(case))
-    return scores
+def silence(asked: Iterable[tuple[str, str]]) -> float:
+    """The share of these prompts, each after its space, that get an empty block."""
+    return fmean(not pack(LIVE, search(LIVE, Ask(space, prompt))).block for space, prompt in asked)
 
 
-def table(title: str, scores: dict[str, list[Scores]]) -> str:
-    lines = [f"| {title} | questions | {' | '.join(COLUMNS)} |", "|---" * (len(COLUMNS) + 2) + "|"]
-    for kind, rows in scores.items():
-        means = " | ".join(f"{mean(column):.3f}" for column in zip(*rows, strict=True))
-        lines.append(f"| {kind} | {len(rows)} | {means} |")
-    return "\n".join(lines) + "\n"
-
-
-def silence(spaces: Iterable[str], prompts: Sequence[str]) -> float:
-    """The share of these prompts that get an empty block."""
-    return mean(not pack(LIVE, search(LIVE, Ask(space, prompt))).block for space in spaces for prompt in prompts)
-
-
-def latest_first(successions: Sequence[Corpus]) -> tuple[float, float]:
-    """How often the note that holds now ranks first: for Holdfast, and for plain hybrid."""
+def first_place(cases: Sequence[Case]) -> tuple[float, float]:
+    """How often evidence ranks first: for Holdfast, and for plain hybrid."""
     ours, plain = [], []
-    for corpus in successions:
-        space, (question,) = load(corpus), corpus.questions
-        items = pack(LIVE, search(LIVE, Ask(space, question.text))).items
-        ours.append(bool(items) and items[0].memory.text in question.evidence)
-        plain.append(PlainHybrid(space).ranked(question.text)[0].text in question.evidence)
-    return mean(ours), mean(plain)
+    for case in cases:
+        items = pack(LIVE, search(LIVE, Ask(case.space, case.question.text))).items
+        ours.append(bool(items) and items[0].memory.text in case.question.evidence)
+        plain.append(
+            _plain_hybrid_of(case.space).ranked(case.question.text)[0].text in case.question.evidence
+        )
+    return fmean(ours), fmean(plain)
 
 
 _plain_hybrid_of = cache(PlainHybrid)
@@ -70,6 +55,6 @@ _plain_hybrid_of = cache(PlainHybrid)
 def _scores(case: Case, short_block: str, long_block: str, ranked: Sequence[str]) -> Scores:
     def share_in(text: str) -> float:
         flattened = flat(text)
-        return mean(piece in flattened for piece in case.question.evidence)
+        return fmean(piece in flattened for piece in case.question.evidence)
 
     return share_in(short_block), share_in(long_block), share_in(" | ".join(ranked[:10]))

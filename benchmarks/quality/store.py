@@ -3,6 +3,10 @@
 from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.test import override_settings
 
 from benchmarks.quality import datasets
 from benchmarks.quality.datasets import Corpus, Entry, Question
@@ -15,7 +19,18 @@ from memory.models.spaces import Space
 LANE = "benchmark"
 FOLDS = 5
 NOTE_EVERY = 6
+CROWD = 400
 FLUSH_SECONDS = 3_600
+
+LOCOMO_TEST, MIXED, NOTES, CODING = (
+    "LoCoMo, last five",
+    "LoCoMo with notes",
+    "technical notes",
+    "coding agent",
+)
+ONLY_FITTED = (MIXED,)
+# Which prompts have nothing to do with which set. The chats are about too many things for either list.
+OFF_TOPIC = {LOCOMO_TEST: "technical", NOTES: "everyday", CODING: "everyday"}
 
 
 @dataclass(frozen=True)
@@ -27,22 +42,31 @@ class Case:
     fold: int | None
 
 
-def load_cases(locomo: Path | None, sediment: Path | None, beam: Path | None) -> list[Case]:
-    """A dialogue or chat is a fold as a whole. Where a set is one space, its questions are dealt out."""
+def public_cases(locomo: Path, sediment: Path, beam: Path) -> list[Case]:
+    """A dialogue or chat is in one fold as a whole. Where a set is one space, its questions are dealt out."""
     cases: list[Case] = []
-    if locomo:
-        dialogues = datasets.locomo(locomo)
-        for fold, dialogue in enumerate(dialogues[: datasets.LOCOMO_FITTED]):
-            cases += _cases("LoCoMo, first five", dialogue, fold)
-            cases += _cases("LoCoMo with notes", _with_notes(dialogue), fold)[::4]
-        for dialogue in dialogues[datasets.LOCOMO_FITTED :]:
-            cases += _cases("LoCoMo, last five", dialogue, None)
-    if sediment:
-        cases += _dealt(_cases("technical notes", datasets.notes(sediment), None))
-    for number, chat in enumerate(datasets.chats(beam) if beam else ()):
+    dialogues = datasets.locomo(locomo)
+    for dialogue in dialogues[datasets.LOCOMO_FITTED :]:
+        cases += _cases(LOCOMO_TEST, dialogue, None)
+    for fold, dialogue in enumerate(dialogues[: datasets.LOCOMO_FITTED]):
+        cases += _cases("LoCoMo, first five", dialogue, fold)
+        cases += _cases(MIXED, _with_notes(dialogue), fold)[::4]
+    cases += _dealt(_cases(NOTES, datasets.notes(sediment), None))
+    chats = datasets.chats(beam)
+    for number, chat in enumerate(chats):
         cases += _cases("user-assistant chats", chat, number % FOLDS)
-    cases += _dealt(_cases("coding agent", datasets.own("coding_agent"), None))
-    return cases + _cases("German", datasets.own("german"), None)
+    crowded = _in_a_crowd(datasets.own("coding_agent"), max(chats, key=lambda chat: len(chat.entries)))
+    return cases + _dealt(_cases("coding agent, among other chats", crowded, None))
+
+
+def own_cases() -> list[Case]:
+    coding = _dealt(_cases(CODING, datasets.own("coding_agent"), None))
+    return coding + _cases("German", datasets.own("german"), None)
+
+
+def options(**values: Any) -> override_settings:
+    """Other settings for the length of a `with`."""
+    return override_settings(HOLDFAST=replace(settings.HOLDFAST, **values))
 
 
 def load(corpus: Corpus) -> str:
@@ -52,7 +76,9 @@ def load(corpus: Corpus) -> str:
         talk = sorted(corpus.entries, key=lambda entry: entry.conversation)
         for conversation, entries in groupby(talk, lambda entry: entry.conversation):
             if conversation:
-                messages = [Incoming(entry.role, entry.text, name=entry.speaker, at=entry.at) for entry in entries]
+                messages = [
+                    Incoming(entry.role, entry.text, name=entry.speaker, at=entry.at) for entry in entries
+                ]
                 capture(space, conversation, messages, lane=LANE)
             else:
                 submit(space, [Draft(entry.text, at=entry.at) for entry in entries], lane=LANE, writer=LANE)
@@ -79,3 +105,8 @@ def _with_notes(dialogue: Corpus) -> Corpus:
         for number, entry in enumerate(dialogue.entries, 1)
     )
     return Corpus(f"{dialogue.name}-with-notes", entries, dialogue.questions)
+
+
+def _in_a_crowd(corpus: Corpus, chat: Corpus) -> Corpus:
+    """Or the ranker would learn that replies count only in a space that has few of them."""
+    return Corpus(f"{corpus.name}-in-a-crowd", corpus.entries + chat.entries[:CROWD], corpus.questions)

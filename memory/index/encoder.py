@@ -1,6 +1,7 @@
 """Text to unit vectors. Needs no Django: `embedder.current()` picks the one that the settings name."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,27 @@ _UNRELATED = (
 )
 _NEAR_REPEAT = 0.9
 _MULTILINGUAL_VOCABULARY = 100_000
+
+
+@dataclass(frozen=True)
+class EmbeddedQuery:
+    """A query's vector, and those of its tokens, which the same pass through the model yields."""
+
+    vector: NDArray[np.float32]
+    token_ids: list[int]
+    token_vectors: NDArray[np.float32]
+    tokenize: Callable[[str], Sequence[int]]
+
+    def of_words(self, words: Sequence[str]) -> NDArray[np.float32]:
+        """What each word means in this query. For one whose tokens are not there, the whole query stands."""
+        found = np.tile(self.vector, (len(words), 1))
+        for row, ids in enumerate(map(list, map(self.tokenize, words))):
+            for start, first in enumerate(self.token_ids if ids else ()):
+                if first == ids[0] and self.token_ids[start : start + len(ids)] == ids:
+                    found[row] = self.token_vectors[start : start + len(ids)].sum(axis=0)
+                    break
+        found /= np.maximum(np.linalg.norm(found, axis=1, keepdims=True), 1e-12)
+        return found
 
 
 class Embedder:
@@ -55,6 +77,15 @@ class Embedder:
     def embed_query(self, text: str) -> NDArray[np.float32]:
         vector: NDArray[np.float32] = self._pooled([self._query_prefix + text])[0]
         return vector
+
+    def embed_query_and_tokens(self, text: str) -> EmbeddedQuery:
+        """Tokens are on the scale of whole texts only where a text's vector is their mean: else there are none."""
+        encoding = self._model.tokenize(self._query_prefix + text)
+        (output,), _ = self._model.run([encoding])
+        ids = list(encoding.ids) if output.ndim == 2 and not self._first_token else []
+        vector = output.sum(axis=0) if ids else np.atleast_2d(output)[0]
+        vector = (vector / max(np.linalg.norm(vector), 1e-12)).astype(np.float32)
+        return EmbeddedQuery(vector, ids, output, lambda word: self._model.tokenize(word).ids[1:-1])
 
     def _pooled(self, texts: Sequence[str]) -> NDArray[np.float32]:
         encodings = [self._model.tokenize(text) for text in texts]

@@ -9,8 +9,6 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from memory.index.vectors import Passage
 
-VERSION = 2
-
 # In place of a main text: the main vector is the mean of the memory's other vectors.
 MEAN_OF_THE_REST = ""
 

@@ -5,7 +5,7 @@ import re
 
 from memory.index.terms import reads_as_english
 
-VERSION = 1
+VERSION = 2
 
 _FIRST_PERSON = re.compile(r"\b(?:i|my|me|we|our|ich|mein\w*|wir|unser\w*)\b", re.IGNORECASE)
 _SECOND_PERSON = re.compile(r"\b(?:you|your|du|dein\w*|dich|dir)\b", re.IGNORECASE)
@@ -19,7 +19,6 @@ _TIME = re.compile(
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]\w+(?![!?\w])")
 _NUMBER = re.compile(r"(?<![\w.])\d+(?!\. )")
 _PAST = re.compile(r"\b(?:\w{3,}ed|went|got|had|made|took|was|were|found|met|saw|bought|ran)\b")
-_LAYOUT = re.compile(r"\*\*|###|```|(?:^|\s)(?:[-*]|\d\.) ")
 _CHANGE = re.compile(
     r"\b(?:now|no longer|instead|anymore|from now|switched|moved|migrated|changed|replaced|upgraded|updated"
     r"|increased|reduced|raised|lowered|became|renamed|jetzt|nicht mehr|statt|geändert)\b",
@@ -33,36 +32,27 @@ NAMES = (
     "second_person",
     "time_words",
     "ends_in_question",
-    "question_share",
     "names",
     "numbers",
     "past_tense",
-    "layout",
     "change_words",
     "standing_words",
-    "english",
 )
 
 
 def traits(text: str) -> tuple[float, ...]:
     """One number from 0 to 1 for each of NAMES."""
-    english = reads_as_english(text)
-    questions = text.count("?") + text.count("？")
-    statements = len(re.findall(r"[.!](?:\s|$)|[。！]", text))
     return (
         min(math.log1p(len(text) / 40) / math.log1p(25), 1.0),
         _saturated(_FIRST_PERSON, text),
         _saturated(_SECOND_PERSON, text),
         float(bool(_TIME.search(text))),
         float(text.rstrip().endswith(("?", "？"))),
-        questions / max(questions + statements, 1),
-        _saturated(_NAME, text) if english else 0.0,  # German capitalises every noun.
+        _saturated(_NAME, text) if reads_as_english(text) else 0.0,  # German capitalises every noun.
         _saturated(_NUMBER, text),
         _saturated(_PAST, text),
-        _saturated(_LAYOUT, text),
         float(bool(_CHANGE.search(text))),
         float(bool(_STANDING.search(text))),
-        float(english),
     )
 
 

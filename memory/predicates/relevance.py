@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.floating[Any]]
+Flags = NDArray[np.bool_]
 
 # Meaning and words add up to 1 at the floor. With no shared word, it takes a little more than the
 # embedder's own floor; holding this share of the query's words, by their rarity, is enough by itself.
@@ -15,7 +16,7 @@ MEANING_ALONE = 1.12
 WORDS_ALONE = 0.6
 WORDS_WITHOUT_VECTORS = 0.25
 # The best of a few memories scores lower by chance than the best of hundreds, so it needs less.
-SMALL_SPACE_DISCOUNT = 0.2
+SMALL_SPACE_DISCOUNT = 0.35
 FULL_FLOOR_SIZE = 400
 # Once a space has something relevant, others may join it at this fraction of the floor.
 JOINING_FRACTION = 0.55
@@ -29,26 +30,24 @@ class Floor:
     related: float
 
 
-def relevance(
-    cosines: Floats, word_shares: Floats, exact: NDArray[np.bool_], floor: Floor | None, space_size: int
-) -> Floats:
+def relevance(cosines: Floats, word_shares: Floats, exact: Flags, floor: Floor | None) -> Floats:
     """1 or more clears the floor. A cosine is NaN where a memory has no vector.
 
     `exact` marks an identifier or a day that the query names: those pass whatever the cosine.
     """
-    by_words = word_shares / np.where(np.isnan(cosines), WORDS_WITHOUT_VECTORS, WORDS_ALONE)
-    grown = min(math.log(max(space_size, 1)) / math.log(FULL_FLOOR_SIZE), 1.0)
-    strength = by_words
+    strength = word_shares / np.where(np.isnan(cosines), WORDS_WITHOUT_VECTORS, WORDS_ALONE)
     if floor is not None:
         by_meaning = (cosines - floor.unrelated) / (floor.related - floor.unrelated) / MEANING_ALONE
-        strength = np.fmax(by_words, by_meaning + word_shares)
-    return np.maximum(strength / (1 - SMALL_SPACE_DISCOUNT * (1 - grown)), exact)
+        strength = np.fmax(strength, by_meaning + word_shares)
+    return np.maximum(strength, exact)
 
 
-def clears_floor(strength: Floats, beside: Floats, usable: NDArray[np.bool_], needed: float) -> NDArray[np.bool_]:
+def clears_floor(strength: Floats, beside: Floats, usable: Flags, part: float, space_size: int) -> Flags:
     """Nothing passes unless a usable memory is relevant. Then weaker ones may join it, and so may the
     turns next to a relevant one (`beside` is their neighbours' strength): "Yes, in June" matches nothing.
     """
+    grown = min(math.log(max(space_size, 1)) / math.log(FULL_FLOOR_SIZE), 1.0)
+    needed = part * (1 - SMALL_SPACE_DISCOUNT * (1 - grown))
     if not (strength[usable] >= needed).any():
         return ~usable & (strength >= needed)
-    return (strength >= needed * JOINING_FRACTION) | (beside >= needed)
+    return (strength >= part * JOINING_FRACTION) | (beside >= needed)

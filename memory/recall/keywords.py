@@ -16,12 +16,24 @@ from memory.recall.arrays import Flags, Floats, Ints
 SATURATION = 0.9
 LENGTH_WEIGHT = 0.5
 MOST_WORDS = 32
+MOST_SUBJECT_WORDS = 12
 # Every space is treated as if it had this many more memories, or no word of a small one would be rare.
 UNSEEN_MEMORIES = 50
 FEW_MEMORIES = 8
 LEAST_RUN_SHARE = 0.3
 ROLES = ("user", "assistant")
 _FULL = 255
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What a query is about: its rarest words, without the names of speakers."""
+
+    words: list[str]
+    # Of their rarity: these sum to 1.
+    shares: Floats
+    # For each, its line in `Keywords.held`, or -1 if no memory holds it.
+    lines: Ints
 
 
 @dataclass(frozen=True)
@@ -32,9 +44,12 @@ class Keywords:
     # Each word's share of the query's rarity. Words that no memory holds keep theirs: it may sum below 1.
     shares: Floats
     identifiers: Flags
+    # Words that pick out one thing: those with a capital or a digit, and identifiers.
+    names: Flags
     rarity: float
-    # The speakers whom the query names, as the view's codes.
+    # The speaker whom the query names first, as the view's codes: several may share a name.
     speakers: list[int]
+    subject: Subject
 
     def holding(self, rows: Ints) -> Floats:
         return self.held[:, rows].astype(np.float32) / _FULL
@@ -68,9 +83,20 @@ def match_keywords(view: View, words: Sequence[QueryWord], allowed: Flags) -> Ke
     # A name such as GitHub is spelled like an identifier, but what many memories hold identifies none.
     few = max(FEW_MEMORIES, population // 200)
     identifiers = np.array([word.identifier and len(rows) <= few for _, word, rows, _ in found], bool)
-    return Keywords(
-        bm25, held, shares, identifiers, total, [code for codes in named.values() for code in codes]
+    names = np.array(
+        [word.identifier or not (word.text.isalpha() and word.text.islower()) for _, word, *_ in found], bool
     )
+    speakers = next((named[word] for word in words if word in named), [])
+    about = [(rarity, word) for rarity, word in zip(rarities, words, strict=True) if word not in named]
+    subject = _subject(about, [word for _, word, *_ in found])
+    return Keywords(bm25, held, shares, identifiers, names, total, speakers, subject)
+
+
+def _subject(about: list[tuple[float, QueryWord]], found: list[QueryWord]) -> Subject:
+    rarest = sorted(about, key=lambda each: -each[0])[:MOST_SUBJECT_WORDS]
+    rarities = np.array([rarity for rarity, _ in rarest], np.float32)
+    lines = np.array([found.index(word) if word in found else -1 for _, word in rarest], np.intp)
+    return Subject([word.text for _, word in rarest], rarities / rarities.sum(), lines)
 
 
 def _speakers_named(view: View, words: Sequence[QueryWord]) -> dict[QueryWord, list[int]]:
@@ -91,7 +117,8 @@ def _spellings(name: str) -> frozenset[str]:
 def _occurrences(view: View, word: QueryWord, speakers: list[int], allowed: Flags) -> tuple[Ints, Floats]:
     """The rows that hold the word, and how often. Less than once is a part of it, as in a compound."""
     postings = [view.postings(spelling) for spelling in word.spellings]
-    rows, counts = postings[0][0], postings[0][1].astype(np.float32)
+    rows: Ints = postings[0][0]
+    counts = postings[0][1].astype(np.float32)
     others = [*postings[1:], *_partial_matches(view, word)]
     for code in speakers:  # Whatever Ada says holds the word "Ada".
         spoken = np.flatnonzero(view.speaker == code)

@@ -2,34 +2,48 @@
 
 import numpy as np
 
+from memory.index import traits
 from memory.predicates.relevance import Floor
 from memory.recall.arrays import Floats, Ints
 from memory.recall.matches import Matches
 from memory.recall.query import Query
 
 RIVALS_LOOKED_AT = 10
-# As a cosine on a scale where unrelated texts score 0.
-SAME_SUBJECT = 0.5
-# A later note must match the query at least this well, against the best one.
-NEARLY_AS_RELEVANT = 0.5
+# With no other sign, a rival must be this close to a note of the chain (a cosine, 0 for unrelated texts),
+# and match the query this well against the best.
+SAME_SUBJECT = 0.8
+NEARLY_AS_RELEVANT = 0.8
+# What each sign takes off the cosine: both are one-liners, the rival tells of a change, the query says "now".
+CLOSENESS_PER_SIGN = np.array([0.25, 0.15, 0.1])
+RELEVANCE_PER_SIGN = 0.15
+LONGEST_ONE_LINER = 100
 NEARLY_THE_SAME_WORDS = 0.75
+_CHANGE_WORDS = traits.NAMES.index("change_words")
 
 
 def succession(query: Query, matches: Matches, order: Ints, plain: Floats, floor: Floor | None) -> Ints:
-    """The best candidate and the later notes on its subject, latest first. Empty if it is not outdated."""
+    """The best candidate and the other notes on its subject, latest first. Empty if there are none."""
     nothing = order[:0]
     if not len(order) or not matches.statement[order[0]] or query.asks_past_state or query.periods:
         return nothing
     best, rivals = order[0], order[1:RIVALS_LOOKED_AT]
     rivals = rivals[matches.statement[rivals] & (matches.at[rivals] != matches.at[best])]
-    if matches.identifier[best]:
-        rivals = rivals[matches.identifier[rivals]]
-    if floor is None:
-        same = matches.word_share[rivals] >= NEARLY_THE_SAME_WORDS * matches.word_share[best]
-    else:
-        cosines = (matches.vectors[rivals] @ matches.vectors[best] - floor.unrelated) / (1 - floor.unrelated)
-        same = (cosines >= SAME_SUBJECT) & (plain[rivals] >= NEARLY_AS_RELEVANT * plain[best])
-    if not same.any():
-        return nothing
-    chain = np.append(rivals[same], best)
-    return chain[np.argsort(-matches.at[chain], kind="stable")]
+    # Asked about crate 7, a later note on crate 9 is about something else, however alike they read.
+    rivals = rivals[matches.names_held[rivals] >= matches.names_held[best]]
+    chain = [best]
+    for rival in rivals[np.argsort(matches.at[rivals], kind="stable")]:
+        one_liners = max(matches.chars[best], matches.chars[rival]) <= LONGEST_ONE_LINER
+        signs = np.array([one_liners, matches.traits[rival, _CHANGE_WORDS], query.asks_present_state])
+        if floor is None:
+            same = (
+                signs.any() and matches.word_share[rival] >= NEARLY_THE_SAME_WORDS * matches.word_share[best]
+            )
+        else:
+            cosine = (matches.vectors[chain] @ matches.vectors[rival]).max()
+            same = (cosine - floor.unrelated) / (
+                1 - floor.unrelated
+            ) >= SAME_SUBJECT - CLOSENESS_PER_SIGN @ signs
+            same &= plain[rival] >= (NEARLY_AS_RELEVANT - RELEVANCE_PER_SIGN * signs.sum()) * plain[best]
+        if same:
+            chain.append(rival)
+    return np.array(sorted(chain, key=lambda index: -matches.at[index])) if len(chain) > 1 else nothing

@@ -19,12 +19,13 @@ def _any_of(words: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{words})\b", re.IGNORECASE)
 
 
-_ABOUT_SELF = _any_of("i|my|ich|mein\\w*")
 _ABOUT_REPLY = _any_of(
     "(?:did|had|have) you|you (?:\\w+ed|said|told|gave|found|wrote|made|ran|chose)|your \\w+|hast du|du hast"
 )
 _WHEN = _any_of("when|how long|(?:what|which) (?:day|date|year|month|time)|wann|wie lange")
-_AMOUNT = _any_of("how (?:many|much|old|often)|wie ?viele?")
+_NAME = _any_of("where|who|which|names?|called|countr(?:y|ies)|cit(?:y|ies)")
+_EVENT = _any_of("did|was|were|has|have")
+_PRESENT_STATE = _any_of("current(?:ly)?|now|latest|these days|still|aktuell\\w*|jetzt|derzeit")
 _PAST_STATE = _any_of(
     "original(?:ly)?|initial(?:ly)?|at first|previous(?:ly)?|former(?:ly)?|earlier|before|used to|old"
     "|früher|ursprünglich|vorher|zuerst"
@@ -39,10 +40,11 @@ class Query:
     # "What did we do yesterday?": the day is all there is to go by.
     mainly_a_date: bool
     english: bool
-    about_self: bool
     about_reply: bool
     asks_when: bool
-    asks_amount: bool
+    asks_name: bool
+    asks_event: bool
+    asks_present_state: bool
     asks_past_state: bool
 
 
@@ -63,9 +65,10 @@ def read_query(text: str, now: datetime) -> Query:
         periods=tuple(periods),
         mainly_a_date=wholly_past and len(query_words(undated)) <= MOST_WORDS_BESIDE_A_DATE,
         english=reads_as_english(text),
-        about_self=bool(_ABOUT_SELF.search(text)),
         about_reply=bool(_ABOUT_REPLY.search(text)),
         asks_when=bool(_WHEN.search(text)),
-        asks_amount=bool(_AMOUNT.search(text)),
+        asks_name=bool(_NAME.search(text)),
+        asks_event=bool(_EVENT.search(text)),
+        asks_present_state=bool(_PRESENT_STATE.search(text)),
         asks_past_state=bool(_PAST_STATE.search(text)),
     )

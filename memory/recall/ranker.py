@@ -1,4 +1,4 @@
-"""A linear ranker. benchmarks/quality/fit.py writes its weights."""
+"""A linear ranker. `python -m benchmarks.quality fit` writes its weights."""
 
 import json
 from dataclasses import dataclass
@@ -55,7 +55,7 @@ def weights_for(reading: Reading) -> Weights:
     if reading is not Reading.FOREIGN:
         return shipped()[reading]
     semantic, keywords = shipped()[Reading.SEMANTIC], shipped()[Reading.KEYWORDS]
-    return {name: (weight + keywords.get(name, 0.0)) / 2 for name, weight in semantic.items()}
+    return {name: (semantic.get(name, 0.0) + keywords.get(name, 0.0)) / 2 for name in semantic | keywords}
 
 
 def score(signals: Signals, weights: Weights) -> Scored:

@@ -10,7 +10,8 @@ from memory.recall import latest, ranker, reasons
 from memory.recall.arrays import Floats, Ints
 from memory.recall.clock import Clock
 from memory.recall.keywords import match_keywords
-from memory.recall.matches import Matches, Meaning, joined, measure
+from memory.recall.matches import Matches, joined, measure
+from memory.recall.meaning import Meaning
 from memory.recall.profiles import Profile
 from memory.recall.query import Query
 from memory.recall.ranker import Reading
@@ -25,6 +26,8 @@ CENTRE_TRUSTED_FROM = 60
 LISTED_PER_FATE = 8
 # In log odds: what someone pinned wins against an equal match.
 PINNED_BONUS = 0.5
+# So does a rare identifier from the query. The labelled questions have too few to fit this.
+IDENTIFIER_BONUS = 1.0
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ def examine(
         keywords = match_keywords(scope.view, query.words, scope.allowed)
         clock.lap("keywords")
         rows = shortlist(
-            scope, query, keywords, meaning.vector - meaning.centre if meaning else None, profile.limit
+            scope, query, keywords, meaning.query.vector - meaning.centre if meaning else None, profile.limit
         )
         if include:
             wanted = scope.view.rows_of(list(include))
@@ -62,15 +65,18 @@ def examine(
     if not parts:
         return None
     matches = joined(parts)
-    return Examined(query, matches, signals(query, matches), reading, meaning.floor if meaning else None)
+    centre = meaning.centre if meaning else np.zeros(0, np.float32)
+    return Examined(
+        query, matches, signals(query, matches, centre), reading, meaning.floor if meaning else None
+    )
 
 
 def rank(examined: Examined, limit: int, include: Sequence[int] = ()) -> list[Ranked]:
     """Best first: up to `limit` with no fate yet, and the best few of those that were stopped here."""
     matches = examined.matches
     scored = ranker.score(examined.signals, ranker.weights_for(examined.reading))
-    logits = scored.logits + PINNED_BONUS * matches.pinned
-    order = np.lexsort((-matches.id, -matches.at, -logits))
+    logits = scored.logits + PINNED_BONUS * matches.pinned + IDENTIFIER_BONUS * matches.identifier
+    order: Ints = np.lexsort((-matches.id, -matches.at, -logits))
     fates = _fates(matches, order)
     competing = fates == 0
     scores = ranker.shares(logits, competing)
@@ -100,13 +106,20 @@ def rank(examined: Examined, limit: int, include: Sequence[int] = ()) -> list[Ra
         matches.id[chosen].tolist(),
         scores[chosen].tolist(),
         scored.grounds(chosen),
+        matches.identifier[chosen].tolist(),
         fates[chosen].tolist(),
         matches.answers[chosen].tolist(),
         strict=True,
     )
     return [
-        Ranked(memory_id, score, (*grounds, *extra.get(index, ())), _FATES[fate], answers)
-        for index, memory_id, score, grounds, fate, answers in columns
+        Ranked(
+            memory_id,
+            score,
+            (*grounds, *["identifier"] * exact, *extra.get(index, ())),
+            _FATES[fate],
+            answers,
+        )
+        for index, memory_id, score, grounds, exact, fate, answers in columns
     ]
 
 
@@ -148,5 +161,7 @@ def _meaning(query: Query, scopes: Sequence[Scope]) -> tuple[Meaning | None, Rea
     # One centre for all the spaces, so that their cosines are on one scale.
     total = sum(count * scope.view.mean for count, scope in zip(counts, scopes, strict=True))
     centre = np.asarray(total / (sum(counts) + CENTRE_TRUSTED_FROM), np.float32)
-    meaning = Meaning(embedder.embed_query(query.text), centre, Floor(embedder.baseline, embedder.floor))
+    meaning = Meaning(
+        embedder.embed_query_and_tokens(query.text), centre, Floor(embedder.baseline, embedder.floor)
+    )
     return meaning, Reading.SEMANTIC if query.english or embedder.multilingual else Reading.FOREIGN

@@ -34,7 +34,7 @@ def shortlist(scope: Scope, query: Query, keywords: Keywords, vector: Floats | N
     leaders = np.concatenate([each[: depth // 4] for each in lists])
     rows = np.unique(np.concatenate([*lists, *_around(scope, leaders)]))
     rows = rows[rows >= 0]
-    return rows[allowed[rows]]
+    return np.compress(allowed[rows], rows)
 
 
 def date_fit(query: Query, at: Floats) -> Floats:
@@ -42,7 +42,7 @@ def date_fit(query: Query, at: Floats) -> Floats:
     gap = np.full(len(at), np.inf)
     for period in query.periods:
         gap = np.minimum(gap, np.maximum(np.maximum((period.start - at) * 4, at - period.end + 1), 0))
-    return 1 / (1 + (gap / (5 * DAY)) ** 2)
+    return np.asarray(1 / (1 + (gap / (5 * DAY)) ** 2))
 
 
 def _best_lists(

@@ -3,95 +3,132 @@
 import numpy as np
 
 from memory.index import traits
-from memory.index.keys import KeyKind
-from memory.recall.arrays import Floats
+from memory.recall.arrays import Floats, Ints
 from memory.recall.matches import Matches, best_of_messages
 from memory.recall.query import Query
 
 Signals = dict[str, Floats]
 
+# The best matches speak for the turns around them, and the very best for what resembles them.
+LEADERS = 32
+EXAMPLES = 5
+# In turns: how far a match reaches its neighbours, and how far it marks a stretch of talk.
+NEAR, FAR = 3, 8
+# The other traits tell only together with the query or the speaker's role.
+TELLING_TRAITS = (
+    "length",
+    "first_person",
+    "second_person",
+    "time_words",
+    "ends_in_question",
+    "numbers",
+    "change_words",
+)
+
 
 def plain_match(matches: Matches) -> Floats:
     """Words and meaning alone, each against the best candidate's: about 0 to 1."""
     words = _against_best(matches, matches.bm25)
-    return (words + _against_best(matches, _best_cosine(matches, words))) / 2
+    return (words + _against_best(matches, _or_by_words(matches.best_cosine, words))) / 2
 
 
-def signals(query: Query, matches: Matches) -> Signals:
+def signals(query: Query, matches: Matches, centre: Floats) -> Signals:
     words = _against_best(matches, matches.bm25)
-    best = _best_cosine(matches, words)
-    main = np.where(np.isnan(matches.cosines[:, KeyKind.MAIN]), best, matches.cosines[:, KeyKind.MAIN])
-    in_context = np.nan_to_num(matches.cosines[:, KeyKind.CONTEXT] - main)
-    match = (words + _against_best(matches, best)) / 2
+    main = _or_by_words(matches.main_cosine, words)
+    whole = _against_best(matches, _or_by_words(matches.best_cosine, words))
+    subject = _against_best(matches, _or_by_words(matches.subject_cosine, words))
+    match = (words + whole + subject) / 3 if whole.any() else words
+    strong = match**3
+    leaders = np.argsort(-strong, kind="stable")[:LEADERS]
     return {
         "meaning.main": main,
-        "meaning.best_key": best,
-        "meaning.against_best": _against_best(matches, best),
-        "context.key": in_context,
-        "words.bm25": matches.bm25,
+        "meaning.of_statement": main * matches.statement,
+        "meaning.whole": whole,
+        "meaning.weakest_word": matches.weakest_word,
+        "meaning.other_words": matches.other_words,
+        "meaning.single_words": matches.single_words,
+        "meaning.like_the_best": _like(matches.vectors, centre, leaders[:EXAMPLES], strong),
+        "meaning.when_asked": match * query.asks_when,
         "words.against_best": words,
+        "words.squared": words**2,
+        "words.rarest": matches.rarest_word,
         "words.share": matches.word_share,
-        "identifier.held": matches.identifier.astype(np.float32),
-        **_context(matches, match),
-        **_who_and_when(query, matches),
+        "context.key": np.nan_to_num(matches.context_cosine - main),
+        **_context(matches, strong, leaders),
+        **_who_and_when(matches),
+        **_of_replies(query, matches, whole if whole.any() else words, strong),
         **_wording(query, matches),
     }
 
 
-def _context(matches: Matches, match: Floats) -> Signals:
-    quote = ~matches.statement
-    strong = match**2
-    two_before, before, same, after, two_after = best_of_messages(matches.place, strong, (-2, -1, 0, 1, 2))
-    (conversation,) = best_of_messages(matches.conversation, strong, (0,))
+def _context(matches: Matches, strong: Floats, leaders: Ints) -> Signals:
+    two_before, before, after = best_of_messages(matches.place, strong, (-2, -1, 1))
+    turns_apart = np.minimum(np.abs(matches.place[leaders, None] - matches.place), 100).astype(np.float32)
+    others = strong[leaders, None] * ~matches.statement
+    others[np.arange(len(leaders)), leaders] = 0
+    nearby = (others * np.exp(-turns_apart / NEAR)).max(axis=0)
     return {
-        "context.words_near": matches.words_near,
-        "context.words_around": matches.words_around,
-        "words.new": matches.words_new,
-        "context.before": before,
+        "context.words_around": matches.words_around - matches.word_share,
+        "context.conversation_words": matches.conversation_words,
         "context.answers": before * matches.after_question,
-        "context.after": after,
         "context.two_before": two_before,
-        "context.two_after": two_after,
-        "context.same_message": same - strong,
-        "context.conversation": conversation * quote,
-        "words.statement": strong * matches.statement,
+        "context.lift": np.maximum(nearby - strong, 0),
+        "context.stretch": np.log1p((others * np.exp(-turns_apart / FAR)).sum(axis=0)),
+        "context.replies_around": (before + after) * matches.prompt,
     }
 
 
-def _who_and_when(query: Query, matches: Matches) -> Signals:
-    reply = matches.reply.astype(np.float32)
-    someone_named = bool(matches.speaker_named.any())
+def _who_and_when(matches: Matches) -> Signals:
+    other = matches.speaker_named.any() & ~matches.statement
     return {
-        "speaker.other": (someone_named & ~matches.speaker_named & ~matches.statement).astype(np.float32),
-        "date.fit": matches.date_fit,
+        "speaker.other": (other & ~matches.speaker_named).astype(np.float32),
+        "date.near": matches.date_fit,
+        "date.within": matches.date_fit**4,
+    }
+
+
+def _of_replies(query: Query, matches: Matches, close: Floats, strong: Floats) -> Signals:
+    """A reply counts when it knows more than the user said, and not when it is one of many that say it back."""
+    reply = (matches.reply & (not query.about_reply)).astype(np.float32)
+    said = ~matches.reply & (matches.held == 0)
+    return {
         "role.reply": reply,
-        "role.long_reply": reply * ((matches.part > 0) | matches.continued),
-        "role.reply_layout": reply * matches.traits[:, traits.NAMES.index("layout")],
-        "role.reply_about_self": reply * query.about_self,
-        "role.reply_asked_for": reply * query.about_reply,
-        "wording.statement": matches.statement.astype(np.float32),
+        "role.one_of_many": reply * np.log1p(strong @ reply) / 2,
+        "role.closer_than_the_user": reply * 3 * np.maximum(close - close.max(where=said, initial=0), 0),
+        "role.user_said_it": reply * matches.word_share.max(where=said, initial=0),
+        "role.advice": reply * matches.traits[:, traits.NAMES.index("second_person")],
     }
 
 
 def _wording(query: Query, matches: Matches) -> Signals:
     """Notes and facts are worth keeping by their nature, so only quotes are judged by their wording."""
     of_quotes = dict(zip(traits.NAMES, (matches.traits * ~matches.statement[:, None]).T, strict=True))
-    del of_quotes["english"]
     return {
-        **{f"wording.{name}": values for name, values in of_quotes.items()},
+        **{f"wording.{name}": of_quotes[name] for name in TELLING_TRAITS},
+        "wording.statement": matches.statement.astype(np.float32),
         "wording.time_when_asked": of_quotes["time_words"] * query.asks_when,
-        "wording.numbers_when_asked": of_quotes["numbers"] * query.asks_amount,
-        "wording.typical": matches.typical,
+        "wording.names_when_asked": of_quotes["names"] * query.asks_name,
+        "wording.past_when_asked": of_quotes["past_tense"] * query.asks_event,
+        "wording.standing_order": of_quotes["standing_words"] * matches.prompt,
+        "wording.prompt": matches.prompt.astype(np.float32),
+        "wording.prompt_question": of_quotes["ends_in_question"] * matches.prompt,
     }
 
 
-def _best_cosine(matches: Matches, words: Floats) -> Floats:
+def _like(vectors: Floats, centre: Floats, examples: Ints, strong: Floats) -> Floats:
+    """The centred cosine to a blend of the examples, or 0 with no vector."""
+    embedded = vectors.any(axis=1)
+    blend = (strong * embedded)[examples] @ (vectors[examples] - centre)
+    lengths = np.sqrt(np.maximum((1 - 2 * vectors @ centre + centre @ centre) * (blend @ blend), 1e-9))
+    return np.asarray(embedded * (vectors @ blend - centre @ blend) / lengths)
+
+
+def _or_by_words(cosines: Floats, words: Floats) -> Floats:
     """A memory that still waits for its vector is taken to be as close in meaning as it is in words."""
-    best = np.fmax.reduce(matches.cosines[:, [KeyKind.MAIN, KeyKind.SENTENCE, KeyKind.QUESTION]], axis=1)
-    missing = np.isnan(best)
+    missing = np.isnan(cosines)
     if not missing.any():
-        return np.asarray(best)
-    return np.where(missing, words * (max(float(np.nanmax(best)), 0.4) if not missing.all() else 0.0), best)
+        return cosines
+    return np.where(missing, words * (0.0 if missing.all() else max(float(np.nanmax(cosines)), 0.4)), cosines)
 
 
 def _against_best(matches: Matches, values: Floats) -> Floats:

@@ -41,6 +41,8 @@ def test_a_month_without_a_year_stands_for_recent_years():
     assert {("2025-06-01", "2025-07-01"), ("2023-06-01", "2023-07-01")} <= set(days("camping in June"))
 
 
-@pytest.mark.parametrize("query", ["am 31.02.2026", "may I deploy", "port 2024", "version 1.2.2026.4", "2026-13-45"])
+@pytest.mark.parametrize(
+    "query", ["am 31.02.2026", "may I deploy", "port 2024", "version 1.2.2026.4", "2026-13-45"]
+)
 def test_what_is_no_date_names_no_period(query):
     assert days(query) == []

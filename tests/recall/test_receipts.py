@@ -27,7 +27,11 @@ def everything_stored():
 
 def test_a_receipt_rebuilds_the_exact_block_without_holding_its_text(api):
     stored = api.remember(PORT, at="2026-01-01T00:00:00Z")
-    api.remember("Nothing to see here today. " * 100 + "The staging database port is behind the bastion. " + "More of it. " * 99)
+    api.remember(
+        "Nothing to see here today. " * 100
+        + "The staging database port is behind the bastion. "
+        + "More of it. " * 99
+    )
     reply = api.recall(ASK)
     api.remember(PORT)  # Said again, so its date moves.
     api.delete(f"memories/{stored['id']}")
@@ -56,7 +60,10 @@ def test_plain_sql_counts_real_turns_and_no_trials(api):
     trial = api.recall(ASK, lane="playground", conversation="c", trial=True)
     with connections[receipts_alias()].cursor() as cursor:
         cursor.execute("SELECT space, lane, outcome, memory_chars FROM turn_receipts ORDER BY created_at")
-        assert cursor.fetchall() == [("s", "chat", "packed", len(block)), ("typo", "schedule", "unknown_space", 0)]
+        assert cursor.fetchall() == [
+            ("s", "chat", "packed", len(block)),
+            ("typo", "schedule", "unknown_space", 0),
+        ]
     assert api.get(f"receipts/{trial['receipt']}?trial=true")["block"] == block
     assert api.recall(ASK, conversation="c")["block"] == block
 
@@ -94,7 +101,12 @@ def test_a_receipt_is_hidden_from_a_token_that_misses_one_of_its_spaces(api):
     limited = Api(prefix="mine", read_only=True)
     assert limited.call("GET", f"receipts/{joined['receipt']}").status_code == 404
     assert limited.call("GET", f"receipts/{own['receipt']}").status_code == 200
-    assert limited.call("GET", f"receipts/{own['receipt']}/why-not?memory={joined['items'][0]['id']}").status_code == 404
+    assert (
+        limited.call(
+            "GET", f"receipts/{own['receipt']}/why-not?memory={joined['items'][0]['id']}"
+        ).status_code
+        == 404
+    )
     assert api.call("GET", f"receipts/{10**30}").status_code == 404
 
 
@@ -173,7 +185,9 @@ def test_why_not_answers_for_any_memory(api):
         "filtered_out": note("The staging database has two replicas.", category="other"),
         "retired": note("The staging database is slow."),
         "erased": note("The staging database is old."),
-        "expired": note("The staging database is down.", at="2020-01-01T00:00:00Z", expires_at="2020-02-01T00:00:00Z"),
+        "expired": note(
+            "The staging database is down.", at="2020-01-01T00:00:00Z", expires_at="2020-02-01T00:00:00Z"
+        ),
     }
     api.delete(f"memories/{expected['retired']}")
     api.delete(f"memories/{expected['erased']}?erase=true")

@@ -176,6 +176,35 @@ def test_the_latest_of_notes_that_outdate_each_other_ranks_first(api):
     assert texts(api.recall("In which room was the team's standup originally?"))[0] == notes[0]
 
 
+@pytest.mark.parametrize(
+    ("query", "wanted", "later"),
+    [
+        ("Where is crate 7?", "Crate 7 is on the top shelf.", "Crate 9 is on the low shelf."),
+        ("What is Ada's phone extension?", "Ada's phone extension is 214.", "Ben's phone extension is 230."),
+        ("Where does Kiln store its data?", "Kiln stores its data in Postgres", "Kiln sends alerts by email"),
+    ],
+)
+def test_a_later_note_on_something_else_outdates_nothing(api, query, wanted, later):
+    api.remember(wanted, at="2026-02-01T09:00:00Z")
+    api.remember(later, at="2026-02-02T09:00:00Z")
+    reply = api.recall(query)
+    assert texts(reply)[0] == wanted
+    assert "(earlier)" not in reply["block"]
+
+
+def test_a_small_space_answers_a_terse_or_indirect_question(api):
+    api.remember("The spare key is in the blue drawer.")
+    assert api.recall("I'm locked out, how do I get in?")["outcome"] == "packed"
+    assert api.recall("key")["outcome"] == "packed"
+    assert api.recall(OFF_TOPIC)["outcome"] == "below_floor"
+
+
+def test_a_query_of_common_words_or_only_a_name_has_no_subject_and_no_fault(api):
+    api.capture({"role": "user", "name": "Ada", "content": "To be or not to be, that is what it is."})
+    api.flush()
+    assert api.recall("To be or not to be")["outcome"] == api.recall("Ada")["outcome"] == "packed"
+
+
 def test_a_claim_said_again_stands_after_its_negation(api):
     claim, negation = "The greenhouse fan is automatic", "The greenhouse fan is not automatic"
     for text in (claim, negation, claim):

@@ -1,0 +1,76 @@
+"""Fits the ranker's weights, and prints the tables of docs/recall-quality.md."""
+
+import json
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Work = Annotated[
+    Path, typer.Argument(help="Keeps the embedded sets between runs: one folder for each embedder.")
+]
+Locomo = Annotated[Path, typer.Option(exists=True, help="locomo10.json")]
+Sediment = Annotated[Path, typer.Option(exists=True, help="The folder with memories.jsonl.")]
+Beam = Annotated[Path, typer.Option(exists=True, help="A folder of BEAM chats.")]
+
+app = typer.Typer(help=__doc__, add_completion=False)
+
+
+@app.command()
+def fit(work: Work, locomo: Locomo, sediment: Sediment, beam: Beam) -> None:
+    """Write memory/recall/weights.json."""
+    _open(work)
+    from benchmarks.quality import fit, store
+    from memory.recall.ranker import WEIGHTS_FILE, Reading
+
+    cases = store.public_cases(locomo, sediment, beam) + store.own_cases()
+    weights = {Reading.SEMANTIC: fit.fit(fit.examples(cases))}
+    with store.options(embedder="off"):
+        weights[Reading.KEYWORDS] = fit.fit(fit.examples(cases))
+    WEIGHTS_FILE.write_text(json.dumps(weights, indent=2) + "\n", encoding="utf-8")
+
+
+@app.command()
+def report(
+    work: Work,
+    locomo: Locomo,
+    sediment: Sediment,
+    beam: Beam,
+    reranker: Annotated[bool, typer.Option(help="Also measure the cross-encoder, which is slow.")] = False,
+) -> None:
+    """Score each question with weights that were fitted without it, beside plain hybrid search."""
+    _open(work)
+    from benchmarks.quality import report
+
+    for table in report.everything(locomo, sediment, beam, reranker=reranker):
+        print(table, flush=True)
+
+
+@app.command()
+def embedder(work: Work) -> None:
+    """Score the shipped weights under HOLDFAST_EMBEDDER, on the project's own sets alone."""
+    _open(work)
+    from benchmarks.quality import report
+
+    for table in report.own_sets():
+        print(table, flush=True)
+
+
+def _open(work: Path) -> None:
+    work.mkdir(parents=True, exist_ok=True)
+    kept = ("HOLDFAST_MODELS_DIR", "HOLDFAST_EMBEDDER")
+    for name in [name for name in os.environ if name.startswith("HOLDFAST_") and name not in kept]:
+        del os.environ[name]
+    os.environ["HOLDFAST_HOME"] = str(work.absolute())
+    from holdfast.boot import open_store
+
+    open_store()
+    from memory.index import embedder
+
+    if (status := embedder.prepare()).cause:
+        raise SystemExit(status.message)
+
+
+if __name__ == "__main__":
+    app()
