@@ -12,7 +12,6 @@ from pathlib import Path
 import xxhash
 
 from holdfast.boot import open_store
-from memory.index import keys
 from memory.index.snapshot_file import LAYOUT
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -37,8 +36,7 @@ def opened_copy(locomo: Path, work: Path) -> Iterator[Path]:
 
 def _built(locomo: Path, work: Path) -> Path:
     """Built again when the tables, the keys or the index change. Only new key texts are embedded then."""
-    tables = [path.read_text(encoding="utf-8") for path in sorted(ROOT.glob("memory/migrations/*.py"))]
-    store = work / f"store-{xxhash.xxh32_hexdigest(repr((tables, keys.VERSION, LAYOUT)).encode())}"
+    store = work / f"store-{_stamp()}"
     if not store.exists():
         for outdated in work.glob("store-*"):
             shutil.rmtree(outdated)
@@ -47,3 +45,8 @@ def _built(locomo: Path, work: Path) -> Path:
         subprocess.run([sys.executable, "-m", "benchmarks.speed.build", locomo, building, work], check=True)
         building.rename(store)
     return store
+
+
+def _stamp() -> str:
+    sources = [*sorted(ROOT.glob("memory/migrations/*.py")), ROOT / "memory/index/keys.py"]
+    return xxhash.xxh32_hexdigest(b"".join(path.read_bytes() for path in sources) + LAYOUT.encode())

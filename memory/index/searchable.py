@@ -101,8 +101,8 @@ class View:
         touched = np.concatenate([self.conversation[dying], fresh.columns["conversation"]])
         links = link(columns.arrays, alive, (self.previous, self.next), touched)
         main_sum = self._main_sum + fresh.main_sum
-        for segment, _, keys in self._keys_by_segment(dying):
-            main_sum -= segment.keys.sum_of(keys[segment.keys.kinds[keys] == 0])
+        for segment, _, keys in self._keys_by_segment(dying, only_main=True):
+            main_sum -= segment.keys.sum_of(keys)
         base, *tail = (*self.segments, fresh) if fresh.size else self.segments
         while len(tail) > 1 and tail[-2].size < max(_TIER_RATIO * tail[-1].size, _SMALL_SEGMENT):
             tail[-2:] = [merge(tail[-2:])]
@@ -227,10 +227,10 @@ class View:
         order = np.lexsort((-self.id[rows], -dots))[:limit]
         return rows[order].astype(np.intp), dots[order]
 
-    def keys(self, rows: ArrayLike) -> Keys:
+    def keys(self, rows: ArrayLike, *, only_main: bool = False) -> Keys:
         found = [
             Keys(owners, segment.keys.kinds[keys], segment.keys.unit(keys))
-            for segment, owners, keys in self._keys_by_segment(np.asarray(rows, np.intp))
+            for segment, owners, keys in self._keys_by_segment(np.asarray(rows, np.intp), only_main)
         ]
         if not found:
             return Keys(
@@ -276,10 +276,13 @@ class View:
         return math.log(1 + (self.count - holding + 0.5) / (holding + 0.5))
 
     def _keys_by_segment(
-        self, rows: NDArray[Any]
+        self, rows: NDArray[Any], only_main: bool
     ) -> Iterator[tuple[Segment, NDArray[np.intp], NDArray[np.intp]]]:
         for offset, segment in self._placed if len(rows) else ():
             owners, keys = segment.keys.keys_of(rows - offset)
+            if only_main:
+                main = segment.keys.kinds[keys] == 0
+                owners, keys = owners[main], keys[main]
             if len(keys):
                 yield segment, owners, keys
 

@@ -11,7 +11,7 @@ from memory.index.encoder import Embedder
 from memory.index.key_table import quantize, unit
 from memory.index.keys import MEAN_OF_THE_REST, KeyKind, keys
 from memory.index.rows import KINDS, WORDING_VERSION, Encoded, wording_of
-from memory.index.view import view_of
+from memory.index.view import View, view_of
 from memory.models.memories import Memory, State
 from memory.models.spaces import Space
 from memory.models.vectors import Encoding
@@ -128,6 +128,11 @@ def load(
         parts = [memories.filter(space=space, state=State.CURRENT)]
     else:
         wanted = sorted({int(id_) for id_ in memory_ids})
+        if (
+            len(wanted) > _CHUNK
+            and not (view := view_of(Space.objects.filter(id=space.id).first() or space)).missing
+        ):
+            return _main_vectors(view, wanted)
         parts = [memories.filter(id__in=wanted[at : at + _CHUNK]) for at in range(0, len(wanted), _CHUNK)]
     mains = {
         id_: bytes(vectors[: embedder.width])
@@ -137,6 +142,13 @@ def load(
     }
     matrix = np.frombuffer(b"".join(mains.values()), np.int8).reshape(len(mains), embedder.width)
     return np.fromiter(mains, np.int64), unit(matrix)
+
+
+def _main_vectors(view: View, memory_ids: Sequence[int]) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+    """The map asks for thousands after every write, and the index has them at hand."""
+    rows = view.rows_of(memory_ids)
+    keys = view.keys(rows, only_main=True)
+    return view.id[rows[keys.owner]], keys.vectors
 
 
 def _main(encoded: Encoded) -> NDArray[np.float32]:

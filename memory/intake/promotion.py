@@ -5,7 +5,6 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Max
 from django.utils import timezone
 
 from memory import spaces
@@ -78,12 +77,11 @@ class _Promotion:
     def _drop_erased(self, batch: list[Prepared]) -> None:
         """What was erased stays so, unless someone says it again, live and afterwards."""
         digests = [_digest(prepared, piece) for prepared in batch for piece in prepared.pieces]
-        tombstones = Memory.objects.filter(space=self.space, digest__in=digests).values_list(
-            "digest", "state"
-        )
+        # Asked to filter or group by state, SQLite takes an index that walks the whole space.
+        ended = Memory.objects.filter(space=self.space, digest__in=digests, ended_at__isnull=False)
         erased_at = {
             digest: ended_at
-            for digest, state, ended_at in tombstones.annotate(last=Max("ended_at"))
+            for ended_at, digest, state in sorted(ended.values_list("ended_at", "digest", "state"))
             if state == State.ERASED
         }
         for prepared in batch if erased_at else ():

@@ -228,3 +228,18 @@ def test_near_statements_are_current_notes_and_facts_of_this_space():
     ids, matrix = vectors.load(stock.space("s"), [foreign, note])
     assert ids.tolist() == [note]
     assert np.linalg.norm(matrix) == pytest.approx(1)
+
+
+def test_many_vectors_come_from_the_index_as_they_would_from_the_database(monkeypatch):
+    ids = stock.add("s", stock.crates(20))
+    snapshots.fold(stock.space("s"))
+    ids += stock.add("s", stock.crates(5)) + stock.add("other", ["foreign"])
+    stock.change("s", ids[:2], state="retired")
+    stored_ids, stored = vectors.load(stock.space("s"), ids)
+    monkeypatch.setattr(vectors, "_CHUNK", 3)
+    for most_changes in (100, 2):
+        monkeypatch.setattr(view, "MOST_CHANGES", most_changes)
+        view.forget()
+        found_ids, found = vectors.load(stock.space("s"), ids)
+        assert found_ids.tolist() == stored_ids.tolist() == ids[:-1]
+        assert found == pytest.approx(stored)
