@@ -13,9 +13,9 @@ RIVALS_LOOKED_AT = 10
 # and match the query this well against the best.
 SAME_SUBJECT = 0.8
 NEARLY_AS_RELEVANT = 0.8
-# What each sign takes off the cosine: both are one-liners, the rival tells of a change, the query says "now".
+# What each sign takes off those: both are one-liners, the rival tells of a change, the query says "now".
 CLOSENESS_PER_SIGN = np.array([0.25, 0.15, 0.1])
-RELEVANCE_PER_SIGN = 0.15
+RELEVANCE_PER_SIGN = np.array([0.2, 0.2, 0.05])
 LONGEST_ONE_LINER = 100
 NEARLY_THE_SAME_WORDS = 0.75
 _CHANGE_WORDS = traits.NAMES.index("change_words")
@@ -43,7 +43,7 @@ def succession(query: Query, matches: Matches, order: Ints, plain: Floats, floor
             same = (cosine - floor.unrelated) / (
                 1 - floor.unrelated
             ) >= SAME_SUBJECT - CLOSENESS_PER_SIGN @ signs
-            same &= plain[rival] >= (NEARLY_AS_RELEVANT - RELEVANCE_PER_SIGN * signs.sum()) * plain[best]
+            same &= plain[rival] >= (NEARLY_AS_RELEVANT - RELEVANCE_PER_SIGN @ signs) * plain[best]
         if same:
             chain.append(rival)
     return np.array(sorted(chain, key=lambda index: -matches.at[index])) if len(chain) > 1 else nothing
