@@ -313,4 +313,18 @@ GUARDS = [
         skips("clean"),
         "faults/test_writers.py::test_what_a_model_writes_is_stored_without_credentials",
     ),
+    Guard(
+        "writer",
+        "memory.intake.statements:_twin",
+        "dedup ignores metadata",
+        skips("same_metadata", "True"),
+        "core/test_dedup.py::test_dedup_never_merges_across_metadata",
+    ),
+    Guard(
+        "writer",
+        "memory.extraction.windows:Window.is_only_small_talk",
+        "small talk costs a model call",
+        swaps("admit(said.text)", "Allowed()"),
+        "extraction/test_extraction.py::test_small_talk_alone_costs_no_call",
+    ),
 ]

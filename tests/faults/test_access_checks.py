@@ -86,6 +86,7 @@ def test_a_reading_token_gets_every_read_through_and_no_write(answers):
 def test_a_token_for_another_space_gets_no_request_through_and_lists_only_its_own(answers):
     limited = Api("mine")
     assert [answer for answer in answers(limited, READS + WRITES) if answer[2] not in (403, 404)] == []
+    assert limited.call("PATCH", "spaces/mine", {"daily_ceiling": 10**9}).status_code == 403
     for path in ("spaces", "export", "lanes"):
         listed = limited.call("GET", path).getvalue()
         assert b"theirs" not in listed and b"zebrafinch" not in listed
