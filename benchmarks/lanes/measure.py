@@ -18,7 +18,7 @@ from memory.models.lanes import LaneHour
 from memory.models.receipts import TurnReceipt
 from memory.predicates.scope import under
 
-RUNS = 5
+RUNS = 3
 WINDOWS = (("", 1), ("", 7), ("", 30), ("user", 30), ("user/7", 30))
 
 
@@ -43,9 +43,8 @@ def requests() -> None:
     console = Client(headers={"Host": "localhost"})
     console.force_login(User.objects.get_or_create(username="benchmark")[0])
 
-    print(
-        f"\nMedian of {RUNS}, in ms\n\n| spaces | days | GET lanes | lanes page | plain SQL |\n|---|---|---|---|---|"
-    )
+    print(f"\nMedian of {RUNS}, in ms (CPU)\n")
+    print("| spaces | days | GET lanes | lanes page | plain SQL |\n|---|---|---|---|---|")
     for prefix, days in WINDOWS:
         query = f"?space={prefix}&days={days}"
         _check_agreement(_get(api, f"/api/v1/lanes{query}").json(), prefix)
@@ -54,7 +53,7 @@ def requests() -> None:
             _median_ms(partial(_get, console, f"/lanes/{query}")),
             _median_ms(partial(_plain_sql, prefix, timezone.now() - timedelta(days=days))),
         )
-        print(f"| {prefix or 'all'} | {days} | {' | '.join(f'{each:,.0f}' for each in figures)} |")
+        print(f"| {prefix or 'all'} | {days} | {' | '.join(figures)} |")
     print()
     for path in (
         "/",
@@ -62,7 +61,7 @@ def requests() -> None:
         "/receipts/?lane=schedule&outcome=empty&days=7",
         "/receipts/?space=user/7",
     ):
-        print(f"{path}: {_median_ms(partial(_get, console, path)):,.0f} ms")
+        print(f"{path}: {_median_ms(partial(_get, console, path))} ms")
 
 
 def _plain_sql(prefix: str, since: datetime) -> dict[str, tuple[int, int]]:
@@ -87,10 +86,12 @@ def _get(client: Client, path: str) -> Any:
     return reply
 
 
-def _median_ms(work: Callable[[], object]) -> float:
-    times = []
+def _median_ms(work: Callable[[], object]) -> str:
+    """By the clock, and in brackets this process's CPU time, which other work on the machine changes less."""
+    clock, cpu = [], []
     for _ in range(RUNS):
-        started = time.perf_counter()
+        started = time.perf_counter(), time.process_time()
         work()
-        times.append(1000 * (time.perf_counter() - started))
-    return statistics.median(times)
+        clock.append(time.perf_counter() - started[0])
+        cpu.append(time.process_time() - started[1])
+    return f"{1000 * statistics.median(clock):,.0f} ({1000 * statistics.median(cpu):,.0f})"

@@ -2,6 +2,7 @@
 
 import random
 from datetime import timedelta
+from typing import Any
 
 from django.db import connections
 from django.utils import timezone
@@ -26,7 +27,7 @@ def add(count: int, spaces: int) -> None:
     insert = f"INSERT INTO turn_receipts ({columns}) VALUES ({', '.join(['%s'] * len(blank))})"
     chance, start = random.Random(0), timezone.now() - timedelta(days=DAYS)
     for first in range(0, count, AT_ONCE):
-        rows = []
+        rows: list[tuple[Any, ...]] = []
         for number in range(first, min(first + AT_ONCE, count)):
             at = connection.ops.adapt_datetimefield_value(start + timedelta(days=DAYS) * number / count)
             rows.append(tuple((blank | _turn(chance, spaces) | {"created_at": at}).values()))

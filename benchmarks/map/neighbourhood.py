@@ -46,7 +46,7 @@ def shares(vectors: Floats, positions: Floats) -> Floats:
         len(set([one for one in alike if one != row][:IN_MEANING]) & set(around))
         for row, (alike, around) in enumerate(zip(meant, near, strict=True))
     ]
-    return np.array(found, np.float32) / IN_MEANING
+    return np.asarray(np.divide(found, IN_MEANING), np.float32)
 
 
 def report(name: str, vectors: Floats, lay_out: Callable[[], Floats]) -> Floats:

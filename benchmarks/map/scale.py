@@ -16,18 +16,19 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
+import psutil
 from playwright.sync_api import Page, sync_playwright
 
 from holdfast.boot import open_store
 
 BASELINE = 1000
 IDLE_SPACES = 10_000
-LOADS = 5
+LOADS = 3
 READY = "#map[aria-busy=false]"
 
 
@@ -47,6 +48,15 @@ def drain() -> None:
 def cpu_seconds() -> float:
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def family_cpu_seconds() -> float:
+    """Of the server and the browser together, which other work on the machine changes less than the clock."""
+    total = 0.0
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            total += sum(process.cpu_times()[:4])
+    return total
 
 
 def build(locomo: Path, sizes: list[int]) -> None:
@@ -140,13 +150,16 @@ def browse(home: Path, sizes: list[int]) -> None:
     with signed_in(home) as (page, url):
         for size in sizes:
             points = len(page.request.get(f"{url}/map/points/?space=crowd-{size}").body())
+            before = family_cpu_seconds()
             loads = [timed(partial(load, page, f"{url}/map/?space=crowd-{size}")) for _ in range(LOADS)]
+            cpu = (family_cpu_seconds() - before) / LOADS
             drawn = page.evaluate(
                 "document.querySelector('.map-plot').data.reduce((n, t) => n + t.x.length, 0)"
             )
             print(
                 f"{size:>7,}: {drawn:,} drawn, {points / 1e6:.2f} MB, interactive in {statistics.median(loads):.2f} s"
-                f" (first {loads[0]:.2f} s), panel in {timed(partial(open_memory, page)):.2f} s"
+                f" (first {loads[0]:.2f} s, mean CPU {cpu:.2f} s),"
+                f" panel in {timed(partial(open_memory, page)):.2f} s"
             )
 
 

@@ -36,7 +36,7 @@ class TurnForm(forms.Form):
 def conversation_list(request: HttpRequest) -> HttpResponse:
     space = current_space(request)
     given = parsed(ConversationsForm, request.GET)
-    context = {"space": space, "given": given}
+    context: dict[str, object] = {"space": space, "given": given}
     if space:
         found = conversations.matching(space, given["q"], given["lane"])
         context |= {"page": page_of(found, given["page"]), "lanes": conversations.lanes(space)}

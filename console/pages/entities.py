@@ -15,7 +15,7 @@ from memory.graph.entities import entity_page, list_entities
 def entity_list(request: HttpRequest) -> HttpResponse:
     space = current_space(request)
     given = parsed(ListForm, request.GET)
-    context = {"space": space, "given": given, "model": settings.HOLDFAST.model}
+    context: dict[str, object] = {"space": space, "given": given, "model": settings.HOLDFAST.model}
     if space:
         rows = list_entities(space, given["q"], limit=SIZE + 1, offset=offset_of(given["page"]))
         context |= {

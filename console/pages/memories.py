@@ -22,7 +22,12 @@ class MemoriesForm(ListForm):
 def memory_list(request: HttpRequest) -> HttpResponse:
     space = current_space(request)
     given = parsed(MemoriesForm, request.GET)
-    context = {"space": space, "given": given, "kinds": Kind.values, "shown": memories.SHOWN}
+    context: dict[str, object] = {
+        "space": space,
+        "given": given,
+        "kinds": Kind.values,
+        "shown": memories.SHOWN,
+    }
     if space:
         found = memories.matching(
             space, given["q"], given["kind"], given["category"], given["show"] or "current"

@@ -27,7 +27,7 @@ class ChoicesForm(forms.Form):
 class SettingsForm(forms.Form):
     """An empty field means: inherit."""
 
-    prefix = forms.CharField(required=False)
+    prefix = forms.CharField(required=False)  # type: ignore[assignment]  # A field, not the form's prefix.
     quotes = forms.NullBooleanField()
     daily_ceiling = forms.CharField(required=False)
     message_days = forms.IntegerField(required=False)

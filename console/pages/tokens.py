@@ -12,7 +12,7 @@ from memory.models.access import Token
 
 class TokenForm(forms.Form):
     name = forms.CharField()
-    prefix = forms.CharField(required=False)
+    prefix = forms.CharField(required=False)  # type: ignore[assignment]  # A field, not the form's prefix.
     read_only = forms.BooleanField(required=False)
 
 

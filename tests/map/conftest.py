@@ -7,6 +7,7 @@ from memory.intake.flush import flush
 from memory.intake.remember import submit
 from memory.models.spaces import Space
 from tests.map.material import NOTES
+from tests.support.browser import browser, site, visit  # noqa: F401
 
 
 @pytest.fixture

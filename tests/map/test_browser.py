@@ -1,5 +1,6 @@
 import json
 import re
+from datetime import UTC, datetime
 from itertools import pairwise
 from urllib.parse import parse_qs, urlsplit
 
@@ -7,9 +8,13 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from memory.atlas import jobs
+from memory.models.memories import Memory
 from tests.map.material import DATABASE, GARDEN, HOSTILE, MUSIC, NOTES
-from tests.support.browser import PHONE, browser, scrolls_sideways, serious_findings, visit  # noqa: F401
+from tests.support.browser import PHONE, scrolls_sideways, serious_findings
 from tests.support.processes import eventually
+
+pytestmark = pytest.mark.sqlite
 
 SPOTS = """async () => {
     const { Points } = await import("/static/map/points.js");
@@ -31,12 +36,6 @@ HTMLCanvasElement.prototype.getContext = function (kind, ...more) {
     return kind.includes("webgl") ? null : original.call(this, kind, ...more);
 };"""
 ORANGE = [230, 159, 0, 255]
-
-
-def remember(server, space, texts, lane="chat", **fields):
-    return {
-        text: server.post("remember", space=space, lane=lane, text=text, **fields)["id"] for text in texts
-    }
 
 
 def settled(page, count=None):
@@ -67,29 +66,34 @@ def listed(page):
     return links.evaluate_all("links => links.map((link) => Number(link.dataset.memory))")
 
 
-@pytest.fixture(scope="module")
-def ids(server):
-    stored = remember(server, "atlas", GARDEN, lane="garden", category="plants", at="2024-04-01T10:00:00Z")
-    return stored | remember(server, "atlas", DATABASE + MUSIC)
+@pytest.fixture
+def mapped_ids(fill):
+    """Stores and lays out the texts, and gives each memory's id by its text."""
+
+    def mapped_ids(texts, **fields):
+        fill(texts, **fields)
+        jobs.lay_out()
+        return dict(Memory.objects.values_list("text", "id"))
+
+    return mapped_ids
 
 
 @pytest.fixture
-def open_map(visit, server, ids):  # noqa: F811
-    def open_map(query="", space="atlas", count=30, **options):
-        return settled(visit(server, f"/map/?space={space}&{query}", **options), count)
+def ids(fill, mapped_ids):
+    fill(GARDEN, lane="garden", category="plants", at=datetime(2024, 4, 1, 10, tzinfo=UTC))
+    return mapped_ids(DATABASE + MUSIC)
+
+
+@pytest.fixture
+def open_map(visit, site):
+    def open_map(query="", count=30, **options):
+        return settled(visit(site, f"/map/?space=s&{query}", **options), count)
 
     return open_map
 
 
-def laid_out(page):
-    """The notes arrive one by one, so their first map may be of a few. This waits for that of them all."""
-    for word in ("greenhouse", "database", "orchestra"):
-        expect(page.locator("#topics")).to_contain_text(word, ignore_case=True)
-    return settled(page)
-
-
 def test_the_map_names_its_subjects_and_a_topic_zooms_to_its_memories(open_map, ids):
-    page = laid_out(open_map())
+    page = open_map()
     assert drawn(page) == 30
     expect(page.locator(".map-labels .major.placed", has_text="orchestra").first).to_be_visible()
     assert serious_findings(page) == []
@@ -100,7 +104,7 @@ def test_the_map_names_its_subjects_and_a_topic_zooms_to_its_memories(open_map, 
 
 
 def test_pointing_shows_the_words_and_a_click_opens_the_panel_with_no_redraw(open_map, ids):
-    page = laid_out(open_map())
+    page = open_map()
     page.evaluate(
         "() => { window.draws = 0; document.querySelector('.map-plot').on('plotly_afterplot', () => draws++) }"
     )
@@ -124,7 +128,7 @@ def test_pointing_shows_the_words_and_a_click_opens_the_panel_with_no_redraw(ope
 
 
 def test_dragging_the_wheel_and_keys_move_the_points_and_their_marks_together(open_map, ids):
-    page = laid_out(open_map(f"memory={ids[MUSIC[0]]}"))
+    page = open_map(f"memory={ids[MUSIC[0]]}")
 
     def moved(action):
         before = spots(page)[ids[MUSIC[0]]]
@@ -146,7 +150,7 @@ def test_dragging_the_wheel_and_keys_move_the_points_and_their_marks_together(op
 
 
 def test_search_lights_its_hits_and_the_lasso_lists_what_it_encloses(open_map, ids):
-    page = laid_out(open_map())
+    page = open_map()
     page.get_by_label("Search memories").fill("orchestra")
     page.keyboard.press("Enter")
     expect(page.locator("#list-pane h2")).to_have_text("orchestra")
@@ -169,8 +173,8 @@ def test_search_lights_its_hits_and_the_lasso_lists_what_it_encloses(open_map, i
     assert set(listed(settled(page))) == {memory for memory, (x, _) in places.items() if x > left}
 
 
-def test_colours_and_filters_live_in_the_address(open_map, server):
-    server.post("recall", space="atlas", lane="chat", query="When does the greenhouse fan start?")
+def test_colours_and_filters_live_in_the_address(open_map, api, ids):
+    api.recall("When does the greenhouse fan start?")
     page = open_map()
     for scheme, entry in [
         ("Kind", "note30"),
@@ -184,7 +188,7 @@ def test_colours_and_filters_live_in_the_address(open_map, server):
     assert serious_findings(page) == []
     page.get_by_label("Category").select_option("plants")
     expect(page.locator("#map-count")).to_have_text("10 of 30 memories")
-    assert address(page) == {"space": "atlas", "colour": "lane", "category": "plants"}
+    assert address(page) == {"space": "s", "colour": "lane", "category": "plants"}
     page.reload()
     assert drawn(settled(page)) == 10
     page.locator("#filter-menu summary").click()
@@ -195,10 +199,10 @@ def test_colours_and_filters_live_in_the_address(open_map, server):
     assert drawn(settled(page, 30)) == 30
 
 
-def test_a_receipt_lights_what_was_packed_cut_and_below_the_floor(open_map, server, ids):
+def test_a_receipt_lights_what_was_packed_cut_and_below_the_floor(open_map, api, ids):
     query = "What grows in the greenhouse?"
-    page = laid_out(open_map())
-    reply = server.post("recall", space="atlas", lane="chat", query=query, budget=250)
+    page = open_map()
+    reply = api.recall(query, budget=250)
     page.locator("#home-pane").get_by_text(query).click()
     expect(page.locator("#list-pane h3")).to_have_text(
         ["Packed into the prompt", "Found, then cut", "Below the relevance floor"]
@@ -218,15 +222,16 @@ def test_a_receipt_lights_what_was_packed_cut_and_below_the_floor(open_map, serv
     expect(page.locator("#explanation")).to_contain_text("floor")
 
 
-def test_a_memory_is_edited_pinned_retired_restored_and_erased_from_the_panel(open_map, server):
-    first = remember(server, "actions", [GARDEN[0], DATABASE[0], MUSIC[0]])[GARDEN[0]]
-    page = open_map(f"memory={first}", space="actions", count=3)
+def test_a_memory_is_edited_pinned_retired_restored_and_erased_from_the_panel(open_map, api, mapped_ids):
+    first = mapped_ids([GARDEN[0], DATABASE[0], MUSIC[0]])[GARDEN[0]]
+    page = open_map(f"memory={first}", count=3)
     panel, wording = page.locator("#memory-panel"), "The tomatoes now get water twice a day."
 
     def press(button, notice):
         settled(page)
         panel.get_by_role("button", name=button, exact=True).click()
         expect(panel.get_by_role("status")).to_contain_text(notice)
+        jobs.lay_out()
 
     panel.get_by_text("Edit", exact=True).click()
     panel.get_by_label("New wording").fill(wording)
@@ -235,7 +240,7 @@ def test_a_memory_is_edited_pinned_retired_restored_and_erased_from_the_panel(op
     expect(page).not_to_have_url(re.compile(rf"memory={first}$"))
     memory = f"memories/{address(page)['memory']}"
     press("Pin", "Pinned")
-    assert (server.get(memory)["text"], server.get(memory)["pinned"]) == (wording, True)
+    assert (api.get(memory)["text"], api.get(memory)["pinned"]) == (wording, True)
     press("Retire", "Retired")
     assert drawn(settled(page, 2)) == 2
     press("Restore", "Restored")
@@ -245,32 +250,31 @@ def test_a_memory_is_edited_pinned_retired_restored_and_erased_from_the_panel(op
     expect(panel).to_contain_text("This memory was erased")
     assert drawn(settled(page, 2)) == 2
     assert "twice a day" not in page.content()
-    assert set(server.texts("actions")) == {DATABASE[0], MUSIC[0]}
+    assert set(api.texts()) == {DATABASE[0], MUSIC[0]}
 
 
-def test_an_open_map_goes_from_no_memory_to_one_and_three_by_itself(open_map, server):
-    server.post(
-        "capture",
-        space="growing",
-        lane="chat",
-        conversation="c",
-        messages=[{"role": "user", "content": "ok"}],
-    )
-    page = open_map(space="growing", count=0)
+def test_on_a_real_server_an_open_map_goes_from_no_memory_to_one_and_three_by_itself(visit, server):
+    def remember(*texts):
+        for text in texts:
+            server.post("remember", space="growing", lane="chat", text=text)
+
+    said = [{"role": "user", "content": "ok"}]
+    server.post("capture", space="growing", lane="chat", conversation="c", messages=said)
+    page = settled(visit(server, "/map/?space=growing"), 0)
     expect(page.get_by_text("Nothing is remembered here yet")).to_be_visible()
-    remember(server, "growing", GARDEN[:1])
+    remember(GARDEN[0])
     assert drawn(settled(page, 1)) == 1
     expect(page.locator(".map-labels .caption.placed")).to_have_text(GARDEN[:1])
-    remember(server, "growing", [DATABASE[0], MUSIC[0]])
+    remember(DATABASE[0], MUSIC[0])
     assert drawn(settled(page, 3)) == 3
     expect(page.locator(".map-labels .caption.placed")).to_have_count(3)
 
 
-def test_hostile_text_stays_text_everywhere(open_map, server):
+def test_hostile_text_stays_text_everywhere(open_map, api, mapped_ids):
     lane = "<b>lane</b>"
-    stored = remember(server, "hostile", HOSTILE, lane=lane, category="<i>kind</i>")
-    receipt = server.post("recall", space="hostile", lane=lane, query=HOSTILE[1])["receipt"]
-    page = open_map(f"colour=lane&receipt={receipt}", space="hostile", count=4)
+    stored = mapped_ids(HOSTILE, lane=lane, category="<i>kind</i>")
+    receipt = api.recall(HOSTILE[1], lane=lane)["receipt"]
+    page = open_map(f"colour=lane&receipt={receipt}", count=4)
     expect(page.locator("#list-pane h2")).to_have_text(HOSTILE[1])
     expect(page.locator("#legend")).to_contain_text(lane)
     expect(page.locator(".map-labels .caption")).to_have_text(HOSTILE)
@@ -284,7 +288,7 @@ def test_hostile_text_stays_text_everywhere(open_map, server):
 
 
 def test_on_a_dark_phone_a_tap_opens_a_memory_and_a_pinch_zooms(open_map, ids):
-    page = laid_out(open_map(viewport=PHONE, color_scheme="dark", has_touch=True))
+    page = open_map(viewport=PHONE, color_scheme="dark", has_touch=True)
     page.touchscreen.tap(*spots(page)[ids[GARDEN[0]]])
     expect(page.locator("#memory-panel blockquote")).to_have_text(GARDEN[0])
     assert not scrolls_sideways(page)
@@ -303,7 +307,7 @@ def test_on_a_dark_phone_a_tap_opens_a_memory_and_a_pinch_zooms(open_map, ids):
     eventually(lambda: width() < before / 2)
 
 
-def test_the_table_needs_only_a_keyboard_and_leads_to_a_memorys_page(open_map):
+def test_the_table_needs_only_a_keyboard_and_leads_to_a_memorys_page(open_map, ids):
     page = open_map("lane=garden", count=None)
     page.get_by_role("link", name="Table", exact=True).press("Enter")
     expect(page.locator("tbody tr")).to_have_count(10)
@@ -317,9 +321,9 @@ def test_the_table_needs_only_a_keyboard_and_leads_to_a_memorys_page(open_map):
 
 
 @pytest.mark.parametrize("webgl", [True, False])
-def test_a_large_map_is_drawn_with_webgl_or_else_offers_the_table(open_map, webgl):
+def test_a_large_map_is_drawn_with_webgl_or_else_offers_the_table(open_map, ids, webgl):
     page = open_map()
-    reply = page.request.get("/map/points/?space=atlas").body()
+    reply = page.request.get("/map/points/?space=s").body()
     page.route("**/map/points/*", lambda route: route.fulfill(body=repeated(reply, 300)))
     if not webgl:
         page.add_init_script(NO_WEBGL)

@@ -1,4 +1,4 @@
-"""Real Chromium on the console. Import the fixtures into a conftest: `browser`, `visit`.
+"""Real Chromium on the console. Import the fixtures into a conftest: `browser`, `visit`, `site`.
 
 A page from `visit` fails its test on a script error, a breach of the Content-Security-Policy,
 a request to another host, or an answer of 500.
@@ -8,10 +8,14 @@ import os
 import re
 import shutil
 from contextlib import contextmanager
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.test import Client
 from playwright.sync_api import expect, sync_playwright
 
 # Without a GPU, Chromium offers WebGL only when asked to draw it in software.
@@ -43,6 +47,15 @@ def browser():
         # Django takes that loop for a sign of asynchronous code. These tests are synchronous.
         patch.setitem(os.environ, "DJANGO_ALLOW_ASYNC_UNSAFE", "1")
         yield launched
+
+
+@pytest.fixture
+def site(store, live_server):
+    """The console over a socket, on this test's own store, for `visit`. No job runs unless the test calls it."""
+    client, name = Client(), settings.SESSION_COOKIE_NAME
+    client.force_login(User.objects.get_or_create(username="operator")[0])
+    cookie = {"name": name, "value": client.cookies[name].value, "url": live_server.url}
+    return SimpleNamespace(url=live_server.url, cookies=[cookie])
 
 
 def login_link(server):
