@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import BinaryIO
 
 from django.conf import settings
 from django.db.models import Max
@@ -96,15 +97,18 @@ def _after_changes(api: Caller, queries: Sequence[str]) -> Iterator[Figure]:
 
 def _captures(api: Caller, turns: Sequence[Turn]) -> Figure:
     with (settings.HOLDFAST.home / "fsync-probe").open("wb", buffering=0) as file:
-        sync = median(
-            [milliseconds(lambda: (file.write(bytes(4096)), os.fsync(file.fileno()))) for _ in range(50)]
-        )
+        sync = median([milliseconds(_append_durably, file) for _ in range(50)])
     ours = median([milliseconds(api.capture, turn, number) for number, turn in enumerate(turns[:CAPTURES])])
     api.flush()
     beside = f"one fsync: {sync:.1f} ms"
     return Figure(
         "capture over HTTP, durable", f"{ours:.1f} ms", beside, "≤ 5 ms + one fsync", ours <= 5 + sync
     )
+
+
+def _append_durably(file: BinaryIO) -> None:
+    file.write(bytes(4096))
+    os.fsync(file.fileno())
 
 
 def _under_load(server: serving.Server, queries: Sequence[str], turns: Sequence[Turn]) -> Figure:

@@ -95,7 +95,7 @@ def _passage(memory: Memory) -> vectors.Passage:
 
 
 def _said_before(memory: Memory) -> str:
-    if memory.kind != Kind.QUOTE or memory.position is None:
+    if memory.kind != Kind.QUOTE or memory.conversation_id is None or memory.position is None:
         return ""
     earlier = Q(position__lt=memory.position) | Q(position=memory.position, part__lt=memory.part)
     quotes = Memory.objects.filter(earlier, conversation_id=memory.conversation_id, kind=Kind.QUOTE)

@@ -40,7 +40,7 @@ class Reranker:
             output, _ = self._model.run([encodings[position] for position in batch])
             logits[batch] = output[:, 0]
             last_batch_seconds = time.monotonic() - started
-        return (1 / (1 + np.exp(-logits))).astype(np.float32)
+        return np.asarray(1 / (1 + np.exp(-logits)), np.float32)
 
 
 resolver = Resolver("reranker", presets.RERANKERS, Reranker, otherwise="results are not reranked")

@@ -172,7 +172,7 @@ class View:
             return np.empty(0, np.intp)
         rows, sorted_ids = self._by_id
         at = np.minimum(sorted_ids.searchsorted(wanted), len(rows) - 1)
-        return rows[at[sorted_ids[at] == wanted]]
+        return np.asarray(rows[at[sorted_ids[at] == wanted]])
 
     def postings(self, term: str) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
         """The rows that hold the term, dead ones too, and how often each does."""
