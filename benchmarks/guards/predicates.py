@@ -196,7 +196,7 @@ GUARDS = [
         "predicate",
         "memory.predicates.relevance:clears_floor",
         "everything is relevant",
-        begins("needed = -1e9"),
+        returns("np.ones_like(usable)"),
         "recall/test_search.py::test_each_empty_block_names_its_cause",
     ),
     Guard(

@@ -18,6 +18,11 @@ CUT_MARK = "[erased]"
 LEAST_LENGTH = 16
 
 
+def is_only_marks(text: str) -> bool:
+    """Whether erasures have left no word of a text."""
+    return CUT_MARK in text and not any(map(str.isalnum, text.replace(CUT_MARK, "")))
+
+
 class Echoes:
     """Made outside the space's lock, since it reads every message of the space."""
 

@@ -8,6 +8,7 @@ from django.db.models import Q
 from memory.index import vectors
 from memory.intake import daily_log, inbox
 from memory.intake.drafts import Draft
+from memory.intake.echoes import is_only_marks
 from memory.intake.passages import cut
 from memory.models.conversations import Message
 from memory.models.inbox import InboxEntry
@@ -89,7 +90,9 @@ def _quotes(entry: InboxEntry, message: Message, said_before: dict[tuple[int, in
         return prepared
     context = said_before.get((message.conversation_id, message.position), "")
     for text in cut(_admitted(prepared, message.text, message.role, after=context)):
-        if isinstance(verdict := admit_passage(text), Refused):
+        if is_only_marks(text):
+            prepared.refusals[Cause.ERASED] = ""
+        elif isinstance(verdict := admit_passage(text), Refused):
             prepared.refusals[verdict.cause] = text
         else:
             passage = vectors.Passage(text, Kind.QUOTE.value, message.role, message.speaker, context)

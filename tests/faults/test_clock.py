@@ -12,7 +12,7 @@ from memory.watch import jobs as watch_jobs
 from memory.watch import switch
 from tests.support import extraction_steps as steps
 
-pytestmark = pytest.mark.usefixtures("keyword_only")
+pytestmark = [pytest.mark.sqlite, pytest.mark.usefixtures("keyword_only")]
 either_way = pytest.mark.parametrize("days", [365, -365], ids=["forward", "back"])
 LADDER, BINS = "The ladder is in the garage.", "The bins go out on Tuesdays."
 
@@ -61,13 +61,15 @@ def test_an_entry_that_kept_failing_is_tried_again(api, monkeypatch, jump, days)
 
 @either_way
 def test_erased_words_can_be_said_again_but_those_that_were_waiting_stay_erased(api, jump, days):
-    memory = api.remember(LADDER)["id"]
-    api.capture(LADDER)
+    # Too short to be looked for in messages, so only its tombstone keeps it out.
+    words = "Gate: 4711"
+    memory = api.remember(words)["id"]
+    api.capture(words)
     api.delete(f"memories/{memory}?erase=true")
     jump(days=days)
     jobs.flush_inboxes()
     assert api.texts() == []
-    assert api.remember(LADDER)["outcome"] == "stored"
+    assert api.remember(words)["outcome"] == "stored"
 
 
 @either_way

@@ -4,21 +4,29 @@ import pytest
 
 from memory.index import vectors
 from memory.intake import erasure
+from memory.intake.capture import Incoming, capture
 from memory.intake.passages import cut
 from memory.models.spaces import Space
 
 
 def test_the_rest_of_a_message_that_lost_a_passage_waits_at_the_ceiling(api, keyword_only):
     erased, kept = cut("The kiln is hot. " * 40 + "\n\n" + "The glaze is blue. " * 40)
-    memory = api.remember(erased)["id"]
-    api.capture(f"{erased}\n\n{kept}")
-    api.delete(f"memories/{memory}?erase=true")
+    api.delete(f"memories/{api.remember(erased)['id']}?erase=true")
+    capture("s", "old", [Incoming("user", f"{erased}\n\n{kept}")], lane="import", bulk=True)
     api.patch("spaces/s", daily_ceiling=len(erased) + 1)
     assert api.flush() == {"pending": 0, "deferred": 1}
     api.patch("spaces/s", daily_ceiling=10_000)
     api.flush()
     [text] = api.texts()
     assert kept in text and "kiln" not in text
+
+
+def test_a_waiting_message_that_only_repeats_an_erased_note_gives_no_quote(api, keyword_only):
+    memory = api.remember("The ladder is in the garage.")["id"]
+    api.capture("The ladder is in the garage.")
+    api.delete(f"memories/{memory}?erase=true")
+    api.flush()
+    assert api.texts() == []
 
 
 @pytest.mark.sqlite
