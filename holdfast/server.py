@@ -70,6 +70,9 @@ def serve(port: int | None, *, demo: bool, open_browser: bool) -> None:
                 # A link of its own, so that the printed one still works.
                 threading.Thread(target=webbrowser.open, args=(sign_in_link(),), daemon=True).start()
             server.run()
+        if server.task_dispatcher.threads:
+            # A request is still at work. Python's own exit would end its thread inside the embedder, which aborts.
+            os._exit(0)
 
 
 @contextmanager
@@ -115,7 +118,7 @@ def _prepare_store(home: Path, address: str) -> None:
 def _prepare_models() -> None:
     statuses = [embedder.prepare(), reranker.prepare()]
     for status in statuses:
-        if status.message:
+        if status.message and status.cause != "off":
             print(status.message, file=sys.stderr, flush=True)
     if statuses[0].cause == "fetch_failed":
         threading.Thread(target=_fetch_until_there, daemon=True).start()
