@@ -32,6 +32,7 @@ def codes(name="s"):
     return [notice.code for notice in stock.view(name).notices()]
 
 
+@pytest.mark.sqlite
 def test_batching_keeps_order_and_does_not_change_a_vector():
     texts = ["word " * 400, "", "tea order \ud83c", *NOTES]
     model = embedder.current()
@@ -40,6 +41,7 @@ def test_batching_keeps_order_and_does_not_change_a_vector():
     )
 
 
+@pytest.mark.sqlite
 def test_the_main_vector_of_a_long_reply_is_the_mean_of_its_parts():
     replies = [vectors.Passage(f"{note}. " * 30, "quote", "assistant") for note in NOTES[:2]]
     fan, tea, short = vectors.encode([*replies, vectors.Passage(NOTES[0], "note")])
@@ -91,6 +93,7 @@ def test_case_17_vectors_of_two_models_are_never_compared(width, options, tokeni
     assert stock.view("s").segments[0].keys.vectors.shape == (3 + len(tail), width)
 
 
+@pytest.mark.sqlite
 def test_a_replaced_model_leaves_memory(options, tokenizer, tmp_path):
     stock.add("idle", NOTES)
     stock.add("s", NOTES)
@@ -140,6 +143,7 @@ def test_a_stand_in_is_announced_and_spares_the_wanted_models_vectors(options, d
     assert Encoding.objects.get(memory=kept).model == "the-wanted-model"
 
 
+@pytest.mark.sqlite
 def test_one_flipped_weight_is_noticed(options, tokenizer, tmp_path):
     folder = stock.tiny_model(tmp_path / "own", tokenizer)
     model_files.write_manifest(folder)
@@ -155,6 +159,7 @@ def test_one_flipped_weight_is_noticed(options, tokenizer, tmp_path):
     ("files", "cause", "words"),
     [({}, "missing", "has none of"), ({"model.onnx": "not a model"}, "damaged", "does not load")],
 )
+@pytest.mark.sqlite
 def test_a_named_folder_that_holds_no_model_says_why(files, cause, words, options, tokenizer, tmp_path):
     shutil.copy(tokenizer, tmp_path)
     for name, content in files.items():
@@ -164,6 +169,7 @@ def test_a_named_folder_that_holds_no_model_says_why(files, cause, words, option
     assert words in embedder.status().message
 
 
+@pytest.mark.sqlite
 def test_an_unknown_models_floor_lies_above_what_it_gives_unrelated_texts(options, tokenizer, tmp_path):
     options(embedder=str(stock.tiny_model(tmp_path / "own", tokenizer)))
     model = embedder.current()
@@ -171,6 +177,7 @@ def test_an_unknown_models_floor_lies_above_what_it_gives_unrelated_texts(option
     assert model.embed_query(NOTES[0]) @ model.embed_query(NOTES[2]) < model.floor
 
 
+@pytest.mark.sqlite
 def test_a_forked_worker_loads_its_own_model():
     inherited = id(embedder.current())
 
@@ -185,6 +192,7 @@ def test_a_forked_worker_loads_its_own_model():
     assert child.exitcode == 0
 
 
+@pytest.mark.sqlite
 def test_german_does_not_suit_the_default_and_the_multilingual_preset_reads_it(options):
     stock.add("english", NOTES)
     key, backup, _ = stock.add("s", GERMAN)
@@ -199,6 +207,7 @@ def test_german_does_not_suit_the_default_and_the_multilingual_preset_reads_it(o
     assert stock.nearest("s", "Wann wird das Backup gemacht?")[0] == backup
 
 
+@pytest.mark.sqlite
 def test_the_cross_encoder_gives_its_published_scores_and_keeps_to_a_deadline(options):
     assert (reranker.current(), reranker.status().cause) == (None, "off")
     options(reranker=presets.CROSS_ENCODER.name)
@@ -214,6 +223,7 @@ def test_the_cross_encoder_gives_its_published_scores_and_keeps_to_a_deadline(op
     assert reranker.current().score(query, texts, deadline=time.monotonic() - 1) is None
 
 
+@pytest.mark.sqlite
 def test_an_embedder_named_as_the_reranker_is_refused(options, default_model):
     options(reranker=str(default_model))
     assert (reranker.current(), reranker.status().cause) == (None, "unsupported")
