@@ -13,9 +13,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import waitress
 from django.conf import settings
 from django.db import connection
+from waitress.server import create_server
 
 from holdfast.boot import open_store
 from holdfast.home import write_private
@@ -50,7 +50,7 @@ def serve(port: int | None, *, demo: bool, open_browser: bool) -> None:
         from holdfast.wsgi import application
 
         warm_up()
-        server = waitress.create_server(
+        server = create_server(
             application,
             sockets=[listener],
             threads=THREADS,

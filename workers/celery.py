@@ -9,7 +9,6 @@ from typing import Any
 
 from celery import Celery, signals
 from django.conf import settings
-from kombu import Queue
 
 from workers.schedule import JOBS, QUEUES
 
@@ -25,7 +24,7 @@ MESSAGE_LIFETIME = 60
 
 app = Celery("holdfast", broker=settings.HOLDFAST.redis_url)
 app.conf.update(
-    task_queues=[Queue(queue) for queue in QUEUES],
+    task_queues={queue: {"exchange": queue, "routing_key": queue} for queue in QUEUES},
     task_default_queue="upkeep",
     task_ignore_result=True,
     task_publish_retry=False,

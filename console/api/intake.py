@@ -14,6 +14,8 @@ from memory.intake.drafts import Draft
 
 router = Router(tags=["intake"])
 
+IDEMPOTENCY_KEY: Any = Header(None, alias="Idempotency-Key")
+
 
 class MessageIn(Body):
     role: str = Field(description=f"One of: {', '.join(capture.ROLES)}.")
@@ -71,7 +73,7 @@ class FlushOut(Reply):
 
 @router.post("capture", response=CaptureOut, summary="Commit messages to the inbox")
 def capture_messages(
-    request: HttpRequest, body: CaptureIn, key: str | None = Header(None, alias="Idempotency-Key")
+    request: HttpRequest, body: CaptureIn, key: str | None = IDEMPOTENCY_KEY
 ) -> capture.Captured:
     space = access.allowed_name(grant_of(request), body.space, write=True)
     messages = [
@@ -87,7 +89,7 @@ def capture_messages(
 
 @router.post("remember", response=RememberOut, summary="Store a note")
 def remember_note(
-    request: HttpRequest, body: RememberIn, key: str | None = Header(None, alias="Idempotency-Key")
+    request: HttpRequest, body: RememberIn, key: str | None = IDEMPOTENCY_KEY
 ) -> remember.Remembered:
     space = access.allowed_name(grant_of(request), body.space, write=True)
     draft = Draft(**body.model_dump(exclude={"space", "lane", "wait"}, exclude_none=True))

@@ -101,7 +101,7 @@ def status(request: HttpRequest, space: str | None = None) -> Status:
 
 
 @router.get("spaces", response=SpacePage, summary="List spaces")
-def list_spaces(request: HttpRequest, prefix: str = "", cursor: int = Query(0, ge=0)) -> SpacePage:
+def list_spaces(request: HttpRequest, prefix: str = "", cursor: int = Query(0, ge=0)) -> SpacePage:  # type: ignore[type-arg]
     found = list(access.spaces_for(grant_of(request), prefix).filter(id__gt=cursor).order_by("id")[:1000])
     items = [SpaceOut(name=space.name, created_at=space.created_at) for space in found]
     return SpacePage(items=items, next=str(found[-1].id) if len(found) == 1000 else None)

@@ -61,4 +61,5 @@ class Draft:
             name: datetime.fromisoformat(stored[name]) for name in ("at", "expires_at") if name in stored
         }
         lists = {name: tuple(stored.get(name, ())) for name in ("message_ids", "questions")}
-        return cls(**(stored | times | lists))
+        fields: dict[str, Any] = stored | times | lists
+        return cls(**fields)

@@ -44,15 +44,17 @@ class Echoes:
         self.message_ids = list(messages.filter(likely).values_list("id", flat=True))
 
     def cut(self) -> set[int]:
-        """Under the space's lock. Gives the quotes that hold the text, which must go too."""
+        """Under the space's lock. Gives the quotes and facts that hold the text, which must go too."""
         for message in Message.objects.filter(id__in=self.message_ids).iterator():
             text, blocks = self._without(message.text), self._without(message.blocks)
             Message.objects.filter(id=message.id).update(text=text, blocks=blocks)
         Refusal.objects.filter(message__in=self.message_ids).update(excerpt="")
         # A flush that has already read these messages must read them again.
         inbox.owed().filter(message__in=self.message_ids).update(lease="", leased_until=None)
-        quotes = Memory.objects.filter(message__in=self.message_ids, kind=Kind.QUOTE)
-        return {quote for quote, text in quotes.values_list("id", "text") if self.pattern.search(text)}
+        drawn = Memory.objects.filter(kind=Kind.FACT, sources__message__in=self.message_ids)
+        quotes = Memory.objects.filter(message__in=self.message_ids)
+        held = (*drawn.values_list("id", "text"), *quotes.values_list("id", "text"))
+        return {memory_id for memory_id, text in held if self.pattern.search(text)}
 
     def _without(self, value: Any) -> Any:
         if isinstance(value, str):

@@ -118,7 +118,7 @@ def _forget_copies(space: Space, message_ids: list[int]) -> None:
     Refusal.objects.filter(message__in=message_ids).update(excerpt="")
     owed, erased = inbox.owed().filter(space=space), set(message_ids)
     facts = owed.filter(draft__has_key="message_ids").values_list("id", "draft")
-    citing = [entry_id for entry_id, draft in facts if erased.intersection(draft["message_ids"])]
+    citing = [entry_id for entry_id, draft in facts if draft and erased.intersection(draft["message_ids"])]
     _withdraw(owed.filter(Q(message__in=message_ids) | Q(id__in=citing)))
 
 

@@ -124,6 +124,7 @@ def reconsider(space: Space | None = None) -> None:
     groups = list(waiting.values_list("space__name", "deferred_under", "deferred_until").distinct())
     settings = spaces.settings_of_each(name for name, _, _ in groups) if groups else {}
     for name, ceiling, until in groups:
+        assert ceiling is not None and until is not None
         if settings[name].daily_ceiling > ceiling or until > timezone.now() + timedelta(hours=26):
             with writing():
                 group = waiting.filter(space__name=name, deferred_under=ceiling, deferred_until=until)
