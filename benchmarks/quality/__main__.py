@@ -32,19 +32,27 @@ def fit(work: Work, locomo: Locomo, sediment: Sediment, beam: Beam) -> None:
 
 
 @app.command()
-def report(
-    work: Work,
-    locomo: Locomo,
-    sediment: Sediment,
-    beam: Beam,
-    reranker: Annotated[bool, typer.Option(help="Also measure the cross-encoder, which is slow.")] = False,
-) -> None:
+def report(work: Work, locomo: Locomo, sediment: Sediment, beam: Beam) -> None:
     """Score each question with weights that were fitted without it, beside plain hybrid search."""
     _open(work)
     from benchmarks.quality import report
 
-    for table in report.everything(locomo, sediment, beam, reranker=reranker):
+    for table in report.everything(locomo, sediment, beam):
         print(table, flush=True)
+
+
+@app.command()
+def reranker(
+    work: Work,
+    locomo: Locomo,
+    sediment: Sediment,
+    every: Annotated[int, typer.Option(min=1, help="Ask every Nth question: the model is slow.")] = 1,
+) -> None:
+    """Measure what the cross-encoder adds."""
+    _open(work)
+    from benchmarks.quality import report
+
+    print(report.reranked(locomo, sediment, every))
 
 
 @app.command()

@@ -21,7 +21,7 @@ ByKind = dict[str, list[Scores]]
 SMALL_SPACE_SIZES = (1, 5, 30)
 
 
-def everything(locomo: Path, sediment: Path, beam: Path, *, reranker: bool) -> Iterator[str]:
+def everything(locomo: Path, sediment: Path, beam: Path) -> Iterator[str]:
     cases = store.public_cases(locomo, sediment, beam) + store.own_cases()
     folds = _fitted_without_each_fold(cases)
     cases = [case for case in cases if case.kind not in store.ONLY_FITTED]
@@ -35,11 +35,16 @@ def everything(locomo: Path, sediment: Path, beam: Path, *, reranker: bool) -> I
     yield _silence(cases)
     yield _small_spaces()
     yield _latest_first(datasets.successions(sediment))
-    if reranker:
-        with store.options(reranker="english"):
-            if (status := rerankers.prepare()).cause:
-                raise SystemExit(status.message)
-            yield _evidence({"with the cross-encoder": _cross_validated(cases, folds)})
+
+
+def reranked(locomo: Path, sediment: Path, every: int) -> str:
+    """The shipped weights with and without the cross-encoder."""
+    cases = store.held_out_cases(locomo) + store.notes_cases(sediment)
+    columns = {"Holdfast": _by_kind(cases[::every], scoring.holdfast)}
+    with store.options(reranker="english"):
+        if (status := rerankers.prepare()).cause:
+            raise SystemExit(status.message)
+        return _evidence(columns | {"with the cross-encoder": _by_kind(cases[::every], scoring.holdfast)})
 
 
 def own_sets() -> Iterator[str]:

@@ -44,19 +44,25 @@ class Case:
 
 def public_cases(locomo: Path, sediment: Path, beam: Path) -> list[Case]:
     """A dialogue or chat is in one fold as a whole. Where a set is one space, its questions are dealt out."""
-    cases: list[Case] = []
-    dialogues = datasets.locomo(locomo)
-    for dialogue in dialogues[datasets.LOCOMO_FITTED :]:
-        cases += _cases(LOCOMO_TEST, dialogue, None)
-    for fold, dialogue in enumerate(dialogues[: datasets.LOCOMO_FITTED]):
+    cases = held_out_cases(locomo)
+    for fold, dialogue in enumerate(datasets.locomo(locomo)[: datasets.LOCOMO_FITTED]):
         cases += _cases("LoCoMo, first five", dialogue, fold)
         cases += _cases(MIXED, _with_notes(dialogue), fold)[::4]
-    cases += _dealt(_cases(NOTES, datasets.notes(sediment), None))
+    cases += notes_cases(sediment)
     chats = datasets.chats(beam)
     for number, chat in enumerate(chats):
         cases += _cases("user-assistant chats", chat, number % FOLDS)
     crowded = _in_a_crowd(datasets.own("coding_agent"), max(chats, key=lambda chat: len(chat.entries)))
     return cases + _dealt(_cases("coding agent, among other chats", crowded, None))
+
+
+def held_out_cases(locomo: Path) -> list[Case]:
+    dialogues = datasets.locomo(locomo)[datasets.LOCOMO_FITTED :]
+    return [case for dialogue in dialogues for case in _cases(LOCOMO_TEST, dialogue, None)]
+
+
+def notes_cases(sediment: Path) -> list[Case]:
+    return _dealt(_cases(NOTES, datasets.notes(sediment), None))
 
 
 def own_cases() -> list[Case]:

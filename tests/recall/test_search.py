@@ -7,6 +7,7 @@ from memory.intake.drafts import Draft
 from memory.intake.remember import submit
 from memory.models.spaces import Space
 from memory.recall.ask import Ask
+from memory.recall.ranker import Reading, weights_for
 from memory.recall.search import search
 from tests.support.api import Api
 
@@ -82,6 +83,10 @@ def test_keyword_search_says_so_in_reply_and_receipt(api, keyword_only):
     assert "keyword" in reply["notices"][0]
     assert (receipt["notices"], receipt["embedder"], receipt["semantic"]) == (reply["notices"], None, False)
     assert api.recall(OFF_TOPIC)["outcome"] == "below_floor"
+
+
+def test_keyword_search_never_gives_meaning_as_a_reason():
+    assert not [name for name in weights_for(Reading.KEYWORDS) if name.startswith("meaning.")]
 
 
 def test_each_empty_block_names_its_cause(api):
