@@ -20,6 +20,7 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 
 import psutil
 from playwright.sync_api import Page, sync_playwright
@@ -108,6 +109,14 @@ def idle() -> None:
     print(f"An idle round: {few * 1000:.1f} ms, and {many * 1000:.1f} ms with {IDLE_SPACES:,} more spaces")
 
 
+def is_ready(home: Path) -> bool:
+    try:
+        with build_opener(ProxyHandler({})).open(f"{(home / 'url').read_text().strip()}/readyz"):
+            return True
+    except (OSError, ValueError):
+        return False
+
+
 @contextmanager
 def signed_in(home: Path) -> Iterator[tuple[Page, str]]:
     from holdfast.links import sign_in_link
@@ -116,14 +125,14 @@ def signed_in(home: Path) -> Iterator[tuple[Page, str]]:
     command = [sys.executable, "-m", "holdfast", "up", "--port", "0", "--no-open"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server, sync_playwright() as playwright:
         try:
-            while not (home / "url").exists():
+            while not is_ready(home):
                 if server.poll() is not None:
                     raise SystemExit("The server did not start.")
                 time.sleep(0.2)
             flags = ["--enable-unsafe-swiftshader", "--disable-background-networking"]
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
             page = browser.new_page(viewport={"width": 1440, "height": 900})
-            page.set_default_timeout(120_000)
+            page.set_default_timeout(300_000)
             # Playwright runs an event loop in this thread, and Django takes that for asynchronous code.
             os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
             page.goto(sign_in_link())

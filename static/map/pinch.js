@@ -30,6 +30,11 @@ export function listenForPinch(element, zoomBy) {
   );
 
   for (const type of ["touchend", "touchcancel"]) {
-    addEventListener(type, (event) => event.touches.length || (span = 0));
+    const end = (event) => {
+      if (!event.touches.length) span = 0;
+      // plotly cancels the end of every touch, and the browser logs an error where it is too late for that.
+      if (!event.cancelable) event.preventDefault = () => {};
+    };
+    addEventListener(type, end, { capture: true });
   }
 }

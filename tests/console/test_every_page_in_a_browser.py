@@ -40,7 +40,7 @@ def test_every_page_keeps_text_as_text_and_is_accessible_in_both_themes_and_size
         if not page.locator("[data-chart]").count() and scrolls_sideways(page):
             faults.append((path, "phone", "scrolls sideways"))
 
-    assert faults == []
+    assert not faults, "\n".join(map(str, faults))
 
 
 def test_charts_show_a_lanes_markup_as_text_and_fit_a_phone(api, site, visit):

@@ -148,10 +148,11 @@ def test_no_page_asks_the_database_once_for_each_row(api, operator):
         return [api.recall("pears")["receipt"] for _ in numbers][-1]
 
     def queries(receipt):
-        lists = ("", "memories/", "entities/", "conversations/", "receipts/", "lanes/", "map/?view=table")
+        lists = ("map/?view=table", "", "memories/", "entities/", "conversations/", "receipts/", "lanes/")
         first = Conversation.objects.get(name="c0").id
         counts = []
         for path in (*lists, f"receipts/{receipt}/", f"conversations/{first}/"):
+            # The first visit may choose the space, or ask for its map.
             operator.get(f"/{path}")
             with ExitStack() as stack:
                 watched = [stack.enter_context(CaptureQueriesContext(each)) for each in connections.all()]

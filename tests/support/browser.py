@@ -96,7 +96,7 @@ def watched_page(browser, url, cookies=(), **context_options):
         if response.status >= 500 or (response.status >= 400 and "/static/" in response.url):
             problems.append(f"{response.status}: {response.url}")
 
-    page.on("pageerror", lambda error: problems.append(f"script error: {error}"))
+    page.on("pageerror", lambda error: problems.append(f"script error: {error} {error.stack}"))
     page.on("console", on_console)
     page.on("request", on_request)
     page.on("response", on_response)
@@ -117,7 +117,8 @@ def visit(browser):
     yield open_page
     for page in pages:
         page.context.close()
-    assert [problem for page in pages for problem in page.problems] == []
+    problems = [problem for page in pages for problem in page.problems]
+    assert not problems, problems
 
 
 def settle(page):
