@@ -51,7 +51,15 @@ class Profile:
 LIVE = Profile("live", budget=2_000, limit=30, snippet=400, timeout=2.0, rerank=12)
 ANSWER = Profile("answer", budget=8_000, limit=100, snippet=600, timeout=10.0, floor=0.85, rerank=30)
 TOPIC = Profile(
-    "topic", budget=16_000, limit=160, snippet=800, timeout=30.0, floor=0.85, rerank=30, widen=30, dossier_share=0.2
+    "topic",
+    budget=16_000,
+    limit=160,
+    snippet=800,
+    timeout=30.0,
+    floor=0.85,
+    rerank=30,
+    widen=30,
+    dossier_share=0.2,
 )
 OPENING = Profile("opening", budget=4_000, limit=80, snippet=400, timeout=2.0, needs_query=False)
 PROFILES = {profile.name: profile for profile in (LIVE, ANSWER, TOPIC, OPENING)}

@@ -29,12 +29,20 @@ def test_the_start_of_a_long_conversation_is_not_just_said(api, keyword_only):
     assert PORT in api.recall(ASK, conversation="c")["block"]
 
 
-def test_a_captured_prompt_does_not_vouch_for_weaker_memories(api):
-    api.remember("The theatre's staging crew meets on Mondays.")
-    assert api.recall(ASK)["block"] == ""
-    api.capture(ASK)
+def test_a_captured_prompt_does_not_vouch_for_weaker_memories(api, keyword_only):
+    weak, ask = (
+        "The theatre's staging crew meets on Mondays.",
+        "Which port does the new staging database use?",
+    )
+    api.remember(weak)
+    # In a space of a few memories the floor is so low that one shared word would clear it.
+    api.capture(*(f"Crate {number} is full." for number in range(150)), conversation="crates")
     api.flush()
-    assert api.recall(ASK, conversation="c")["block"] == ""
+    assert api.recall(ask)["block"] == ""
+    api.capture(ask)
+    api.flush()
+    assert weak in api.recall(ask, conversation="other")["block"]
+    assert api.recall(ask, conversation="c")["block"] == ""
 
 
 def test_a_copy_of_what_was_given_is_not_given_next(api):
