@@ -21,7 +21,6 @@ class Part(StrEnum):
     FLUSH = "flush"
     HTTP = "http"
     TENFOLD = "tenfold"
-    SPACES = "spaces"
 
 
 def main(
@@ -57,7 +56,6 @@ def _parts(locomo: Path, work: Path, python: Path | None) -> dict[Part, Callable
         Part.FLUSH: lambda: flushing.throughput(turns),
         Part.HTTP: lambda: over_http.measure(queries, turns),
         Part.TENFOLD: lambda: sizes.tenfold(queries),
-        Part.SPACES: lambda: sizes.many_small(queries),
     }
 
 

@@ -128,7 +128,7 @@ def _under_load(server: serving.Server, queries: Sequence[str], turns: Sequence[
         promoted, swaps = Memory.objects.count() - memories, _last_snapshot() - snapshot
     note = f", during {capturing.result()} captures, {promoted:,} promotions, "
     note += f"{erasing.result()} erasures and {swaps} snapshot swaps"
-    return _tail("its p99 under load", times, note)
+    return _tail("recall over HTTP under load, p99", times, note)
 
 
 def _keep_capturing(api: Caller, turns: Sequence[Turn], stop: threading.Event) -> int:

@@ -1,4 +1,4 @@
-"""Run as a fresh process: what opening and searching some spaces costs in time and memory."""
+"""Run as a fresh process: what opening and searching a space costs in time and memory."""
 
 import json
 import subprocess
@@ -11,9 +11,8 @@ from benchmarks.speed.figures import median, milliseconds
 from holdfast.boot import load_django
 
 
-def run(prefix: str, queries: Sequence[str]) -> dict[str, float]:
-    """Of the spaces under `prefix`, in a new process."""
-    asked = json.dumps([prefix, queries])
+def run(name: str, queries: Sequence[str]) -> dict[str, float]:
+    asked = json.dumps([name, queries])
     done = subprocess.run(
         [sys.executable, "-m", __name__], input=asked, stdout=subprocess.PIPE, text=True, check=True
     )
@@ -25,7 +24,7 @@ def _private_megabytes() -> float:
     return float(memory.rss - memory.shared) / 1e6
 
 
-def _measure(prefix: str, queries: list[str]) -> dict[str, float]:
+def _measure(name: str, queries: list[str]) -> dict[str, float]:
     from benchmarks.speed.searching import time_searches
     from benchmarks.speed.store import REAL_SPACE
     from memory.index.view import view_of
@@ -33,11 +32,11 @@ def _measure(prefix: str, queries: list[str]) -> dict[str, float]:
 
     # The model and the code are loaded first: they are not the index.
     time_searches(queries, space=REAL_SPACE)
-    spaces = list(Space.objects.filter(name__startswith=prefix))
+    space = Space.objects.get(name=name)
     before = _private_megabytes()
-    opening = median([milliseconds(view_of, space) for space in spaces])
-    searching = median(time_searches(queries, space=spaces[0].name))
-    mapped = sum(part.rss for part in psutil.Process().memory_maps() if spaces[0].uid.hex in part.path)
+    opening = milliseconds(view_of, space)
+    searching = median(time_searches(queries, space=name))
+    mapped = sum(part.rss for part in psutil.Process().memory_maps() if space.uid.hex in part.path)
     return {
         "open": opening,
         "search": searching,

@@ -1,4 +1,4 @@
-"""Opening time and memory: at 57,000 memories, at ten times that, and for 10,000 small spaces."""
+"""Opening time and memory: at 57,000 memories, and at ten times that."""
 
 from collections.abc import Iterator, Sequence
 
@@ -12,15 +12,12 @@ from benchmarks.speed.store import MEMORIES, SPACE
 from memory import spaces
 from memory.db import writing
 from memory.index import snapshots
-from memory.index.view import CACHE_BYTES
 from memory.intake.drafts import Draft
 from memory.intake.remember import remember
 from memory.models.memories import Memory
 from memory.models.spaces import Space
 
 TIMES = 10
-SMALL_SPACES = 10_000
-SMALL_SIZE = 20
 QUERIES = 100
 _COPIED = (
     "kind, state, text, digest, category, role, speaker, lane, metadata, conversation_id, message_id, part, "
@@ -52,7 +49,7 @@ def tenfold(queries: Sequence[str]) -> Iterator[Figure]:
         space = spaces.lock_for_write("tenfold")
         generation = spaces.next_generation(space)
         for copy in range(TIMES):
-            _copy(f"{space.id}", generation, MEMORIES, copy)
+            _copy(space.id, generation, copy)
     snapshots.fold(space)
     small, large = _probe_with_tail(SPACE, queries), _probe_with_tail(space.name, queries)
     for found in (small, large):
@@ -69,26 +66,13 @@ def tenfold(queries: Sequence[str]) -> Iterator[Figure]:
         )
 
 
-def many_small(queries: Sequence[str]) -> Iterator[Figure]:
-    with writing():
-        made = Space.objects.bulk_create(Space(name=f"small/{n}", generation=1) for n in range(SMALL_SPACES))
-        for copy in range(SMALL_SPACES * SMALL_SIZE // 50_000):
-            _copy(f"{made[0].id} + id %% {SMALL_SPACES}", 1, 50_000, copy)
-    found = probe.run("small/", queries[:QUERIES])
-    yield Figure(
-        f"{SMALL_SPACES:,} spaces of {SMALL_SIZE} memories, each opened",
-        f"{found['open']:.1f} ms each, {found['private']:.0f} MB in all",
-        f"the cache's bound: {CACHE_BYTES / 1e6:.0f} MB",
-    )
-
-
 def _probe_with_tail(name: str, queries: Sequence[str]) -> dict[str, float]:
     """A tail is the usual state, and makes each process keep its own copy of the columns."""
     remember(name, Draft(f"Probe {Memory.objects.count()} was written after the snapshot"), lane="bench")
     return probe.run(name, queries[:QUERIES])
 
 
-def _copy(space_id_sql: str, generation: int, count: int, copy: int) -> None:
+def _copy(space_id: int, generation: int, copy: int) -> None:
     """Copy memories of the large space in SQL, with noise on their vectors and a digest of their own."""
     first = Memory.objects.filter(space__name=SPACE).earliest("id").id
     offset = Memory.objects.aggregate(last=Max("id"))["last"] + 1 - first
@@ -100,13 +84,13 @@ def _copy(space_id_sql: str, generation: int, count: int, copy: int) -> None:
 
     connection.connection.create_function("shaken", 2, shaken)
     connection.connection.create_function("redigested", 1, lambda wording: bytes([copy]) + wording[1:])
-    span = [first, first + count - 1]
+    span = [first, first + MEMORIES - 1]
     with connection.cursor() as cursor:
         cursor.execute(
             f"INSERT INTO memory_memory (id, space_id, changed, position, {_COPIED}) "
-            f"SELECT id + %s, {space_id_sql}, %s, position + %s, {_COPIED} "
+            f"SELECT id + %s, %s, %s, position + %s, {_COPIED} "
             "FROM memory_memory WHERE id BETWEEN %s AND %s",
-            [offset, generation, 1000 * copy, *span],
+            [offset, space_id, generation, 1000 * copy, *span],
         )
         cursor.execute(
             "INSERT INTO index_encodings (memory_id, model, key_kinds, vectors, wording_version, wording) "

@@ -21,7 +21,8 @@ _ALIGNMENT = 64
 _LENGTH_BYTES = 8
 # Each column ends in room for a tail. The map is copy-on-write: a process owns only the pages that it fills.
 _SPARE_SHARE = 0.1
-_SPARE_ROWS = 1000
+_FEWEST_SPARE_ROWS = 1000
+_MOST_SPARE_ROWS = 6000
 
 
 class DamagedSnapshot(Exception):
@@ -37,7 +38,7 @@ class Contents:
 
 def write(path: Path, segment: Segment, links: Links) -> str:
     """Write a new file, durably, and return its checksum."""
-    capacity = segment.size + max(_SPARE_ROWS, int(segment.size * _SPARE_SHARE))
+    capacity = segment.size + min(max(_FEWEST_SPARE_ROWS, int(segment.size * _SPARE_SHARE)), _MOST_SPARE_ROWS)
     groups: dict[str, Arrays] = {
         "columns": {name: with_room(column, capacity) for name, column in segment.columns.items()},
         "postings": vars(segment.postings),
