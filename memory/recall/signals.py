@@ -90,14 +90,16 @@ def _who_and_when(matches: Matches) -> Signals:
 
 def _of_replies(query: Query, matches: Matches, close: Floats, strong: Floats) -> Signals:
     """A reply counts when it knows more than the user said, and not when it is one of many that say it back."""
-    reply = (matches.reply & (not query.about_reply)).astype(np.float32)
+    reply = matches.reply.astype(np.float32)
     said = ~matches.reply & (matches.held == 0)
+    # "What did you recommend?" asks for advice.
+    advice = matches.traits[:, traits.NAMES.index("second_person")] * (not query.about_reply)
     return {
         "role.reply": reply,
         "role.one_of_many": reply * np.log1p(strong @ reply) / 2,
         "role.closer_than_the_user": reply * 3 * np.maximum(close - close.max(where=said, initial=0), 0),
         "role.user_said_it": reply * matches.word_share.max(where=said, initial=0),
-        "role.advice": reply * matches.traits[:, traits.NAMES.index("second_person")],
+        "role.advice": reply * advice,
     }
 
 
