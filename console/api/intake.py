@@ -14,7 +14,7 @@ from memory.intake.drafts import Draft
 
 router = Router(tags=["intake"])
 
-IDEMPOTENCY_KEY: Any = Header(None, alias="Idempotency-Key")
+IDEMPOTENCY_KEY: Any = Header(None, alias="Idempotency-Key")  # type: ignore[type-arg]
 
 
 class MessageIn(Body):
