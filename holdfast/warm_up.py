@@ -1,16 +1,19 @@
 """Readies a web process for its first request, and keeps it ready, so that no recall pays for either."""
 
 import gc
+import itertools
 import logging
 import sys
 import threading
 import time
+import warnings
 
 from django.db import Error, close_old_connections
 from django.urls import get_resolver
 from threadpoolctl import threadpool_limits
 
 from memory.index import embedder, reranker, view
+from workers import heap
 
 log = logging.getLogger(__name__)
 
@@ -21,6 +24,7 @@ SWITCH_SECONDS = 0.0002
 
 
 def warm_up() -> None:
+    heap.share_between_threads()
     _ = get_resolver().url_patterns
     reranker.current()
     if model := embedder.current():
@@ -32,6 +36,8 @@ def warm_up() -> None:
     sys.setswitchinterval(SWITCH_SECONDS)
     # A recall's products are small, and BLAS threads spin after each on a core that others need.
     threadpool_limits(1, user_api="blas")
+    # Now and then BLAS raises this flag for a small product of finite numbers.
+    warnings.filterwarnings("ignore", "invalid value encountered in matmul", RuntimeWarning)
     # Or each full collection would stop all requests while it walks everything that was imported.
     gc.collect()
     gc.freeze()
@@ -40,8 +46,10 @@ def warm_up() -> None:
 
 def _keep_warm() -> None:
     failing = False
-    while True:
+    for tick in itertools.count():
         time.sleep(REFRESH_SECONDS)
+        if tick % round(heap.TRIM_SECONDS / REFRESH_SECONDS) == 0:
+            heap.trim()
         try:
             reranker.current()
             view.refresh()

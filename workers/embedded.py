@@ -9,6 +9,7 @@ import time
 import django
 from django.utils.module_loading import import_string
 
+from workers import heap
 from workers.schedule import JOBS, QUEUES, Job
 
 # Jobs give way to recalls, but not so far that one which holds the write lock keeps a capture waiting.
@@ -35,6 +36,7 @@ def die_with_parent() -> None:
 
 def main() -> None:
     os.nice(NICENESS)
+    heap.share_between_threads()
     lifeline = threading.Thread(target=die_with_parent, daemon=True)
     lifeline.start()
     django.setup()
@@ -44,7 +46,9 @@ def main() -> None:
     for queue in QUEUES:
         jobs = [job for job in JOBS.values() if job.queue == queue]
         threading.Thread(target=serve_queue, args=(jobs,), name=queue, daemon=True).start()
-    lifeline.join()
+    while lifeline.is_alive():
+        lifeline.join(heap.TRIM_SECONDS)
+        heap.trim()
 
 
 if __name__ == "__main__":
