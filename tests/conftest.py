@@ -5,12 +5,24 @@ from contextlib import ExitStack
 import hypothesis
 import pytest
 from django.db import connection, connections
+from django.db.models.signals import post_migrate
 
 from tests.support.ownership import watch_writes
 from tests.support.processes import Server
 
+# These go first, so that no core sits idle at the end of a run.
+LONGEST_FILES = {"test_stack.py", "test_install.py", "test_browser.py", "test_every_page_in_a_browser.py"}
+
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
+
+
+def pytest_sessionstart():
+    """Emptying the database after each test would write Django's permissions again, and nothing reads them."""
+    from django.contrib.contenttypes.management import create_contenttypes
+
+    post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
+    post_migrate.disconnect(create_contenttypes)
 
 
 def pytest_collection_modifyitems(config, items):
@@ -23,7 +35,7 @@ def pytest_collection_modifyitems(config, items):
         return not on_postgres or ("store" in item.fixturenames and not item.get_closest_marker("sqlite"))
 
     config.hook.pytest_deselected(items=[item for item in items if not belongs(item)])
-    items[:] = [item for item in items if belongs(item)]
+    items[:] = sorted(filter(belongs, items), key=lambda item: item.path.name not in LONGEST_FILES)
 
 
 @pytest.hookimpl(wrapper=True)

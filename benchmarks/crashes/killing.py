@@ -68,10 +68,11 @@ class Victims:
             self.at_random += len(doomed)
         for place, victim in enumerate(self._running):
             process = victim.process
-            if process.exitcode == -signal.SIGKILL:
+            status = process.exitcode  # Once: it may die between two looks.
+            if status == -signal.SIGKILL:
                 self.killed += 1
-            elif process.exitcode is not None:
-                self.findings.append(("process", f"one ended by itself, with status {process.exitcode}"))
+            elif status is not None:
+                self.findings.append(("process", f"one ended by itself, with status {status}"))
             else:
                 continue
             process.close()

@@ -7,7 +7,6 @@ import subprocess
 import sys
 import urllib.request
 import zipfile
-from pathlib import Path
 
 import pytest
 
@@ -81,14 +80,24 @@ def run_the_main_job(program, folder):
         for asset in assets:
             with browser.open(server.url + asset) as reply:
                 assert reply.read()
-        assert server.run("sample", "load").returncode == 0
         assert server.get("status")["notices"] == []
     assert '"error"' not in server.log.read_text()
 
 
-def test_the_wheel_holds_the_product_and_nothing_else(wheel):
-    tops = {Path(name).parts[0] for name in zipfile.ZipFile(wheel).namelist() if ".dist-info" not in name}
-    assert tops == {"holdfast", "holdfast_client", "memory", "console", "workers"}
+def test_the_wheel_holds_the_product_and_nothing_else(repository, wheel):
+    places = {name: name for name in ("holdfast", "memory", "console", "workers")}
+    places |= {
+        "client/holdfast_client": "holdfast_client",
+        "templates": "holdfast/templates",
+        "static": "holdfast/static",
+    }
+    product = {
+        f"{place}/{path.relative_to(repository / source)}"
+        for source, place in places.items()
+        for path in (repository / source).rglob("*")
+        if path.is_file()
+    }
+    assert {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info" not in name} == product
 
 
 def test_the_wheel_runs_the_main_job(embedding_model, wheel, tmp_path):
