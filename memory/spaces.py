@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from django.conf import settings
+from django.db import connection
 
+from memory import sql
 from memory.db import writing
 from memory.errors import Invalid, NotFound
 from memory.models.spaces import Space, SpaceSetting
@@ -24,7 +26,11 @@ class SpaceSettings:
 
 def lock_for_write(name: str) -> Space:
     """Inside a transaction: the named space, made if this is its first write, under its lock."""
-    return Space.objects.select_for_update(no_key=True).get_or_create(name=checked_space_name(name))[0]
+    checked_space_name(name)
+    locking = " FOR NO KEY UPDATE" if connection.features.has_select_for_update else ""
+    if found := sql.first(Space, f"name = %s{locking}", [name]):
+        return found
+    return Space.objects.select_for_update(no_key=True).get_or_create(name=name)[0]
 
 
 def lock(space_id: int) -> Space:

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from django.db.models import QuerySet
 from django.utils import timezone
 
-from memory import spaces
+from memory import spaces, sql
 from memory.db import writing
 from memory.errors import Invalid, TooLarge
 from memory.intake.idempotency import fingerprint, once
@@ -104,10 +103,9 @@ def _checked_blocks(blocks: list[dict[str, Any]], field: str) -> list[dict[str, 
 
 
 def _append(space: Space, name: str, rows: list[Message], writer: str) -> int:
-    conversation, is_new = Conversation.objects.get_or_create(
-        space=space, name=name, defaults={"lane": rows[0].lane}
-    )
-    rows = _unseen(conversation, rows, is_new)
+    known = sql.first(Conversation, "space_id = %s AND name = %s", [space.id, name])
+    conversation = known or Conversation.objects.create(space=space, name=name, lane=rows[0].lane)
+    rows = _unseen(conversation, rows, is_new=not known)
     if not rows:
         return 0
     now = timezone.now()
@@ -132,14 +130,15 @@ def _append(space: Space, name: str, rows: list[Message], writer: str) -> int:
 
 
 def _unseen(conversation: Conversation, rows: list[Message], is_new: bool) -> list[Message]:
-    stored = Message.objects.filter(conversation=conversation)
     ids = [row.external_id for row in rows if row.external_id is not None]
     seen: set[str | None] = set()
     if not is_new:
         if ids:
-            seen = set(stored.filter(external_id__in=ids).values_list("external_id", flat=True))
+            stored = f"SELECT external_id FROM {Message._meta.db_table} WHERE conversation_id = %s"
+            found = sql.fetch(f"{stored} AND external_id IN {sql.marks(ids)}", [conversation.id, *ids])
+            seen = {external_id for (external_id,) in found}
         if len(ids) < len(rows):
-            rows = _without_resent_history(stored, rows)
+            rows = _without_resent_history(conversation, rows)
     unseen = []
     for row in rows:
         if row.external_id is None or row.external_id not in seen:
@@ -148,7 +147,8 @@ def _unseen(conversation: Conversation, rows: list[Message], is_new: bool) -> li
     return unseen
 
 
-def _without_resent_history(stored: QuerySet[Message], rows: list[Message]) -> list[Message]:
+def _without_resent_history(conversation: Conversation, rows: list[Message]) -> list[Message]:
+    stored = Message.objects.filter(conversation=conversation)
     history = list(stored.order_by("position").values_list("role", "digest", "at"))
     # A system prompt may change from call to call, so it has no say in whether the rest was sent before.
     turns = [index for index, row in enumerate(rows) if row.role not in INSTRUCTING_ROLES]
