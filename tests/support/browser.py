@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from django.conf import settings
-from django.contrib.auth.models import User
+from django.contrib.auth import get_user_model
 from django.test import Client
 from playwright.sync_api import expect, sync_playwright
 
@@ -53,7 +53,7 @@ def browser():
 def site(store, live_server):
     """The console over a socket, on this test's own store, for `visit`. No job runs unless the test calls it."""
     client, name = Client(), settings.SESSION_COOKIE_NAME
-    client.force_login(User.objects.get_or_create(username="operator")[0])
+    client.force_login(get_user_model().objects.get_or_create(username="operator")[0])
     cookie = {"name": name, "value": client.cookies[name].value, "url": live_server.url}
     return SimpleNamespace(url=live_server.url, cookies=[cookie])
 
