@@ -1,6 +1,7 @@
 """Fetches a model from the Hugging Face hub. Only start-up and `holdfast models pull` come here."""
 
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -37,6 +38,8 @@ def _is_whole(folder: Path) -> bool:
 
 
 def _replace(name: str, folder: Path, progress: bool) -> None:
+    if progress:  # The bar is drawn only on a terminal, and names no model.
+        print(f"Fetching {name}, once.", file=sys.stderr, flush=True)
     partial = folder.with_name(f".{folder.name}.partial")
     weights = _download(name, partial, progress)
     if weights.name == model_files.SAFETENSORS:
