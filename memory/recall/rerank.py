@@ -29,11 +29,11 @@ def reranked(
     bounded = np.clip(chances.astype(np.float64), 1e-6, 1 - 1e-6)
     before = np.array([candidate.score for candidate in judged])
     after = before * (bounded / (1 - bounded)) ** WEIGHT
-    after *= before.sum() / after.sum()
-    rescored = [_rescored(candidate, score) for candidate, score in zip(judged, after.tolist(), strict=True)]
+    # They trade places and scores. Its own scores are far steeper, and would sink most of the judged
+    # below candidates that it never saw.
     result = list(candidates)
-    for place, candidate in zip(places, sorted(rescored, key=lambda each: -each.score), strict=True):
-        result[place] = candidate
+    for place, rank in zip(places, np.argsort(-after, kind="stable").tolist(), strict=True):
+        result[place] = _rescored(judged[rank], candidates[place].score)
     return result
 
 
