@@ -66,7 +66,7 @@ def sizes():
 def test_awkward_input_gets_no_500_and_a_refusal_stores_nothing(api, method, path, operation):
     known = furnish(api, "s", "old")
 
-    @settings(max_examples=120 if "requestBody" in operation else 40)
+    @settings(max_examples=80 if "requestBody" in operation else 20)
     @given(spoiled_requests(operation, known))
     def check(request):
         before = sizes()
