@@ -8,9 +8,9 @@ import tracemalloc
 from collections.abc import Callable
 from typing import Any
 
-from memory.intake.passages import cut
 from memory.predicates.admission import admit, own_words
 from memory.predicates.dedup import same_claim
+from memory.predicates.passages import cut
 from memory.predicates.redaction import clean
 
 SMALL = 20_000

@@ -12,12 +12,13 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from console.api.base import error_reply
-from memory import access, credentials, heartbeats
+from memory import access, credentials, jobs, spaces
 from memory.errors import Forbidden
-from memory.extraction import ledger, spend
-from memory.intake import daily_log, inbox
-from memory.lanes.report import Standing, report
+from memory.extraction import ledger
+from memory.intake import inbox
+from memory.llm import spend
 from memory.predicates.ceiling import DAILY_CEILING
+from memory.receipts.lanes.report import Standing, report
 
 # Lanes are free text, and each label value is a series for Prometheus to keep.
 LANES_SHOWN = 100
@@ -80,7 +81,7 @@ def _pipeline() -> Iterator[Metric]:
     oldest = inbox.owed().filter(bulk=False).aggregate(oldest=Min(since))["oldest"]
     age = max((timezone.now() - oldest).total_seconds(), 0) if oldest else 0
     states: list[Sample] = [(["pending"], backlog.pending), (["deferred"], backlog.deferred)]
-    fullest = max((day.size / day.ceiling for day in daily_log.all_today().values()), default=0)
+    fullest = max((day.size / day.ceiling for day in spaces.busy_days().values()), default=0)
     yield _gauge("inbox_entries", "Entries that wait for a flush.", ["state"], states)
     yield _gauge("inbox_age_seconds", "How long the oldest live entry has been due.", [], [([], age)])
     yield _gauge(
@@ -99,7 +100,7 @@ def _pipeline() -> Iterator[Metric]:
 
 def _jobs() -> Iterator[Metric]:
     # Not "job": Prometheus gives that label to the scrape itself.
-    beats, label = heartbeats.heartbeats(), ["task"]
+    beats, label = jobs.heartbeats(), ["task"]
     finished = (([beat.name], beat.finished_at.timestamp()) for beat in beats)
     yield _gauge("job_last_run_timestamp_seconds", "When the job last ran.", label, finished)
     yield _gauge(

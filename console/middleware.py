@@ -5,11 +5,13 @@ from typing import Any
 
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.core.exceptions import DisallowedHost
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.db import DatabaseError
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django_htmx.http import HttpResponseClientRedirect
 
-from console import health
 from console.api.base import error_reply
+from memory.models.receipts import TurnReceipt
+from memory.models.spaces import Space
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
@@ -18,7 +20,24 @@ POLICY = (
     "default-src 'self'; script-src 'self' 'unsafe-eval'; style-src 'self' 'unsafe-inline'; "
     "img-src 'self' data: blob:; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
-PROBES = {"/healthz": health.alive, "/readyz": health.ready}
+
+
+def alive(request: HttpRequest) -> JsonResponse:
+    return JsonResponse({"alive": True})
+
+
+def ready(request: HttpRequest) -> JsonResponse:
+    try:
+        Space.objects.exists()
+        TurnReceipt.objects.exists()
+    except DatabaseError:
+        return JsonResponse(
+            {"ready": False, "cause": "The database is unreachable or not migrated."}, status=503
+        )
+    return JsonResponse({"ready": True})
+
+
+PROBES = {"/healthz": alive, "/readyz": ready}
 
 
 def probes(handle: Handler) -> Handler:

@@ -1,3 +1,5 @@
-"""Settings, URLs, the command line, hooks and the MCP server."""
+"""The command line, what agents run, and the server's start-up."""
 
-__version__ = "0.1.0"
+from memory import __version__
+
+__all__ = ["__version__"]

@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from holdfast.logs import logging_settings
+from holdfast.server.logs import logging_settings
 
 workers = int(os.environ.get("WEB_CONCURRENCY", "2"))
 worker_class = "gthread"
@@ -23,7 +23,7 @@ def post_worker_init(worker: Any) -> None:
     """After the fork, since an inherited onnxruntime hangs, and before the first request."""
     from django.db import DatabaseError, connections
 
-    from holdfast.warm_up import warm_up
+    from holdfast.server.warm_up import warm_up
     from memory.extraction import ledger
 
     warm_up()

@@ -1,1 +1,3 @@
 """The Django app that owns all data and every rule."""
+
+__version__ = "0.1.0"

@@ -8,8 +8,8 @@ from memory.errors import Forbidden, NotFound
 from memory.models.conversations import Conversation
 from memory.models.memories import Memory
 from memory.models.spaces import Space
-from memory.predicates.limits import checked_name, checked_prefix, checked_space_name
 from memory.predicates.scope import covers, under
+from memory.predicates.validation import checked_name, checked_prefix, checked_space_name
 
 
 @dataclass(frozen=True)

@@ -6,16 +6,16 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from memory import sql
+from memory import hot_queries
 from memory.access import Grant
 from memory.db import writing
-from memory.errors import NotFound, Throttled
+from memory.errors import NotFound
 from memory.models.access import LoginLink, SignInAttempt, Token
-from memory.predicates.limits import LABEL_LENGTH, checked_name, checked_prefix
+from memory.predicates.limits import LABEL_LENGTH
+from memory.predicates.throttles import SIGN_IN_WINDOW, check_sign_in
+from memory.predicates.validation import checked_name, checked_prefix
 
 LINK_LIFETIME = timedelta(hours=1)
-SIGN_IN_ATTEMPTS = 10
-SIGN_IN_WINDOW = timedelta(minutes=5)
 
 
 def create_token(name: str, prefix: str = "", read_only: bool = False) -> tuple[Token, str]:
@@ -35,9 +35,7 @@ def revoke_token(token_id: int) -> None:
 
 
 def grant_for(secret: str) -> Grant | None:
-    rows = sql.fetch(
-        f"SELECT prefix, read_only FROM {Token._meta.db_table} WHERE digest = %s", [_hash(secret)]
-    )
+    rows = hot_queries.token_rights(_hash(secret))
     return next((Grant(prefix, bool(read_only)) for prefix, read_only in rows), None)
 
 
@@ -59,8 +57,7 @@ def count_sign_in(address: str) -> None:
     now = timezone.now()
     with writing():
         SignInAttempt.objects.exclude(at__range=(now - SIGN_IN_WINDOW, now + SIGN_IN_WINDOW)).delete()
-        if SignInAttempt.objects.filter(address=address).count() >= SIGN_IN_ATTEMPTS:
-            raise Throttled("Too many failed sign-ins. Try again in five minutes.")
+        check_sign_in(SignInAttempt.objects.filter(address=address).count())
         SignInAttempt.objects.create(address=address)
 
 

@@ -9,7 +9,10 @@ from django.conf import settings
 from django.db import InterfaceError, OperationalError, connections, transaction
 from django.db.models import Model
 
-RECEIPT_MODULES = ("memory.models.receipts", "memory.models.lanes")
+# By name, which is all that a migration's models keep. On SQLite these have a file of their own.
+RECEIPT_MODELS = frozenset(
+    {"turnreceipt", "trialreceipt", "memoryuse", "pastuses", "contextreset", "lanehour", "lanemute"}
+)
 # A full disk or a lost connection: no fault of the work at hand, and it clears without a change to that work.
 STORE_FAULTS = (OperationalError, InterfaceError, OSError)
 
@@ -20,13 +23,19 @@ def receipts_alias() -> str:
 
 @contextmanager
 def writing(using: str = "default") -> Iterator[None]:
-    """A write transaction. Keep it short: no model call and no embedding inside. It nests."""
-    with writers_turn(using), transaction.atomic(using=using):
+    """A write transaction. Keep it short. It nests."""
+    with sqlite_write_lock(using), transaction.atomic(using=using):
         yield
 
 
+def forbid_in_transaction(slow_work: str) -> None:
+    """A model's call or an embedding inside a write would hold every other writer up for as long as it takes."""
+    if any(connection.in_atomic_block for connection in connections.all(initialized_only=True)):
+        raise RuntimeError(f"{slow_work} must not run inside a write transaction.")
+
+
 @contextmanager
-def writers_turn(using: str) -> Iterator[None]:
+def sqlite_write_lock(using: str) -> Iterator[None]:
     """Queue SQLite's writers in the kernel.
 
     SQLite's own busy handler polls with growing sleeps, so a steady writer can starve a capture.
@@ -42,13 +51,33 @@ def writers_turn(using: str) -> Iterator[None]:
 
 class ReceiptsRouter:
     def db_for_read(self, model: type[Model], **hints: Any) -> str:
-        return receipts_alias() if model.__module__ in RECEIPT_MODULES else "default"
+        return _alias_of(model._meta.model_name)
 
     db_for_write = db_for_read
 
     def allow_migrate(self, db: str, app_label: str, model_name: str | None = None, **hints: Any) -> bool:
-        from django.apps import apps
+        return db == _alias_of(model_name)
 
-        # Migrations pass historical models, which have lost their module.
-        model = apps.all_models[app_label].get(model_name or "")
-        return db == (self.db_for_read(model) if model else "default")
+
+def _alias_of(model_name: str | None) -> str:
+    return receipts_alias() if model_name in RECEIPT_MODELS else "default"
+
+
+@contextmanager
+def consistent_read(using: str = "default") -> Iterator[None]:
+    """Read the database as it was at one moment, without holding up its writers."""
+    connection = connections[using]
+    if connection.in_atomic_block:
+        yield
+        return
+    # Not `atomic`: on SQLite ours begins IMMEDIATE, which takes the write lock.
+    sqlite = connection.vendor == "sqlite"
+    with connection.cursor() as cursor:
+        cursor.execute("BEGIN DEFERRED" if sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        if not sqlite:  # It holds no lock that a writer needs, and its reader may be slow.
+            cursor.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
+    try:
+        yield
+    finally:
+        with connection.cursor() as cursor:
+            cursor.execute("ROLLBACK")

@@ -14,7 +14,7 @@ from memory.predicates.due import has_come
 
 
 @dataclass(frozen=True)
-class Held:
+class HeldLease:
     name: str
     holder: str
     length: timedelta
@@ -30,8 +30,8 @@ class Held:
             Lease.objects.filter(name=self.name, holder=self.holder).delete()
 
 
-def acquire(name: str, seconds: float) -> Held | None:
-    held = Held(name, uuid.uuid4().hex, timedelta(seconds=seconds))
+def acquire(name: str, seconds: float) -> HeldLease | None:
+    held = HeldLease(name, uuid.uuid4().hex, timedelta(seconds=seconds))
     with writing():
         now = timezone.now()
         Lease.objects.filter(has_come("until", now, held.length), name=name).delete()
@@ -40,7 +40,7 @@ def acquire(name: str, seconds: float) -> Held | None:
 
 
 @contextmanager
-def lease(name: str, seconds: float) -> Iterator[Held | None]:
+def lease(name: str, seconds: float) -> Iterator[HeldLease | None]:
     """Yields None while someone else holds it."""
     held = acquire(name, seconds)
     try:

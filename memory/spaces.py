@@ -1,19 +1,21 @@
-"""A space's lock, generation and settings."""
+"""A space's lock, generation and settings, and how much it has taken in today."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from django.conf import settings
-from django.db import connection
+from django.db.models import Sum
+from django.utils import timezone
 
-from memory import sql
+from memory import hot_queries
 from memory.db import writing
 from memory.errors import Invalid, NotFound
-from memory.models.spaces import Space, SpaceSetting
-from memory.predicates.limits import checked_prefix, checked_space_name
+from memory.models.memories import Memory, State
+from memory.models.spaces import DailyLog, Space, SpaceSetting
+from memory.predicates.ceiling import Day
+from memory.predicates.limits import SETTING_RANGES
 from memory.predicates.scope import prefixes_of
-
-SETTING_RANGES = {"quotes": (0, 1), "daily_ceiling": (1, 2**50), "message_days": (0, 36_500)}
+from memory.predicates.validation import checked_prefix, checked_space_name
 
 
 @dataclass(frozen=True)
@@ -27,8 +29,7 @@ class SpaceSettings:
 def lock_for_write(name: str) -> Space:
     """Inside a transaction: the named space, made if this is its first write, under its lock."""
     checked_space_name(name)
-    locking = " FOR NO KEY UPDATE" if connection.features.has_select_for_update else ""
-    if found := sql.first(Space, f"name = %s{locking}", [name]):
+    for found in hot_queries.spaces_named([name], lock=True):
         return found
     return Space.objects.select_for_update(no_key=True).get_or_create(name=name)[0]
 
@@ -75,3 +76,28 @@ def configure(prefix: str, **changes: int | bool | None) -> None:
             raise Invalid(field, f"must be from {least} to {most:,}")
     with writing():
         SpaceSetting.objects.update_or_create(prefix=prefix, defaults=changes)
+
+
+def mark_changed(space_id: int, memory_ids: Iterable[int]) -> list[int]:
+    """Inside a transaction: take the space's lock and mark these as changed. Returns those that are not erased."""
+    locked = lock(space_id)
+    found = Memory.objects.filter(id__in=list(memory_ids)).exclude(state=State.ERASED)
+    ids = [memory_id for memory_id, owner in found.values_list("id", "space_id") if owner == space_id]
+    if ids:
+        Memory.objects.filter(id__in=ids).update(changed=next_generation(locked))
+    return ids
+
+
+def day_of(space_name: str) -> Day:
+    date = timezone.localdate()
+    size = DailyLog.objects.filter(space__name=space_name, day=date).aggregate(size=Sum("size"))["size"]
+    return Day(date, size or 0, settings_of(space_name).daily_ceiling)
+
+
+def busy_days() -> dict[str, Day]:
+    """By name, the spaces that have taken in anything today, the fullest first."""
+    date = timezone.localdate()
+    logs = DailyLog.objects.filter(day=date, space__erased=False)
+    sizes = dict(logs.values_list("space__name").annotate(total=Sum("size")))
+    days = {name: Day(date, sizes[name], own.daily_ceiling) for name, own in settings_of_each(sizes).items()}
+    return dict(sorted(days.items(), key=lambda item: -item[1].size / item[1].ceiling))

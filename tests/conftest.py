@@ -53,7 +53,7 @@ def pytest_itemcollected(item):
 
 @pytest.fixture(scope="session")
 def embedding_model():
-    from memory.index import embedder
+    from memory.embedding import embedder
 
     status = embedder.prepare(progress=False)
     assert status.ready, status.message

@@ -7,7 +7,7 @@ class WorkersConfig(AppConfig):
 
     def ready(self) -> None:
         if settings.HOLDFAST.redis_url:
-            from memory.signals import work_owed
+            from memory.jobs import work_owed
             from workers.waking import on_work_owed
 
             work_owed.connect(on_work_owed)

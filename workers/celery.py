@@ -50,7 +50,7 @@ app.conf.update(
 
 @app.task(name=TASK)  # type: ignore[untyped-decorator]
 def run(name: str) -> None:
-    from memory.signals import wake
+    from memory.jobs import wake
     from workers.running import run_round
 
     deadline = time.monotonic() + TURN_SECONDS

@@ -6,7 +6,7 @@ import time
 from django.db import Error, close_old_connections
 from django.utils.module_loading import import_string
 
-from memory import heartbeats
+from memory import jobs
 from workers.schedule import Job
 
 log = logging.getLogger(__name__)
@@ -31,7 +31,7 @@ def run_round(job: Job) -> bool:
     if _is_news(job, fault):
         _recorded[job.name] = (time.monotonic(), fault)
         try:
-            heartbeats.record(job.name, job.every, time.monotonic() - started, fault)
+            jobs.record_heartbeat(job.name, job.every, time.monotonic() - started, fault)
         except (Error, OSError):
             log.warning("heartbeat not recorded", extra={"job": job.name}, exc_info=True)
     return more

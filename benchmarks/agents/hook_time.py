@@ -19,8 +19,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.agents.server import HOLDFAST, Server, running
-from holdfast.agents.spaces import project_space
 from holdfast_client import Message
+from memory.projects.spaces import project_space
 
 SERVICES = ["billing", "search", "mail", "ledger", "gateway", "importer", "scheduler", "archive"]
 TOPICS = ["retries", "timeouts", "backups", "alerts", "migrations", "caching", "logging", "quotas"]

@@ -18,7 +18,7 @@ from memory.intake import inbox
 from memory.models.conversations import Message
 from memory.models.exchange import Mirror
 from memory.models.inbox import Purge
-from memory.models.ledger import Stretch
+from memory.models.ledger import LedgerEntry
 from memory.models.memories import Kind, Memory, Source, State
 from memory.models.spaces import Space
 from memory.models.vectors import Snapshot
@@ -34,7 +34,7 @@ def still_owed() -> list[str]:
     owed = {
         "drop box": bool(_marks_in_files(folder, only=("_inbox.md", "*.claim"))),
         "enrolment": enrolment.unenrolled().exists(),
-        "ledger": Stretch.objects.filter(ledger.UNFINISHED, conversation__erased=False).exists(),
+        "ledger": LedgerEntry.objects.filter(ledger.UNFINISHED, conversation__erased=False).exists(),
         "inbox": inbox.owed().exists(),
         "purge": Purge.objects.exists(),
         "mirror": mirror.is_behind(registered),

@@ -20,11 +20,12 @@ AREAS = {
     "capture": ("memory.intake.capture", "memory.intake.remember"),
     "erase": (
         "memory.intake.erasure",
-        "memory.intake.purge",
-        *(f"memory.{keeper}.purge" for keeper in ("index", "recall", "extraction", "graph", "exchange")),
+        "memory.purge",
+        "memory.index.purge",
+        "memory.receipts.purge",
     ),
     "flush": ("memory.intake",),
-    "extraction": ("memory.extraction",),
+    "extraction": ("memory.extraction", "memory.llm"),
     "snapshot": ("memory.index",),
     "mirror": ("memory.exchange",),
 }
@@ -40,8 +41,10 @@ ESSENTIAL = (
     ("memory.exchange.claims", "claim", "rename"),
     ("memory.exchange.sealed_files", "replace", "replace"),
     ("memory.intake.erasure", "erase_memory", "commit"),
-    ("memory.intake.purge", "purge_owed", "commit"),
+    ("memory.purge", "purge_owed", "commit"),
 )
+# They commit on behalf of their caller.
+_OPENERS = ("memory.db", "memory.intake.writer")
 SIDES = ("before", "after")
 _FILE_STEPS = ("fsync", "rename", "replace", "unlink")
 _REWRITES = {"VACUUM": "vacuum", "PRAGMA wal_checkpoint": "checkpoint"}
@@ -130,7 +133,7 @@ def _place(step: str) -> tuple[str, str, str]:
         module, function = frame.f_globals.get("__name__", ""), frame.f_code.co_name
         if module == "memory.leases":
             step = f"lease-{function}" if step == "commit" else step
-        elif module.startswith("memory.") and module != "memory.db" and not function.startswith("<"):
+        elif module.startswith("memory.") and module not in _OPENERS and not function.startswith("<"):
             return module, function, step
         frame = frame.f_back
     return "", "", step

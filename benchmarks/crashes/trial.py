@@ -90,7 +90,7 @@ def _database(server_url: str) -> Iterator[str]:
 
 
 def _main() -> None:
-    from holdfast.boot import open_store
+    from holdfast.server.boot import open_store
 
     open_store()
     from benchmarks.crashes import killing

@@ -18,9 +18,10 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from benchmarks.crashes.boundaries import Tripwires
-from holdfast import server
+from holdfast.server import embedded as embedded_server
 from memory.db import writing
-from memory.index import embedder, transformer, warming
+from memory.embedding import embedder, transformer
+from memory.index import warming
 from memory.intake import inbox
 from memory.models.jobs import Lease
 from tests.support.api import Api
@@ -55,8 +56,8 @@ class Launcher:
     def server(self, port: int) -> BaseProcess:
         def serve() -> None:
             # The runner is a victim of its own, and is forked like this one.
-            with patch.object(server, "embedded_runner", nullcontext):
-                server.serve(port, demo=False, open_browser=False)
+            with patch.object(embedded_server, "embedded_runner", nullcontext):
+                embedded_server.serve(port, demo=False, open_browser=False)
 
         return self._victim(serve)
 

@@ -1,6 +1,6 @@
 """Each predicate, broken where it is defined."""
 
-from benchmarks.guards.mutations import Guard, begins, returns, swaps
+from benchmarks.guards.mutations import Guard, begins, returns, skips, swaps
 
 GUARDS = [
     Guard(
@@ -12,9 +12,9 @@ GUARDS = [
     ),
     Guard(
         "predicate",
-        "memory.predicates.admission:admit_passage",
+        "memory.predicates.admission:_admit_passages",
         "a pasted log is admitted",
-        returns("Allowed()"),
+        skips("_machine_made", "None"),
         "core/test_admission.py::test_a_log_pasted_under_a_question_stays_out",
     ),
     Guard(
@@ -103,42 +103,42 @@ GUARDS = [
     ),
     Guard(
         "predicate",
-        "memory.predicates.limits:checked_space_name",
+        "memory.predicates.validation:checked_space_name",
         "a space may have any name",
         returns("name"),
         "faults/test_writers.py::test_each_writer_refuses_what_is_past_a_limit",
     ),
     Guard(
         "predicate",
-        "memory.predicates.limits:checked_name",
+        "memory.predicates.validation:checked_name",
         "names have no limit",
         returns("name"),
         "faults/test_writers.py::test_each_writer_refuses_what_is_past_a_limit",
     ),
     Guard(
         "predicate",
-        "memory.predicates.limits:checked_note_text",
+        "memory.predicates.validation:checked_text",
         "notes have no limit",
         swaps("len(text)", "0"),
         "faults/test_writers.py::test_each_writer_refuses_what_is_past_a_limit",
     ),
     Guard(
         "predicate",
-        "memory.predicates.limits:checked_time",
+        "memory.predicates.validation:checked_time",
         "any time is taken",
         returns("moment"),
         "faults/test_writers.py::test_each_writer_refuses_what_is_past_a_limit",
     ),
     Guard(
         "predicate",
-        "memory.predicates.limits:checked_metadata",
+        "memory.predicates.validation:checked_metadata",
         "metadata may be anything",
         returns("dict(metadata or {})"),
         "faults/test_writers.py::test_each_writer_refuses_what_is_past_a_limit",
     ),
     Guard(
         "predicate",
-        "memory.predicates.limits:check_nesting",
+        "memory.predicates.validation:check_nesting",
         "nesting has no limit",
         returns("None"),
         "faults/test_writers.py::test_each_writer_refuses_what_is_past_a_limit",
@@ -159,14 +159,14 @@ GUARDS = [
     ),
     Guard(
         "predicate",
-        "memory.predicates.opener:is_neutral_opener",
+        "memory.predicates.admission:is_neutral_opener",
         "the neutral opener is stored",
         returns("False"),
         "extraction/test_summary_and_chat.py::test_rehydration_over_http_never_stores_the_neutral_turn",
     ),
     Guard(
         "predicate",
-        "memory.predicates.rate:check_rate",
+        "memory.predicates.throttles:check_rate",
         "a token may call at any rate",
         returns("None"),
         "core/test_access.py::test_a_token_that_calls_too_fast_is_told_to_wait",
@@ -303,5 +303,12 @@ GUARDS = [
         "a starved lane hides another",
         swaps("NEARLY_ALL", "2"),
         "console/test_starvation.py::test_a_busy_starved_lane_does_not_hide_a_second_one",
+    ),
+    Guard(
+        "predicate",
+        "memory.predicates.passages:cut",
+        "a long message stays one quote",
+        returns("[text]"),
+        "core/test_admission.py::test_a_log_pasted_under_a_question_stays_out",
     ),
 ]

@@ -9,9 +9,9 @@ VECTORS = imported("memory.index.vectors")
 GUARDS = [
     Guard(
         "rule 1",
-        "memory.intake.promotion:_Promotion._write",
+        "memory.intake.writer:MemoryWriter._commit",
         "what is promoted is not counted",
-        swaps("self.sizes.items()", "()"),
+        swaps("self._sizes.items()", "()"),
         "core/test_ceiling.py::test_concurrent_writers_never_pass_the_ceiling",
     ),
     Guard(
@@ -37,7 +37,7 @@ GUARDS = [
     ),
     Guard(
         "rule 2",
-        "memory.intake.promotion:promote",
+        "memory.intake.writer:open_writer",
         "a promotion is several commits",
         skips("writing", NO_TRANSACTION),
         "core/test_promotion.py::test_a_fault_while_promoting_loses_nothing_and_doubles_nothing",
@@ -51,7 +51,7 @@ GUARDS = [
     ),
     Guard(
         "rule 2",
-        "memory.intake.idempotency:once",
+        "memory.intake.inbox:once",
         "a request that is sent again is stored again",
         returns("write()"),
         "core/test_capture.py::test_an_idempotency_key_gives_the_first_reply_again",
@@ -72,7 +72,7 @@ GUARDS = [
     ),
     Guard(
         "rule 2",
-        "memory.leases:Held.renew",
+        "memory.leases:HeldLease.renew",
         "a lost lease still counts",
         returns("True"),
         "extraction/test_extraction.py::test_a_worker_that_lost_its_lease_writes_nothing",
@@ -81,12 +81,12 @@ GUARDS = [
         "rule 3",
         "memory.extraction.extractor:extract_window",
         "a failed call drops its window",
-        skips("_note_failure", "_finish(stretch, window, held, [], refused=0)"),
+        skips("_note_failure", "_finish(entry, window, held, [], refused=0)"),
         "extraction/test_limits.py::test_the_bad_night_with_the_api",
     ),
     Guard(
         "rule 3",
-        "memory.extraction.gateway:ask",
+        "memory.llm.gateway:ask",
         "a limit pauses nothing",
         skips("pause_model"),
         "extraction/test_limits.py::test_the_bad_night_with_the_api",
@@ -121,7 +121,7 @@ GUARDS = [
     ),
     Guard(
         "rule 5",
-        "memory.recall.pack:pack",
+        "memory.recall.packing.pack:pack",
         "a pack with no profile is empty",
         begins("if profile is None: return Packed('', Outcome.BELOW_FLOOR)"),
         "recall/test_pack.py::test_pack_without_a_profile_is_an_error",
@@ -144,7 +144,7 @@ GUARDS = [
         "rule 6",
         "memory.intake.changes:_changing",
         "a retirement leaves the generation alone",
-        skips("next_generation", "{0}.generation"),
+        skips("generation", "writer.space.generation"),
         "recall/test_search.py::test_a_write_or_a_retirement_shows_in_the_next_recall",
     ),
     Guard(
@@ -170,7 +170,7 @@ GUARDS = [
     ),
     Guard(
         "rule 7",
-        "memory.recall.shortlist:_best_lists",
+        "memory.recall.ranking.shortlist:_best_lists",
         "the best are taken before the filter",
         begins("allowed = scope.view.alive"),
         "faults/test_readers.py::test_a_filter_applies_before_the_nearest_by_meaning_are_taken",
@@ -198,28 +198,28 @@ GUARDS = [
     ),
     Guard(
         "rule 8",
-        "memory.index.model_files:verify",
+        "memory.embedding.model_files:verify",
         "a damaged model is used",
         swaps("found.get(name)", "checksum"),
         "index/test_models.py::test_one_flipped_weight_is_noticed",
     ),
     Guard(
         "rule 9",
-        "memory.recall.block:_as_data",
+        "memory.recall.packing.block:_as_data",
         "a text closes its block",
         skips("sub", "{1}"),
         "recall/test_pack.py::test_neither_a_text_nor_a_name_can_close_the_block",
     ),
     Guard(
         "rule 9",
-        "memory.recall.block:_one_line",
+        "memory.recall.packing.block:_one_line",
         "a speaker poses as a note",
         returns("name"),
         "recall/test_pack.py::test_a_speaker_cannot_pose_as_a_note",
     ),
     Guard(
         "rule 9",
-        "memory.lanes.export:_as_text",
+        "memory.receipts.lanes.export:_as_text",
         "a lane's name is a formula",
         returns("cell"),
         "console/test_lane_figures.py::test_csv_keeps_formulas_as_text",

@@ -4,31 +4,33 @@ from benchmarks.guards.mutations import Guard, imported, skips, swaps
 
 ALLOWED = imported("memory.outcomes.Allowed") + "()"
 
+ADMISSION = imported("memory.predicates.admission.Admission")
+
 GUARDS = [
     Guard(
         "writer",
         "memory.intake.preparation:_statement",
         "notes and facts skip admission",
-        skips("_admitted", "{1}"),
+        skips("admit_draft", ADMISSION + "([{1}.text])"),
         "core/test_admission.py::test_notes_and_messages_pass_the_same_predicate",
     ),
     Guard(
         "writer",
         "memory.intake.preparation:_quotes",
         "messages skip admission",
-        skips("_admitted", "{1}"),
+        skips("admit_message", ADMISSION + "([{0}.text])"),
         "core/test_admission.py::test_notes_and_messages_pass_the_same_predicate",
     ),
     Guard(
         "writer",
-        "memory.intake.preparation:_quotes",
+        "memory.predicates.admission:admit_message",
         "passages skip admission",
-        skips("admit_passage", ALLOWED),
+        skips("_admit_passages", "Admission({0}, {1})"),
         "core/test_admission.py::test_a_log_pasted_under_a_question_stays_out",
     ),
     Guard(
         "writer",
-        "memory.intake.preparation:_admitted",
+        "memory.predicates.admission:_admit_own_words",
         "a flush keeps injected blocks",
         skips("own_words", "({0}, None)"),
         "core/test_admission.py::test_our_own_block_does_not_come_back_but_the_words_beside_it_do",
@@ -37,29 +39,29 @@ GUARDS = [
         "writer",
         "memory.intake.changes:_revise",
         "an edit skips admission",
-        skips("admit", ALLOWED),
+        skips("admit_draft", ADMISSION + "([{1}.text])"),
         "core/test_revision.py::test_an_edit_makes_a_new_version_and_a_refused_one_changes_nothing",
     ),
     Guard(
         "writer",
-        "memory.intake.reinstate:Reinstatement._verdict",
+        "memory.exchange.import_rows:_RowImporter._kept_out",
         "an export's memories skip admission",
-        skips("admit", ALLOWED),
+        skips("admit_memory", ADMISSION + "([{0}.text])"),
         "exchange/test_round_trip.py::test_an_edited_export_passes_redaction_and_admission",
     ),
     Guard(
         "writer",
-        "memory.intake.reinstate:Reinstatement._verdict",
+        "memory.predicates.admission:admit_quote",
         "an export's passages skip admission",
-        skips("admit_passage", ALLOWED),
+        skips("_admit_passages", "Admission({0})"),
         "faults/test_writers.py::test_an_exports_passages_and_blocks_are_judged_like_any_writers",
     ),
     Guard(
         "writer",
-        "memory.intake.reinstate:Reinstatement._verdict",
+        "memory.predicates.admission:admit_quote",
         "an export brings our blocks back",
-        skips("own_words", "({0}, None)"),
-        "faults/test_writers.py::test_an_exports_passages_and_blocks_are_judged_like_any_writers",
+        swaps("admit_message(text, role, after=after or '')", "Admission([text])"),
+        "faults/test_one_verdict.py::test_every_writer_leaves_the_same_words",
     ),
     Guard(
         "writer",
@@ -91,9 +93,9 @@ GUARDS = [
     ),
     Guard(
         "writer",
-        "memory.intake.reinstate:Reinstatement._verdict",
+        "memory.exchange.import_rows:_RowImporter._kept_out",
         "an export skips the ceiling",
-        skips("may_append", ALLOWED),
+        skips("charge", ALLOWED),
         "exchange/test_round_trip.py::test_the_ceiling_holds_an_export_back_and_a_second_run_completes_it",
     ),
     Guard(
@@ -112,7 +114,7 @@ GUARDS = [
     ),
     Guard(
         "writer",
-        "memory.extraction.spend:reserve",
+        "memory.llm.spend:reserve",
         "model calls skip the budget",
         skips("may_spend", ALLOWED),
         "extraction/test_limits.py::test_the_token_budget_defers_like_any_other_limit",
@@ -212,7 +214,7 @@ GUARDS = [
         "writer",
         "memory.intake.drafts:Draft.checked",
         "a draft keeps its credentials",
-        skips("checked_note_text"),
+        skips("checked_text"),
         "faults/test_writers.py::test_each_writer_removes_credentials_before_its_commit",
     ),
     Guard(
@@ -226,7 +228,7 @@ GUARDS = [
         "writer",
         "memory.intake.drafts:Draft.checked",
         "a draft's questions keep their credentials",
-        skips("clean"),
+        skips("checked_questions"),
         "faults/test_writers.py::test_each_writer_removes_credentials_before_its_commit",
     ),
     Guard(
@@ -294,7 +296,7 @@ GUARDS = [
     ),
     Guard(
         "writer",
-        "memory.extraction.gateway:_call",
+        "memory.llm.gateway:_call",
         "a back end's complaint keeps its credentials",
         skips("clean"),
         "extraction/test_limits.py::test_a_back_ends_complaint_is_redacted",
@@ -308,7 +310,7 @@ GUARDS = [
     ),
     Guard(
         "writer",
-        "memory.extraction.digests:_write",
+        "memory.extraction.dossiers:_write",
         "a model's dossier keeps its credentials",
         skips("clean"),
         "faults/test_writers.py::test_what_a_model_writes_is_stored_without_credentials",
@@ -326,5 +328,33 @@ GUARDS = [
         "small talk costs a model call",
         swaps("admit(said.text)", "Allowed()"),
         "extraction/test_extraction.py::test_small_talk_alone_costs_no_call",
+    ),
+    Guard(
+        "writer",
+        "memory.exchange.rows:MemoryRow._check_text",
+        "an export's notes have another limit",
+        skips("checked_text"),
+        "faults/test_one_verdict.py::test_a_note_past_the_limit_is_refused_by_every_writer",
+    ),
+    Guard(
+        "writer",
+        "memory.intake.writer:admit_memory",
+        "an export's slots are judged as plain notes",
+        swaps("memory.slot", "''"),
+        "faults/test_one_verdict.py::test_short_values_and_answers_come_back_from_an_export",
+    ),
+    Guard(
+        "writer",
+        "memory.llm.gateway:ask",
+        "a model is called inside a write",
+        skips("forbid_in_transaction", "None"),
+        "project/test_structure.py::test_slow_work_is_refused_inside_a_write",
+    ),
+    Guard(
+        "writer",
+        "memory.extraction.related:related_to",
+        "the model is shown what has expired",
+        swaps("Memory.objects.in_force()", "Memory.objects.all()"),
+        "extraction/test_extraction.py::test_the_model_is_not_shown_a_fact_that_has_expired",
     ),
 ]

@@ -4,7 +4,7 @@ import argparse
 import os
 import tempfile
 
-from holdfast.boot import open_store
+from holdfast.server.boot import open_store
 
 
 def main() -> None:

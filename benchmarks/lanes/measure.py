@@ -13,10 +13,10 @@ from django.test import Client
 from django.utils import timezone
 
 from memory.credentials import create_token
-from memory.lanes import rollup
 from memory.models.lanes import LaneHour
 from memory.models.receipts import TurnReceipt
 from memory.predicates.scope import under
+from memory.receipts.lanes import rollup
 
 RUNS = 3
 WINDOWS = (("", 1), ("", 7), ("", 30), ("user", 30), ("user/7", 30))

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from memory.db import receipts_alias, writing
 from memory.models.receipts import TurnReceipt
-from memory.recall.results import Outcome
+from memory.receipts.outcomes import Outcome
 
 DAYS = 30
 LANES = ("chat", "ide", "slack", "email", "voice", "api", "mcp", "schedule")

@@ -9,13 +9,13 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 
 from memory import spaces
-from memory.atlas.geometry import nearest
 from memory.db import writing
+from memory.embedding.encoder import Embedder
 from memory.index import vectors
-from memory.index.encoder import Embedder
 from memory.index.key_table import quantize
 from memory.index.keys import KeyKind
 from memory.index.rows import wording_of
+from memory.map.geometry import nearest
 from memory.models.memories import Kind, Memory
 
 LANES = ("chat", "ide", "schedule", "slack")

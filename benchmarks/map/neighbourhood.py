@@ -17,11 +17,11 @@ from scipy.spatial import KDTree
 from sklearn.manifold import TSNE
 from threadpoolctl import threadpool_limits
 
-from memory.atlas import geometry
-from memory.atlas.geometry import Floats
-from memory.atlas.survey import Ground, survey
-from memory.index.encoder import Embedder
+from memory.embedding.encoder import Embedder
 from memory.index.keys import key_texts
+from memory.map import geometry
+from memory.map.computing import LayoutInput, compute_layout
+from memory.map.geometry import Floats
 
 IN_MEANING = 10
 ON_THE_MAP = 100
@@ -63,8 +63,10 @@ def growth(vectors: Floats, texts: list[str], speakers: list[str]) -> None:
     late = np.random.default_rng(0).random(len(ids)) < LATECOMERS
     early = ids[~late]
     positions = np.empty((len(ids), 2), np.float32)
-    positions[~late] = survey(
-        Ground(ids[~late], [texts[row] for row in early], [speakers[row] for row in early], vectors[~late])
+    positions[~late] = compute_layout(
+        LayoutInput(
+            ids[~late], [texts[row] for row in early], [speakers[row] for row in early], vectors[~late]
+        )
     ).positions
     positions[late] = geometry.place(vectors[late], ids[late], vectors[~late], positions[~late])
     share = shares(vectors, positions)[late].mean()
@@ -72,7 +74,7 @@ def growth(vectors: Floats, texts: list[str], speakers: list[str]) -> None:
 
     width = np.ptp(positions, axis=0).max()
     for name, earlier in (("Holdfast, laid out again", positions), ("The same, ignoring the last map", None)):
-        fresh = survey(Ground(ids, texts, speakers, vectors, earlier)).positions
+        fresh = compute_layout(LayoutInput(ids, texts, speakers, vectors, earlier)).positions
         moved = np.median(np.linalg.norm(fresh - positions, axis=1)) / width
         print(
             f"{name:<42} share {shares(vectors, fresh).mean():.2f}  median move {moved:.1%} of the width",
@@ -113,12 +115,12 @@ def main() -> None:
         report(
             "Holdfast, regions and names included",
             vectors,
-            lambda: survey(Ground(ids, texts, speakers, vectors)).positions,
+            lambda: compute_layout(LayoutInput(ids, texts, speakers, vectors)).positions,
         )
         report(
             "Holdfast with no embedding model",
             vectors,
-            lambda: survey(Ground(ids, texts, speakers)).positions,
+            lambda: compute_layout(LayoutInput(ids, texts, speakers)).positions,
         )
 
 

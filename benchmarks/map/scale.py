@@ -25,7 +25,7 @@ from urllib.request import ProxyHandler, build_opener
 import psutil
 from playwright.sync_api import Page, sync_playwright
 
-from holdfast.boot import open_store
+from holdfast.server.boot import open_store
 
 BASELINE = 1000
 IDLE_SPACES = 10_000
@@ -40,7 +40,7 @@ def timed(work: Callable[[], object]) -> float:
 
 
 def drain() -> None:
-    from memory.atlas import jobs
+    from memory.map import jobs
 
     while jobs.lay_out():
         pass
@@ -63,7 +63,8 @@ def family_cpu_seconds() -> float:
 def build(locomo: Path, sizes: list[int]) -> None:
     from benchmarks.map.crowd import Crowd
     from benchmarks.map.neighbourhood import read_turns
-    from memory.index import embedder, snapshots
+    from memory.embedding import embedder
+    from memory.index import snapshots
     from memory.models.spaces import Space
 
     status = embedder.prepare()
@@ -77,14 +78,14 @@ def build(locomo: Path, sizes: list[int]) -> None:
 
 
 def lay_out(size: int) -> None:
-    from memory.atlas import layout, store
     from memory.intake.drafts import Draft
     from memory.intake.remember import remember
+    from memory.map import layout, store
     from memory.models.spaces import Space
 
     space = Space.objects.get(name=f"crowd-{size}")
     # Only this space is owed a layout.
-    for other in Space.objects.filter(atlas=None):
+    for other in Space.objects.filter(space_map=None):
         store.create(other)
         layout.postpone(other, timedelta(hours=1))
     store.discard(space.id)
@@ -96,14 +97,16 @@ def lay_out(size: int) -> None:
 
 
 def idle() -> None:
-    from memory.atlas.layout import wanted_basis
-    from memory.models.atlas import Atlas
+    from memory.map.layout import wanted_basis
+    from memory.models.map import SpaceMap
     from memory.models.spaces import Space
 
     few = statistics.median(timed(drain) for _ in range(50))
     spaces = Space.objects.bulk_create(Space(name=f"user/{n}", generation=1) for n in range(IDLE_SPACES))
     basis = wanted_basis()
-    Atlas.objects.bulk_create(Atlas(space=space, generation=1, layout=1, basis=basis) for space in spaces)
+    SpaceMap.objects.bulk_create(
+        SpaceMap(space=space, generation=1, layout=1, basis=basis) for space in spaces
+    )
     many = statistics.median(timed(drain) for _ in range(50))
     Space.objects.filter(name__startswith="user/").delete()
     print(f"An idle round: {few * 1000:.1f} ms, and {many * 1000:.1f} ms with {IDLE_SPACES:,} more spaces")
@@ -119,7 +122,7 @@ def is_ready(home: Path) -> bool:
 
 @contextmanager
 def signed_in(home: Path) -> Iterator[tuple[Page, str]]:
-    from holdfast.links import sign_in_link
+    from holdfast.server.links import sign_in_link
 
     (home / "url").unlink(missing_ok=True)
     command = [sys.executable, "-m", "holdfast", "up", "--port", "0", "--no-open"]

@@ -22,12 +22,12 @@ def fit(work: Work, locomo: Locomo, sediment: Sediment, beam: Beam) -> None:
     """Write memory/recall/weights.json."""
     _open(work)
     from benchmarks.quality import fit, store
-    from memory.recall.ranker import WEIGHTS_FILE, Reading
+    from memory.recall.ranking.model import WEIGHTS_FILE, SearchMode
 
     cases = store.public_cases(locomo, sediment, beam) + store.own_cases()
-    weights = {Reading.SEMANTIC: fit.fit(fit.examples(cases))}
+    weights = {SearchMode.SEMANTIC: fit.fit(fit.examples(cases))}
     with store.options(embedder="off"):
-        weights[Reading.KEYWORDS] = fit.fit(fit.examples(cases))
+        weights[SearchMode.KEYWORDS] = fit.fit(fit.examples(cases))
     WEIGHTS_FILE.write_text(json.dumps(weights, indent=2) + "\n", encoding="utf-8")
 
 
@@ -71,10 +71,10 @@ def _open(work: Path) -> None:
     for name in [name for name in os.environ if name.startswith("HOLDFAST_") and name not in kept]:
         del os.environ[name]
     os.environ["HOLDFAST_HOME"] = str(work.absolute())
-    from holdfast.boot import open_store
+    from holdfast.server.boot import open_store
 
     open_store()
-    from memory.index import embedder
+    from memory.embedding import embedder
 
     if (status := embedder.prepare()).cause:
         raise SystemExit(status.message)

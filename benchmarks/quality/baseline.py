@@ -6,7 +6,8 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from memory.index import embedder, vectors
+from memory.embedding import embedder
+from memory.index import vectors
 from memory.models.memories import Memory
 from memory.models.spaces import Space
 

@@ -10,14 +10,14 @@ from sklearn.utils.extmath import softmax
 
 from benchmarks.quality.datasets import flat
 from benchmarks.quality.store import Case
+from memory.index.arrays import Floats
 from memory.recall import profiles
-from memory.recall.arrays import Floats
-from memory.recall.ask import Ask
-from memory.recall.clock import Clock
-from memory.recall.query import read_query
-from memory.recall.ranker import Weights
-from memory.recall.ranking import examine
-from memory.recall.recollect import recollect
+from memory.recall.loading import load_memories
+from memory.recall.ranking.model import Weights
+from memory.recall.ranking.query import read_query
+from memory.recall.ranking.rank import examine
+from memory.recall.request import RecallRequest
+from memory.recall.results import StageTimer
 from memory.recall.scope import scopes_of
 
 # Pulls each weight towards zero: three of the four kinds of data have under 200 questions.
@@ -75,13 +75,13 @@ def _objective(given: Sequence[Example], importance: Floats, weights: Floats) ->
 
 def _example(case: Case) -> Example | None:
     now = timezone.now()
-    scopes = scopes_of(profiles.ANSWER, Ask(case.space), now)
-    examined = examine(read_query(case.question.text, now), scopes, profiles.ANSWER, Clock(timeout=600))
+    scopes = scopes_of(profiles.ANSWER, RecallRequest(case.space), now)
+    examined = examine(read_query(case.question.text, now), scopes, profiles.ANSWER, StageTimer(timeout=600))
     if examined is None:
         return None
     memory_ids = examined.matches.id.tolist()
-    memories = recollect(memory_ids)
+    memories = load_memories(memory_ids)
     texts = [flat(memories[memory_id].text) for memory_id in memory_ids]
     wanted = np.mean([[piece in text for text in texts] for piece in case.question.evidence], axis=0)
-    values = np.array(list(examined.signals.values()), np.float32).T
-    return Example(case.kind, case.fold, tuple(examined.signals), values, wanted)
+    values = np.array(list(examined.features.values()), np.float32).T
+    return Example(case.kind, case.fold, tuple(examined.features), values, wanted)

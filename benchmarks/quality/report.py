@@ -11,9 +11,9 @@ from benchmarks.quality import datasets, fit, scoring, store
 from benchmarks.quality.datasets import Corpus
 from benchmarks.quality.scoring import Scores
 from benchmarks.quality.store import Case
-from memory.index import reranker as rerankers
-from memory.recall import ranker
-from memory.recall.ranker import Reading, Weights
+from memory.embedding import reranker as rerankers
+from memory.recall.ranking import model
+from memory.recall.ranking.model import SearchMode, Weights
 
 Folds = dict[int | None, dict[str, Weights]]
 ByKind = dict[str, list[Scores]]
@@ -58,9 +58,9 @@ def own_sets() -> Iterator[str]:
 
 def _fitted_without_each_fold(cases: Sequence[Case]) -> Folds:
     """Under None, for the cases that are in no fold, the fit on all folds: those are the weights that ship."""
-    examples = {Reading.SEMANTIC: fit.examples(cases)}
+    examples = {SearchMode.SEMANTIC: fit.examples(cases)}
     with store.options(embedder="off"):
-        examples[Reading.KEYWORDS] = fit.examples(cases)
+        examples[SearchMode.KEYWORDS] = fit.examples(cases)
     return {
         fold: {
             reading: fit.fit([each for each in given if each.fold != fold])
@@ -72,7 +72,7 @@ def _fitted_without_each_fold(cases: Sequence[Case]) -> Folds:
 
 def _cross_validated(cases: Iterable[Case], folds: Folds) -> ByKind:
     def score(case: Case) -> Scores:
-        with patch.object(ranker, "shipped", lambda: folds[case.fold]):
+        with patch.object(model, "shipped", lambda: folds[case.fold]):
             return scoring.holdfast(case)
 
     return _by_kind(cases, score)

@@ -9,8 +9,8 @@ from benchmarks.quality.baseline import PlainHybrid, dated_lines
 from benchmarks.quality.datasets import flat
 from benchmarks.quality.store import Case
 from memory.recall import profiles
-from memory.recall.ask import Ask
-from memory.recall.pack import pack
+from memory.recall.packing.pack import pack
+from memory.recall.request import RecallRequest
 from memory.recall.search import search
 
 # On a busy machine a timeout would be scored as a miss.
@@ -21,7 +21,7 @@ Scores = tuple[float, float, float]
 
 
 def holdfast(case: Case) -> Scores:
-    ask = Ask(case.space, case.question.text)
+    ask = RecallRequest(case.space, case.question.text)
     live, answer = (pack(profile, search(profile, ask)) for profile in (LIVE, ANSWER))
     return _scores(case, live.block, answer.block, [item.memory.text for item in answer.items])
 
@@ -34,14 +34,14 @@ def plain_hybrid(case: Case) -> Scores:
 
 def silence(asked: Iterable[tuple[str, str]]) -> float:
     """The share of these prompts, each after its space, that get an empty block."""
-    return fmean(not pack(LIVE, search(LIVE, Ask(space, prompt))).block for space, prompt in asked)
+    return fmean(not pack(LIVE, search(LIVE, RecallRequest(space, prompt))).block for space, prompt in asked)
 
 
 def first_place(cases: Sequence[Case]) -> tuple[float, float]:
     """How often evidence ranks first: for Holdfast, and for plain hybrid."""
     ours, plain = [], []
     for case in cases:
-        items = pack(LIVE, search(LIVE, Ask(case.space, case.question.text))).items
+        items = pack(LIVE, search(LIVE, RecallRequest(case.space, case.question.text))).items
         ours.append(bool(items) and items[0].memory.text in case.question.evidence)
         plain.append(
             _plain_hybrid_of(case.space).ranked(case.question.text)[0].text in case.question.evidence

@@ -10,9 +10,9 @@ from django.test import override_settings
 
 from benchmarks.quality import datasets
 from benchmarks.quality.datasets import Corpus, Entry, Question
+from memory.flush import flush
 from memory.intake.capture import Incoming, capture
 from memory.intake.drafts import Draft
-from memory.intake.flush import flush
 from memory.intake.remember import submit
 from memory.models.spaces import Space
 

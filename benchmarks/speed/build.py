@@ -17,13 +17,13 @@ def main(locomo: Path, home: Path, cache: Path) -> None:
     os.environ["HOLDFAST_HOME"] = str(home)
     os.environ.setdefault("HOLDFAST_MODELS_DIR", str(cache / "models"))
     os.environ.pop("HOLDFAST_DATABASE_URL", None)
-    from holdfast.boot import open_store
+    from holdfast.server.boot import open_store
 
     open_store()
     from django.db import connections
 
     from benchmarks.speed import corpus, store
-    from memory.index import embedder
+    from memory.embedding import embedder
 
     status, model = embedder.prepare(), embedder.current()
     if model is None or status.substituted:

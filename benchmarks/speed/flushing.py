@@ -6,11 +6,10 @@ from itertools import groupby
 from benchmarks.speed.corpus import Turn
 from benchmarks.speed.figures import Figure, milliseconds
 from benchmarks.speed.store import SPACE
-from memory.index import embedder
-from memory.index.keys import keys
-from memory.index.vectors import Passage
+from memory.embedding import embedder
+from memory.flush import flush
+from memory.index.keys import Passage, keys
 from memory.intake.capture import Incoming, capture
-from memory.intake.flush import flush
 
 ROUNDS = 4
 PER_ROUND = 128

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import xxhash
 
-from holdfast.boot import open_store
+from holdfast.server.boot import open_store
 from memory.index.snapshot_file import LAYOUT
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -12,7 +12,7 @@ from typing import Any
 import chromadb
 import numpy as np
 
-from memory.index.encoder import Embedder
+from memory.embedding.encoder import Embedder
 
 RESULTS = 30
 BATCH = 5000

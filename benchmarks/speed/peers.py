@@ -13,7 +13,8 @@ from django.conf import settings
 
 from benchmarks.speed.home import ROOT
 from benchmarks.speed.store import MEMORIES, SPACE
-from memory.index import embedder, vectors
+from memory.embedding import embedder
+from memory.index import vectors
 from memory.models.memories import Memory
 from memory.models.spaces import Space
 

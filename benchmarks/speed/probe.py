@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import psutil
 
 from benchmarks.speed.figures import median, milliseconds
-from holdfast.boot import load_django
+from holdfast.server.boot import load_django
 
 
 def run(name: str, queries: Sequence[str]) -> dict[str, float]:

@@ -12,9 +12,9 @@ from benchmarks.speed.corpus import Question
 from benchmarks.speed.figures import Figure, median, milliseconds
 from benchmarks.speed.store import KEYS, REAL_SPACE, SPACE
 from memory.index import key_table
-from memory.recall.ask import Ask, Filter
-from memory.recall.pack import pack
+from memory.recall.packing.pack import pack
 from memory.recall.profiles import LIVE
+from memory.recall.request import Filter, RecallRequest
 from memory.recall.search import search
 
 PROJECT = "p3"
@@ -26,10 +26,10 @@ SHORTCUT_QUESTIONS = 500
 
 def time_searches(queries: Sequence[str], project: str | None = None, space: str = SPACE) -> list[float]:
     only = Filter(metadata={"project": project}) if project else Filter()
-    return [milliseconds(_search, Ask(space, query, filter=only)) for query in queries]
+    return [milliseconds(_search, RecallRequest(space, query, filter=only)) for query in queries]
 
 
-def _search(ask: Ask) -> None:
+def _search(ask: RecallRequest) -> None:
     found = search(LIVE, ask)
     if found.notices or not found.semantic:
         raise SystemExit(f"The search was not a whole one: {found.notices}")
@@ -82,6 +82,6 @@ def shortcut(questions: Sequence[Question]) -> Iterator[Figure]:
 def _evidence_in_block(space: str, questions: Sequence[Question]) -> float:
     shares = []
     for question in questions:
-        block = pack(LIVE, search(LIVE, Ask(space, question.text))).block
+        block = pack(LIVE, search(LIVE, RecallRequest(space, question.text))).block
         shares.append(np.mean([text in block for text in question.evidence]))
     return float(np.mean(shares))

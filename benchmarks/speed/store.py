@@ -19,10 +19,10 @@ from numpy.typing import NDArray
 from benchmarks.speed.corpus import Turn
 from memory import spaces
 from memory.db import writing
+from memory.embedding.encoder import Embedder
 from memory.index import snapshots, vectors
-from memory.index.encoder import Embedder
 from memory.index.key_table import quantize, unit
-from memory.index.keys import KeyKind, keys
+from memory.index.keys import KeyKind, Passage, keys
 from memory.index.rows import wording_of
 from memory.models.conversations import Conversation, Message
 from memory.models.inbox import InboxEntry
@@ -60,7 +60,7 @@ def _real_entries(turns: Sequence[Turn], embedder: Embedder, cache: Path) -> tup
     keyed = []
     for before, turn in zip([None, *turns], turns, strict=False):
         context = before.text if before and before.conversation == turn.conversation else ""
-        keyed.append(keys(vectors.Passage(turn.text, "quote", "user", turn.speaker, context)))
+        keyed.append(keys(Passage(turn.text, "quote", "user", turn.speaker, context)))
     known = _embedded({text for found in keyed for _, text in found}, embedder, cache)
     entries, sentences = [], defaultdict(list)
     for turn, found in zip(turns, keyed, strict=True):

@@ -11,19 +11,20 @@ from console.api.base import Body, grant_of
 from memory import access
 from memory.exchange import batch, lines
 from memory.exchange.export import export
-from memory.exchange.items import Outcome
+from memory.exchange.items import ImportOutcome
+from memory.predicates import limits
 
 router = Router(tags=["import and export"])
 
 
 class BatchIn(Body):
     space: str
-    items: list[dict[str, Any]] = Field(max_length=batch.MOST_ITEMS)
+    items: list[dict[str, Any]] = Field(max_length=limits.ITEMS_PER_BATCH)
     dry_run: bool = False
 
 
 class ResultOut(BaseModel):
-    outcome: Outcome
+    outcome: ImportOutcome
     cause: str
     size: int
 

@@ -8,9 +8,10 @@ from ninja import Router, Schema
 
 from console.api.base import grant_of
 from memory.access import find_memory, require_operator
-from memory.extraction import ledger, spend
-from memory.extraction.health import model_health
+from memory.extraction import ledger
 from memory.extraction.summary import summarize
+from memory.llm import spend
+from memory.llm.health import model_health
 
 router = Router(tags=["extraction"])
 

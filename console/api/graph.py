@@ -9,7 +9,7 @@ from ninja import Router, Schema
 
 from console.api.base import grant_of
 from memory.access import space_or_none
-from memory.graph.search import search_graph
+from memory.browse.graph import search_graph
 
 router = Router(tags=["graph"])
 

@@ -8,8 +8,8 @@ from ninja import Header, Router
 from pydantic import Field
 
 from console.api.base import Body, Reply, grant_of
-from memory import access
-from memory.intake import capture, flush, remember
+from memory import access, flush
+from memory.intake import capture, remember
 from memory.intake.drafts import Draft
 
 router = Router(tags=["intake"])

@@ -8,8 +8,8 @@ from ninja import Router, Schema
 
 from console.api.base import grant_of
 from memory.access import allowed_prefix
-from memory.lanes import export
-from memory.lanes.report import Standing, report
+from memory.receipts.lanes import export
+from memory.receipts.lanes.report import Standing, report
 
 router = Router(tags=["lanes"])
 

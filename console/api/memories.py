@@ -2,23 +2,62 @@
 
 import json
 from datetime import datetime
-from typing import Any
+from typing import Any, Self
 
 from django.http import HttpRequest
 from ninja import Query, Router
 from pydantic import BaseModel, Field
 
 from console.api.base import Body, grant_of
-from console.api.schemas import MemoryOut
-from memory import access, records
+from memory import access
+from memory.browse import records
 from memory.errors import Invalid, NotFound
 from memory.intake import changes, erasure
 from memory.models.memories import Event, Kind, Memory, State
-from memory.predicates import limits
+from memory.predicates import validation
 
 router = Router(tags=["memories"])
 
 WRITER = "api"
+
+
+class MemoryOut(BaseModel):
+    id: int
+    space: str
+    kind: str
+    state: str
+    text: str
+    category: str | None
+    role: str | None
+    speaker: str | None
+    conversation: str | None
+    metadata: dict[str, Any]
+    at: datetime
+    recorded_at: datetime
+    expires_at: datetime | None
+    pinned: bool
+    slot: str | None
+
+    @classmethod
+    def of(cls, memory: Memory, **more: Any) -> Self:
+        return cls(
+            id=memory.id,
+            space=memory.space.name,
+            kind=memory.kind,
+            state=memory.state,
+            text=memory.text,
+            category=memory.category or None,
+            role=memory.role or None,
+            speaker=memory.speaker or None,
+            conversation=memory.conversation.name if memory.conversation else None,
+            metadata=memory.metadata,
+            at=memory.at,
+            recorded_at=memory.recorded_at,
+            expires_at=memory.expires_at,
+            pinned=memory.pinned,
+            slot=memory.slot or None,
+            **more,
+        )
 
 
 class Listing(BaseModel):
@@ -75,11 +114,13 @@ def list_memories(request: HttpRequest, asked: Query[Listing]) -> Page:
     space = access.space_or_none(grant_of(request), asked.space)
     lookups = {
         "kind__in": asked.kind,
-        "category__in": [limits.checked_name(name, "category", required=False) for name in asked.category],
-        "role__in": [limits.checked_name(name, "role", required=False) for name in asked.role],
-        "at__gte": asked.since and limits.checked_time(asked.since, "since"),
-        "at__lte": asked.until and limits.checked_time(asked.until, "until"),
-        "slot": limits.checked_name(asked.slot, "slot", required=False),
+        "category__in": [
+            validation.checked_name(name, "category", required=False) for name in asked.category
+        ],
+        "role__in": [validation.checked_name(name, "role", required=False) for name in asked.role],
+        "at__gte": asked.since and validation.checked_time(asked.since, "since"),
+        "at__lte": asked.until and validation.checked_time(asked.until, "until"),
+        "slot": validation.checked_name(asked.slot, "slot", required=False),
     }
     metadata, before = _metadata(asked.metadata), int(asked.cursor) if asked.cursor else None
     if space is None:
@@ -124,7 +165,7 @@ def _metadata(text: str) -> dict[str, Any]:
         values = None
     if not isinstance(values, dict):
         raise Invalid("metadata", 'must be a JSON object, such as {"team": "ops"}')
-    return limits.checked_metadata(values)
+    return validation.checked_metadata(values)
 
 
 def _in_full(memory: Memory) -> MemoryInFull:

@@ -13,15 +13,16 @@ from pydantic import Field, StrictBool, StrictInt
 from console.api.base import Body, grant_of
 from memory.access import Grant, allowed_name, find_memory
 from memory.errors import Invalid
-from memory.predicates.limits import LABEL_LENGTH, checked_lane, checked_metadata, checked_name, checked_time
-from memory.recall import context, profiles, receipts, turn
-from memory.recall.ask import Ask, Filter
-from memory.recall.results import Candidate, Outcome
-from memory.recall.why_not import why_not
+from memory.predicates.limits import LABEL_LENGTH, SPACES_BESIDE
+from memory.predicates.validation import checked_lane, checked_metadata, checked_name, checked_time
+from memory.recall import profiles, receipts, turn
+from memory.recall.explain import why_not
+from memory.recall.request import Filter, RecallRequest
+from memory.recall.results import Candidate
+from memory.receipts import context, store
+from memory.receipts.outcomes import Outcome
 
 router = Router(tags=["recall"])
-
-MOST_ALSO = 16
 Kind = Literal["note", "fact", "quote"]
 Labels = Annotated[list[str], Field(max_length=50)]
 
@@ -41,7 +42,7 @@ class RecallBody(Body):
     query: str | None = Field(None, description="Required, but for the profile `opening`.")
     profile: str | None = Field(None, description="`live` (the default), `answer`, `topic` or `opening`.")
     budget: StrictInt | None = Field(None, description="Characters in the block, in place of the profile's.")
-    also: list[str] | None = Field(None, max_length=MOST_ALSO)
+    also: list[str] | None = Field(None, max_length=SPACES_BESIDE)
     conversation: str | None = None
     filter: FilterBody | None = None
     as_of: datetime | None = None
@@ -136,7 +137,7 @@ def receipt_why_not(request: HttpRequest, id: int, memory: int, trial: bool = Fa
 def report_missed_turn(request: HttpRequest, body: MissedTurnBody) -> dict[str, int]:
     """Record a turn that got no memory because its client had no reply from the server."""
     now = timezone.now()
-    receipt_id = receipts.report_unreachable(
+    receipt_id = store.report_unreachable(
         space=allowed_name(grant_of(request), body.space),
         lane=checked_lane(body.lane),
         conversation=_conversation(body.conversation),
@@ -153,8 +154,8 @@ def reset_context(request: HttpRequest, name: str, body: ResetBody) -> dict[str,
     return {"outcome": "reset"}
 
 
-def _ask(grant: Grant, body: RecallBody) -> Ask:
-    return Ask(
+def _ask(grant: Grant, body: RecallBody) -> RecallRequest:
+    return RecallRequest(
         space=allowed_name(grant, body.space),
         query=body.query or "",
         also=tuple(allowed_name(grant, name, field="also") for name in body.also or ()),

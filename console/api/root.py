@@ -15,25 +15,14 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.parser import Parser
 from ninja.security import HttpBearer
 
-from console.api import (
-    conversations,
-    exchange,
-    extraction,
-    graph,
-    intake,
-    lanes,
-    memories,
-    recall,
-    spaces,
-    watch,
-)
+from console.api import exchange, extraction, graph, intake, lanes, memories, recall, spaces, watch
 from console.api.base import error_reply
 from console.api.parameters import check_parameters
 from memory.access import Grant
 from memory.credentials import grant_for
 from memory.errors import CallerError, Invalid, Throttled, TooLarge
-from memory.predicates.limits import check_nesting
-from memory.predicates.rate import check_rate
+from memory.predicates.throttles import check_rate
+from memory.predicates.validation import check_nesting
 
 log = logging.getLogger(__name__)
 
@@ -145,5 +134,5 @@ def _why_unavailable(error: Exception) -> str:
 
 
 # `spaces` comes last: its `conversations/{name}` would take the longer paths for names with a slash.
-for _routes in (intake, recall, memories, conversations, lanes, graph, extraction, exchange, watch, spaces):
+for _routes in (intake, recall, memories, lanes, graph, extraction, exchange, watch, spaces):
     api.add_router("", _routes.router)

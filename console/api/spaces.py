@@ -1,19 +1,21 @@
 """Spaces: what they hold, their settings, and erasing one or a conversation in it."""
 
 from datetime import datetime
+from typing import Any
 
 from django.db.models import Count
 from django.http import HttpRequest
 from django.utils import timezone
-from ninja import Query, Router
+from ninja import Query, Router, Schema
 from pydantic import BaseModel, Field
 
 from console.api.base import Body, Reply, grant_of
-from holdfast import __version__
-from memory import access, heartbeats, records, spaces
-from memory.extraction.health import model_health
-from memory.index import embedder
-from memory.intake import daily_log, erasure, inbox
+from memory import __version__, access, jobs, spaces
+from memory.access import find_conversation
+from memory.conversations.rehydration import rehydrate
+from memory.embedding import embedder
+from memory.intake import erasure, inbox
+from memory.llm.health import model_health
 from memory.models.memories import Kind
 from memory.models.spaces import Space
 
@@ -69,6 +71,10 @@ class ErasedOut(BaseModel):
     erased: str
 
 
+class Rehydrated(Schema):
+    messages: list[dict[str, Any]]
+
+
 @router.get("status", response=Status, summary="The state of the server, and of one space")
 def status(request: HttpRequest, space: str | None = None) -> Status:
     grant = grant_of(request)
@@ -79,7 +85,7 @@ def status(request: HttpRequest, space: str | None = None) -> Status:
         embedder.status(),
         model_health(),
     )
-    beats = heartbeats.heartbeats()
+    beats = jobs.heartbeats()
     notices = [
         embedding.message,
         "" if model.state in ("ok", "off") else f"Extraction: {model.headline}",
@@ -124,6 +130,12 @@ def erase_space(request: HttpRequest, name: str) -> ErasedOut:
     return ErasedOut(erased=name)
 
 
+@router.get("conversations/{path:name}/messages", tags=["conversations"], response=Rehydrated)
+def messages(request: HttpRequest, name: str, space: str, budget: int | None = None) -> dict[str, Any]:
+    """The conversation as the Anthropic Messages API takes it, within `budget` characters (200 or more)."""
+    return {"messages": rehydrate(find_conversation(grant_of(request), space, name), budget)}
+
+
 @router.delete("conversations/{path:name}", response=ErasedOut, summary="Erase a conversation")
 def erase_conversation(request: HttpRequest, name: str, space: str) -> ErasedOut:
     conversation = access.find_conversation(grant_of(request), space, name, write=True)
@@ -132,7 +144,7 @@ def erase_conversation(request: HttpRequest, name: str, space: str) -> ErasedOut
 
 
 def _status_of(space: Space) -> SpaceStatus:
-    by_kind = dict(records.current(space).values_list("kind").annotate(count=Count("id")))
+    by_kind = dict(space.memory_set.in_force().values_list("kind").annotate(count=Count("id")))
     backlog = inbox.backlog(inbox.owed().filter(space=space))
     return SpaceStatus(
         name=space.name,
@@ -141,6 +153,6 @@ def _status_of(space: Space) -> SpaceStatus:
         conversations=space.conversation_set.filter(erased=False).count(),
         pending=backlog.pending,
         deferred=backlog.deferred,
-        promoted_today=daily_log.today(space.name).size,
+        promoted_today=spaces.day_of(space.name).size,
         settings=SettingsOut.model_validate(spaces.settings_of(space.name)),
     )

@@ -8,7 +8,8 @@ from ninja import Query, Router
 
 from console.api.base import Body, grant_of
 from memory.access import allowed_prefix, find_space, require_operator
-from memory.watch import baseline, brief, journal, questions, report, switch
+from memory.health import brief
+from memory.watch import baseline, journal, questions, report, switch
 
 router = Router(tags=["watch"])
 

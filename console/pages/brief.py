@@ -8,10 +8,10 @@ from django.shortcuts import redirect, render
 
 from console.pages.handling import action, page
 from memory.errors import Invalid
+from memory.health import alerts, brief, webhook
+from memory.health.learned import Learned
 from memory.outcomes import Failed
-from memory.predicates.limits import checked_prefix
-from memory.watch import alerts, brief, webhook
-from memory.watch.learned import Learned
+from memory.predicates.validation import checked_prefix
 
 ALERTS_LISTED = 20
 

@@ -7,15 +7,15 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 
-from console.pages.handling import action, page, parsed
-from console.pages.links import link
+from console.pages.handling import action, link, page, parsed
+from console.pages.navigation import choose_space, current_space
 from console.pages.paging import ListForm, page_of
-from console.pages.space_choice import choose_space, current_space
 from memory.browse import conversations, transcript
-from memory.extraction.chat import ChatReply, go_on
-from memory.extraction.rehydrate import MIN_BUDGET, rehydrate
+from memory.conversations.chat import ChatReply, continue_conversation
+from memory.conversations.rehydration import rehydrate
 from memory.intake import erasure
 from memory.models.conversations import Conversation
+from memory.predicates.limits import SMALLEST_HISTORY_BUDGET
 
 
 class ConversationsForm(ListForm):
@@ -25,7 +25,7 @@ class ConversationsForm(ListForm):
 class ReadingForm(forms.Form):
     at = forms.IntegerField(required=False, min_value=0)
     q = forms.CharField(required=False, max_length=200)
-    budget = forms.IntegerField(required=False, min_value=MIN_BUDGET)
+    budget = forms.IntegerField(required=False, min_value=SMALLEST_HISTORY_BUDGET)
 
 
 class TurnForm(forms.Form):
@@ -51,10 +51,10 @@ def conversation(request: HttpRequest, conversation_id: int) -> HttpResponse:
     context = {
         "conversation": found,
         "given": given,
-        "stretch": transcript.around(found, given["at"] or 0),
+        "transcript": transcript.around(found, given["at"] or 0),
         "turns": conversations.latest_turns(found),
         "model": settings.HOLDFAST.model,
-        "least_budget": MIN_BUDGET,
+        "least_budget": SMALLEST_HISTORY_BUDGET,
     }
     return render(request, "conversations/conversation.html", context)
 
@@ -69,7 +69,7 @@ def rehydrated(request: HttpRequest, conversation_id: int) -> HttpResponse:
 @action
 def say(request: HttpRequest, conversation_id: int) -> HttpResponse:
     found = conversations.by_id(conversation_id)
-    reply = go_on(found, parsed(TurnForm, request.POST)["text"])
+    reply = continue_conversation(found, parsed(TurnForm, request.POST)["text"])
     if not isinstance(reply, ChatReply):
         messages.warning(request, f"The model did not answer. {reply.message}")
     return redirect(_end_of(conversations.by_id(conversation_id), scrolled=isinstance(reply, ChatReply)))

@@ -4,8 +4,8 @@ from django.shortcuts import render
 from django.urls import path
 
 from console.pages.handling import page, parsed
+from console.pages.navigation import choose_space, current_space
 from console.pages.paging import SIZE, ListForm, offset_of, page_from
-from console.pages.space_choice import choose_space, current_space
 from memory.browse import memories, spaces
 from memory.errors import NotFound
 from memory.graph.entities import entity_page, list_entities

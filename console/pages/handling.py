@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar
+from urllib.parse import urlencode
 
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST, require_safe
 
@@ -69,3 +71,10 @@ def back(request: HttpRequest) -> HttpResponse:
 def _error_page(request: HttpRequest, error: CallerError) -> HttpResponse:
     heading = "Not found" if error.status == 404 else "That cannot be done"
     return render(request, "error.html", {"heading": heading, "message": str(error)}, status=error.status)
+
+
+def link(name: str, /, *args: object, **query: object) -> str:
+    """The address of a named page. Parameters that are None or empty are left out."""
+    given = {key: str(value) for key, value in query.items() if value is not None and value != ""}
+    path = reverse(name, args=args)
+    return f"{path}?{urlencode(given, safe='/:')}" if given else path

@@ -5,8 +5,8 @@ from typing import Any
 
 from console.pages import outcomes
 from console.pages.charts import Figure, figure, label
-from console.pages.links import link
-from memory.lanes.report import Lane, Report
+from console.pages.handling import link
+from memory.receipts.lanes.report import Lane, LaneReport
 
 MOST_BARS = 12
 MOST_LINES = 6
@@ -14,7 +14,7 @@ SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "triangle-down")
 PERCENT_AXIS = {"tickformat": ".0%", "fixedrange": True, "dtick": 0.25}
 
 
-def causes_chart(report: Report) -> Figure:
+def causes_chart(report: LaneReport) -> Figure:
     lanes = report.lanes[:MOST_BARS]
     # Lanes are placed by number: as categories, two long names that are cut alike would share a bar.
     places = list(range(len(lanes)))
@@ -45,7 +45,7 @@ def causes_chart(report: Report) -> Figure:
     )
 
 
-def _cause_bars(report: Report, lanes: list[Lane], cause: str) -> dict[str, Any]:
+def _cause_bars(report: LaneReport, lanes: list[Lane], cause: str) -> dict[str, Any]:
     filters = {"outcome": cause, "space": report.prefix, "days": report.days}
     return {
         "type": "bar",
@@ -64,12 +64,12 @@ def _cause_bars(report: Report, lanes: list[Lane], cause: str) -> dict[str, Any]
     }
 
 
-def trend_lanes(report: Report) -> list[Lane]:
+def trend_lanes(report: LaneReport) -> list[Lane]:
     """Those in trouble, then the busiest."""
     return sorted(report.lanes, key=lambda lane: (not lane.needs_attention, -lane.tally.turns))[:MOST_LINES]
 
 
-def trend_chart(report: Report) -> Figure:
+def trend_chart(report: LaneReport) -> Figure:
     dates = report.dates
     day_ms = 24 * 3600 * 1000
     return figure(
@@ -88,7 +88,7 @@ def trend_chart(report: Report) -> Figure:
     )
 
 
-def _trend_line(report: Report, lane: Lane, dates: list[date], place: int) -> dict[str, Any]:
+def _trend_line(report: LaneReport, lane: Lane, dates: list[date], place: int) -> dict[str, Any]:
     tallies = [lane.daily.get(day) for day in dates]
     colour = f"var(--c{(6, 1, 3, 2, 4, 7)[place] if report.troubled else (1, 3, 2, 4, 7, 5)[place]})"
     return {

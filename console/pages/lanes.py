@@ -6,8 +6,9 @@ from django.urls import path
 
 from console.pages import lane_charts
 from console.pages.handling import action, back, page, parsed
-from memory.lanes import export, muting
-from memory.lanes.report import Report, report
+from memory.receipts.lanes import export
+from memory.receipts.lanes import report as muting
+from memory.receipts.lanes.report import LaneReport, report
 
 WINDOWS = {1: "24 hours", 7: "7 days", 30: "30 days"}
 
@@ -66,7 +67,7 @@ def unmute(request: HttpRequest) -> HttpResponse:
     return back(request)
 
 
-def _report(request: HttpRequest) -> Report:
+def _report(request: HttpRequest) -> LaneReport:
     given = parsed(WindowForm, request.GET)
     return report(given["space"], 7 if given["days"] is None else given["days"])
 

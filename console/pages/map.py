@@ -12,19 +12,19 @@ from django.utils.text import Truncator
 from django.views.decorators.cache import never_cache
 
 from console.pages import map_panel
-from console.pages.handling import checked, page
-from console.pages.links import link
+from console.pages.handling import checked, link, page
 from console.pages.map_form import MapForm
-from console.pages.space_choice import choose_space, current_space
+from console.pages.navigation import choose_space, current_space
 from memory.access import OPERATOR, find_memory
-from memory.atlas import finding, jobs, listing, payload, store, turns
-from memory.atlas.filters import lanes_and_categories
 from memory.browse import spaces
 from memory.errors import NotFound
+from memory.map import jobs, listing, payload, store, turns
+from memory.map.filters import lanes_and_categories
+from memory.map.search import BEST, find
 from memory.models.memories import Kind, Memory
 from memory.models.spaces import Space
 from memory.recall.receipts import find_receipt
-from memory.recall.uses import use_counts
+from memory.receipts.uses import use_counts
 
 TABLE_ROWS = 50
 LISTED_HITS = 50
@@ -85,9 +85,9 @@ def texts(request: HttpRequest) -> HttpResponse:
 @page
 def search(request: HttpRequest) -> HttpResponse:
     space, form = _space(request), checked(MapForm, request.GET)
-    hits = finding.find(space, form.cleaned_data["q"], form.filters)
+    hits = find(space, form.cleaned_data["q"], form.filters)
     ids = hits.ids
-    best = listing.in_order(space, hits.ranked[: finding.BEST])
+    best = listing.in_order(space, hits.ranked[:BEST])
     context = {
         "query": form.cleaned_data["q"],
         "total": len(ids),
@@ -113,7 +113,7 @@ def selection(request: HttpRequest) -> HttpResponse:
     context = {
         "memories": listing.in_order(space, given["ids"]),
         "total": given["total"] or 0,
-        "topic": listing.Gazetteer(space).region(given["topic"]),
+        "topic": listing.RegionNames(space).region(given["topic"]),
     }
     return render(request, "map/selection.html", context)
 
@@ -141,26 +141,26 @@ def _turn(form: MapForm) -> dict[str, Any]:
     number, trial = form.cleaned_data["receipt"] or 0, form.cleaned_data["trial"]
     receipt = find_receipt(OPERATOR, number, trial=trial)
     address = link("trial" if trial else "receipt", number)
-    return {"turn": turns.Turn.of(receipt), "receipt": receipt, "receipt_link": address}
+    return {"turn": turns.MappedTurn.of(receipt), "receipt": receipt, "receipt_link": address}
 
 
 def _table(space: Space, form: MapForm) -> dict[str, Any]:
-    given, gazetteer = form.cleaned_data, listing.Gazetteer(space)
-    context: dict[str, Any] = {"table": True, "topics": gazetteer.topics()}
+    given, region_names = form.cleaned_data, listing.RegionNames(space)
+    context: dict[str, Any] = {"table": True, "topics": region_names.topics()}
     candidates = {}
     if given["receipt"]:
         context |= _turn(form)
-        candidates = {candidate.memory_id: candidate for candidate in context["turn"].candidates}
+        candidates = {candidate.memory.id: candidate for candidate in context["turn"].candidates}
         ids = [memory.id for memory in listing.in_order(space, list(candidates))]
     elif given["q"]:
-        hits = finding.find(space, given["q"], form.filters)
+        hits = find(space, given["q"], form.filters)
         ids, context["notices"] = hits.ids, hits.notices
     else:
         ids = listing.matching(space, form.filters)
     if given["topic"] is not None:
-        ids = gazetteer.within(given["topic"], ids)
+        ids = region_names.within(given["topic"], ids)
     shown = Paginator(listing.sorted_by(space, ids, given["sort"]), TABLE_ROWS).get_page(given["page"] or 1)
-    rows = [(row, candidates.get(row.memory.id)) for row in gazetteer.rows(list(shown))]
+    rows = [(row, candidates.get(row.memory.id)) for row in region_names.rows(list(shown))]
     return context | {"page": shown, "rows": rows}
 
 

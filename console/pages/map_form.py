@@ -6,10 +6,10 @@ from typing import Any
 from django import forms
 from django.core.validators import MaxValueValidator, MinValueValidator
 
-from memory.atlas.filters import Filters
+from memory.map.filters import Filters
 from memory.models.memories import Kind
+from memory.predicates.limits import LARGEST_ID
 
-LARGEST_ID = 2**63 - 1
 _MOST_IDS = 100
 _FILTERS = ("kind", "lane", "category", "since", "until", "state")
 

@@ -11,14 +11,14 @@ from django_htmx.http import trigger_client_event
 from console.pages.handling import action, page, parsed
 from console.pages.map_form import MapForm
 from memory.access import OPERATOR, find_memory
-from memory.atlas.detail import describe
 from memory.errors import CallerError, Invalid
-from memory.extraction.health import model_health
 from memory.extraction.summary import summarize
 from memory.intake import changes, erasure
+from memory.llm.health import model_health
+from memory.map.detail import describe
 from memory.models.memories import Memory, State
+from memory.recall.explain import why_not
 from memory.recall.receipts import find_receipt
-from memory.recall.why_not import why_not
 
 BY = "console"
 DONE = {
@@ -32,7 +32,7 @@ DONE = {
 
 
 @dataclass(frozen=True)
-class Notice:
+class PanelNotice:
     text: str
     tone: str
 
@@ -64,8 +64,8 @@ def act(request: HttpRequest, memory_id: int) -> HttpResponse:
         memory = _apply(name, memory, text)
     except CallerError as error:
         # The operator's words stay in the box.
-        return _panel(request, memory, Notice(str(error), "bad"), draft=text if name == "edit" else None)
-    response = _panel(request, memory, Notice(DONE[name], "ok"))
+        return _panel(request, memory, PanelNotice(str(error), "bad"), draft=text if name == "edit" else None)
+    response = _panel(request, memory, PanelNotice(DONE[name], "ok"))
     return trigger_client_event(response, "holdfast:memory", {"id": memory.id}, after="settle")
 
 
@@ -86,7 +86,7 @@ def _apply(name: str, memory: Memory, text: str) -> Memory:
 def _panel(
     request: HttpRequest,
     memory: Memory,
-    notice: Notice | None = None,
+    notice: PanelNotice | None = None,
     draft: str | None = None,
     **more: object,
 ) -> HttpResponse:

@@ -4,12 +4,12 @@ from django.shortcuts import render
 from django.urls import path
 
 from console.pages.handling import page, parsed
+from console.pages.navigation import choose_space, current_space
 from console.pages.paging import ListForm, page_of
-from console.pages.space_choice import choose_space, current_space
 from memory.access import OPERATOR, find_memory
 from memory.browse import memories
 from memory.models.memories import Kind
-from memory.recall import uses
+from memory.receipts import uses
 
 
 class MemoriesForm(ListForm):

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from django.http import HttpRequest
+from django.http import Http404, HttpRequest
 
-from console.pages.links import link
-from console.pages.space_choice import last_space
+from console.pages.handling import link
+from memory.browse import spaces
+from memory.models.spaces import Space
 
 EVERYWHERE = {
     "overview": "Overview",
@@ -23,6 +24,8 @@ IN_SPACE = {
     "watch": "Watch",
 }
 MANAGE = {"spaces": "Spaces", "tokens": "Tokens", "upload": "Import", "connect": "Connect an agent"}
+
+SESSION_KEY = "space"
 
 
 @dataclass(frozen=True)
@@ -50,3 +53,25 @@ def sidebar(request: HttpRequest) -> dict[str, object]:
         "manage": links(MANAGE),
         "picker_page": section if section in IN_SPACE else "map",
     }
+
+
+def current_space(request: HttpRequest) -> Space | None:
+    """The space in `?space=`, else the one last looked at. None only while there is no space at all."""
+    name = request.GET.get("space") or request.POST.get("space")
+    if not name:
+        return last_space(request)
+    space = spaces.named(name)
+    if space is None:
+        raise Http404(f"There is no space named “{name}”.")
+    choose_space(request, space)
+    return space
+
+
+def last_space(request: HttpRequest) -> Space | None:
+    return spaces.named(request.session.get(SESSION_KEY, "")) or spaces.busiest()
+
+
+def choose_space(request: HttpRequest, space: Space) -> None:
+    # Only on a change: saving the session is a write, and would queue behind a flush.
+    if request.session.get(SESSION_KEY) != space.name:
+        request.session[SESSION_KEY] = space.name

@@ -1,6 +1,6 @@
 """How outcomes and fates look, the same on every page."""
 
-from memory.recall.results import Fate, Outcome
+from memory.receipts.outcomes import Fate, Outcome
 
 COLOURS: dict[str, str] = {
     Outcome.UNKNOWN_SPACE: "var(--c6)",

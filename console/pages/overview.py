@@ -5,11 +5,11 @@ from django.urls import path
 from django_htmx.http import HttpResponseClientRefresh
 
 from console.pages.handling import page
-from memory.atlas.listing import Gazetteer
 from memory.browse import memories, pipeline, spaces, turns
-from memory.lanes.report import report
-from memory.watch.finding import Severity
-from memory.watch.findings import findings
+from memory.health.finding import Severity
+from memory.health.findings import findings
+from memory.map.listing import RegionNames
+from memory.receipts.lanes.report import report
 
 ROWS = 6
 TOPICS = 12
@@ -32,7 +32,7 @@ def overview(request: HttpRequest) -> HttpResponse:
         "totals": spaces.totals(),
         "inbox": pipeline.inbox(),
         "sizes": spaces.sizes(list(spaces.matching("")[:ROWS])),
-        "topics": [topic for topic in Gazetteer(busiest).topics() if not topic.small_talk][:TOPICS],
+        "topics": [topic for topic in RegionNames(busiest).topics() if not topic.small_talk][:TOPICS],
         "learned": memories.latest(ROWS),
         "turns": turns.matching(turns.TurnFilter())[:ROWS],
     }

@@ -8,14 +8,16 @@ from django.urls import path
 
 from console.pages import pipeline_charts
 from console.pages.handling import action, back, page, parsed
-from console.pages.space_choice import current_space
+from console.pages.navigation import current_space
 from memory.browse import pipeline, spaces
+from memory.embedding import embedder, reranker
 from memory.errors import Conflict
-from memory.extraction import history, ledger, spend
-from memory.extraction.health import model_health
-from memory.extraction.pauses import probe_now
-from memory.heartbeats import heartbeats
-from memory.index import embedder, health, reranker
+from memory.extraction import history, ledger
+from memory.index import health
+from memory.jobs import heartbeats
+from memory.llm import spend
+from memory.llm.health import model_health
+from memory.llm.pauses import probe_now
 from memory.models.spaces import Space
 
 ROWS = 12

@@ -9,7 +9,7 @@ from django.template.defaultfilters import filesizeformat
 
 from console.pages.charts import Figure, figure, label
 from memory.browse.pipeline import LogDay
-from memory.extraction.spend import Spend
+from memory.llm.spend import Spend
 
 # A ceiling this many times the fullest day would flatten every bar, so the axis stops short of it.
 CEILING_IN_VIEW = 5

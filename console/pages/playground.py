@@ -6,14 +6,14 @@ from django.shortcuts import render
 from django.urls import path
 
 from console.pages.handling import page, parsed
-from console.pages.space_choice import current_space
+from console.pages.navigation import current_space
 from memory.browse import memories, turns
 from memory.models.memories import Kind
 from memory.models.spaces import Space
-from memory.predicates.limits import checked_time
+from memory.predicates.validation import checked_time
 from memory.recall import profiles, receipts
-from memory.recall.ask import Ask, Filter
 from memory.recall.receipts import ReceiptView
+from memory.recall.request import Filter, RecallRequest
 from memory.recall.turn import recall
 
 LANE = "playground"
@@ -48,7 +48,7 @@ def _under_each_profile(space: Space, given: dict[str, Any]) -> list[ReceiptView
     trials = []
     for profile in map(profiles.named, profiles.PROFILES):
         query = given["query"] if profile.needs_query else ""
-        ask = Ask(space.name, query, filter=wanted, as_of=as_of)
+        ask = RecallRequest(space.name, query, filter=wanted, as_of=as_of)
         recalled = recall(profile.with_budget(given["budget"]), ask, lane=LANE, trial=True)
         trials.append(receipts.read(recalled.receipt_id, trial=True))
     return trials

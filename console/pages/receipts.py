@@ -8,15 +8,14 @@ from django.urls import path
 
 from console.pages.handling import action, page, parsed
 from console.pages.lanes import WINDOWS
+from console.pages.navigation import choose_space
 from console.pages.paging import ListForm, page_of
-from console.pages.space_choice import choose_space
 from memory.access import OPERATOR, find_memory
 from memory.browse import memories, spaces, turns
 from memory.recall import receipts
-from memory.recall.again import run_again
+from memory.recall.explain import run_again, why_not
 from memory.recall.receipts import ReceiptView
-from memory.recall.results import Outcome
-from memory.recall.why_not import why_not
+from memory.receipts.outcomes import Outcome
 
 MOST_MATCHES = 6
 

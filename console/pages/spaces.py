@@ -7,13 +7,12 @@ from django.shortcuts import redirect, render
 from django.urls import path
 
 from console.pages.handling import action, back, page, parsed
-from console.pages.navigation import IN_SPACE
+from console.pages.navigation import IN_SPACE, choose_space
 from console.pages.paging import ListForm, page_of
-from console.pages.space_choice import choose_space
-from holdfast.options import parse_size
 from memory.browse import spaces
 from memory.errors import Invalid
 from memory.intake import erasure, inbox
+from memory.predicates.limits import parse_size
 from memory.spaces import configure, settings_of
 
 MOST_CHOICES = 30

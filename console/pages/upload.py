@@ -5,10 +5,10 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.http import require_http_methods
 
-from console.pages.links import link
-from holdfast.formats.dates import DateOrder
+from console.pages.handling import link
 from memory.errors import CallerError, Invalid
 from memory.exchange import uploads
+from memory.formats.dates import DateOrder
 
 
 @require_http_methods(["GET", "POST"])

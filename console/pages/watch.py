@@ -9,20 +9,20 @@ from django.shortcuts import redirect, render
 from django.urls import path
 
 from console.pages import brief, watch_charts
-from console.pages.handling import View, action, page
-from console.pages.links import link
-from console.pages.space_choice import current_space
+from console.pages.handling import View, action, link, page
+from console.pages.navigation import current_space
 from memory.access import OPERATOR, find_memory, find_space
 from memory.errors import Invalid, NotFound
 from memory.models.spaces import Space
+from memory.predicates import limits
+from memory.predicates.limits import LARGEST_ID
 from memory.recall import profiles, receipts
 from memory.watch import baseline, journal, question_file, questions, report, suggestions, switch, tuning
-from memory.watch.finding import counted
+from memory.wording import counted
 
 BY = "console"
 RUNS_LISTED = 15
 RUNS_CHARTED = 120
-MOST_DIGITS = 18
 
 
 @page
@@ -105,7 +105,7 @@ def configure(request: HttpRequest, space: Space) -> str:
 @on_watch
 def add(request: HttpRequest, space: Space) -> str:
     if file := request.FILES.get("file"):
-        wanted = question_file.parse(file.read(question_file.LARGEST_FILE + 1))
+        wanted = question_file.parse(file.read(limits.WATCH_FILE_BYTES + 1))
     else:
         wanted = [questions.Wanted(request.POST.get("ask", ""), text=request.POST.get("text", ""))]
     return _added(len(questions.add(space, wanted)))
@@ -145,7 +145,7 @@ def _added(number: int) -> str:
 
 def _number(text: str, field: str) -> int | None:
     text = text.strip().removeprefix("#")
-    if text and not (text.isdecimal() and len(text) <= MOST_DIGITS):
+    if text and not (text.isdecimal() and len(text) < len(str(LARGEST_ID))):
         raise Invalid(field, "must be a whole number")
     return int(text) if text else None
 

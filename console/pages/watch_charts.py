@@ -7,7 +7,7 @@ from typing import Any
 from django.utils import timezone
 
 from console.pages.charts import Figure, figure
-from console.pages.links import link
+from console.pages.handling import link
 from memory.models.watch import Watch, WatchRun
 from memory.recall.profiles import Profile
 from memory.watch.tuning import Curve

@@ -12,10 +12,10 @@ from django.utils.dateformat import format as format_date
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from console.pages import links, navigation
+from console.pages import handling, navigation
 
 register = template.Library()
-register.simple_tag(links.link, name="link")
+register.simple_tag(handling.link, name="link")
 
 NOTHING = "–"
 UNITS = (("d", timedelta(days=1)), ("h", timedelta(hours=1)), ("min", timedelta(minutes=1)))

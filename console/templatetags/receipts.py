@@ -8,8 +8,8 @@ from django import template
 from django.utils.html import format_html
 
 from console.pages import outcomes
-from memory.recall.receipts import ReceiptCandidate
-from memory.recall.results import Fate
+from memory.recall.results import Candidate
+from memory.receipts.outcomes import Fate
 
 register = template.Library()
 register.filter("outcome_words", outcomes.words)
@@ -32,7 +32,7 @@ def why_empty(outcome: str) -> str:
 
 
 @register.filter
-def fate_counts(candidates: Iterable[ReceiptCandidate]) -> str:
+def fate_counts(candidates: Iterable[Candidate]) -> str:
     counts = Counter(candidate.fate for candidate in candidates)
     return ", ".join(f"{counts[fate]} {outcomes.FATES.get(fate, fate)}" for fate in Fate if counts[fate])
 

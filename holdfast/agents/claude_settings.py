@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import Any
 
 from holdfast.agents.hooks import EVENTS
-from holdfast.atomic import replacing
 from holdfast_client.location import home
+from memory.files import replacing
 
 Json = dict[str, Any]
 
@@ -31,7 +31,7 @@ class SettingsError(Exception):
 
 
 @dataclass(frozen=True)
-class Change:
+class SettingsChange:
     path: Path
     edit: Callable[[Json], None]
 
@@ -68,14 +68,14 @@ class Change:
         return text, before, after
 
 
-def changes(undo: bool) -> list[Change]:
+def changes(undo: bool) -> list[SettingsChange]:
     chosen = os.environ.get("CLAUDE_CONFIG_DIR")
     folder = Path(chosen).expanduser() if chosen else Path.home() / ".claude"
     # Claude Code does not read MCP servers from settings.json.
     servers_file = (folder if chosen else Path.home()) / ".claude.json"
     return [
-        Change(folder / "settings.json", _remove_hooks if undo else _add_hooks),
-        Change(servers_file, _remove_server if undo else _add_server),
+        SettingsChange(folder / "settings.json", _remove_hooks if undo else _add_hooks),
+        SettingsChange(servers_file, _remove_server if undo else _add_server),
     ]
 
 

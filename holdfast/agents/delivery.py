@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from holdfast.agents.spool import MissedTurn, Session, Spool
-from holdfast.formats.claude_code import LANE, read_from
-from holdfast.formats.records import Message
 from holdfast_client import ApiError, Holdfast, HoldfastError
+from memory.formats.claude_code import LANE, read_from
+from memory.formats.records import ImportedMessage
 
 INLINE_BYTES = 256 * 1024
 INLINE_CALLS = 3
@@ -63,13 +63,13 @@ def _catch_up(api: Holdfast, spool: Spool, session: Session) -> None:
         spool.advance(session, offset)
 
 
-def _is_a_copy(message: Message, session: Session) -> bool:
+def _is_a_copy(message: ImportedMessage, session: Session) -> bool:
     if not session.forked_at or not message.at:
         return False
     return datetime.fromisoformat(message.at).timestamp() < session.forked_at
 
 
-def _capture(api: Holdfast, spool: Spool, session: Session, messages: list[Message]) -> None:
+def _capture(api: Holdfast, spool: Spool, session: Session, messages: list[ImportedMessage]) -> None:
     """Halves a refused batch until the message at fault stands alone, so that it holds up no other."""
     body = {"space": session.space, "lane": LANE, "conversation": messages[0].conversation}
     try:

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from holdfast.agents.delivery import deliver_soon
-from holdfast.agents.spaces import current_space, spaces_beside
 from holdfast.agents.spool import MissedTurn, Session, Spool, destination, session_name
-from holdfast.formats.claude_code import LANE, project_folder, typed_text
 from holdfast_client import Holdfast, HoldfastError, Unreachable
+from memory.formats.claude_code import LANE, project_folder, typed_text
+from memory.projects.spaces import current_space, spaces_beside
 
 RECALLING_EVENTS = {"SessionStart": "opening", "UserPromptSubmit": "live"}
 EVENTS = (*RECALLING_EVENTS, "Stop", "PreCompact", "SessionEnd")
@@ -23,7 +23,7 @@ class BadEvent(ValueError):
     pass
 
 
-class Event(NamedTuple):
+class HookEvent(NamedTuple):
     name: str
     conversation: str
     transcript: str
@@ -32,7 +32,7 @@ class Event(NamedTuple):
     prompt: str
 
     @classmethod
-    def parse(cls, payload: bytes) -> "Event":
+    def parse(cls, payload: bytes) -> "HookEvent":
         try:
             fields = json.loads(payload.decode("utf-8-sig", "replace"))
         except ValueError as error:
@@ -57,7 +57,7 @@ class Event(NamedTuple):
         )
 
 
-def handle(event: Event, deadline: float, answer: Callable[[dict[str, Any]], None]) -> None:
+def handle(event: HookEvent, deadline: float, answer: Callable[[dict[str, Any]], None]) -> None:
     """Act on an event. `answer` is called before any capture, so that a slow one cannot cost the block."""
     if event.name not in EVENTS:
         return
@@ -82,7 +82,7 @@ def handle(event: Event, deadline: float, answer: Callable[[dict[str, Any]], Non
     spool.forget_finished()
 
 
-def _follow(spool: Spool, event: Event) -> Session:
+def _follow(spool: Spool, event: HookEvent) -> Session:
     known = spool.session(session_name(event.conversation, event.transcript))
     # The folder in which the conversation began decides, as it does for the importer. Once something is
     # captured the space is fixed, and until then a mistyped override can be put right.
@@ -96,14 +96,14 @@ def _follow(spool: Spool, event: Event) -> Session:
     return session
 
 
-def _first_folder(event: Event) -> str:
+def _first_folder(event: HookEvent) -> str:
     try:
         return project_folder(event.transcript) or event.folder
     except OSError:  # A new conversation has no transcript yet.
         return event.folder
 
 
-def _recall(spool: Spool, session: Session, event: Event, deadline: float) -> str | None:
+def _recall(spool: Spool, session: Session, event: HookEvent, deadline: float) -> str | None:
     """The block, or None if the server could not be asked."""
     turn = MissedTurn.beginning(session.space, LANE, session.conversation)
     server, space = f"server {session.destination}", f"recall {session.space}"
@@ -125,7 +125,7 @@ def _recall(spool: Spool, session: Session, event: Event, deadline: float) -> st
     return block
 
 
-def _ask(event: Event, space: str, deadline: float, key: str | None = None) -> str:
+def _ask(event: HookEvent, space: str, deadline: float, key: str | None = None) -> str:
     recalled = _client(deadline).recall(
         space,
         typed_text(event.prompt) or event.prompt,
@@ -137,7 +137,7 @@ def _ask(event: Event, space: str, deadline: float, key: str | None = None) -> s
     return recalled.block
 
 
-def _recall_without_spool(event: Event, deadline: float, error: OSError) -> dict[str, Any]:
+def _recall_without_spool(event: HookEvent, deadline: float, error: OSError) -> dict[str, Any]:
     """With nowhere to note that the user was told, they are told at the start of each conversation."""
     problem = f"Holdfast captures nothing, as it cannot write its spool: {error}"
     block = _ask(event, current_space(_first_folder(event)), deadline)
@@ -157,7 +157,7 @@ def _client(deadline: float) -> Holdfast:
     return Holdfast(lane=LANE, timeout=max(seconds, 0.05), retries=0)
 
 
-def _output(event: Event, block: str | None, problems: list[str]) -> dict[str, Any]:
+def _output(event: HookEvent, block: str | None, problems: list[str]) -> dict[str, Any]:
     output: dict[str, Any] = {}
     if block:
         output["hookSpecificOutput"] = {"hookEventName": event.name, "additionalContext": block}

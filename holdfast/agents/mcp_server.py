@@ -5,9 +5,9 @@ import inspect
 from mcp.server import MCPServer
 from mcp.types import ToolAnnotations
 
-from holdfast import __version__
 from holdfast.agents.mcp_tools import Tools
 from holdfast_client import Holdfast, HoldfastError
+from memory import __version__
 
 OPENING_SECONDS = 2.0
 INSTRUCTIONS = (

@@ -11,10 +11,10 @@ from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import BaseModel, Field
 
 from holdfast.agents.delivery import deliver
-from holdfast.agents.spaces import person_space, spaces_beside
 from holdfast.agents.spool import MissedTurn, Spool
-from holdfast.agents.wording import remembered_in_words
+from holdfast.agents.terminal import remembered_in_words
 from holdfast_client import ApiError, Holdfast, HoldfastError, Memory, Recalled
+from memory.projects.spaces import person_space, spaces_beside
 
 COULD_NOT_LOOK = "Could not look, so it is unknown whether there is a record. Do not say that there is none."
 EXCERPT_LENGTH = 80

@@ -8,8 +8,8 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-from holdfast.agents.spaces import current_space
-from holdfast_client import ApiError, Holdfast, HoldfastError, Unreachable
+from holdfast_client import ApiError, Holdfast, HoldfastError, Remembered, Unreachable
+from memory.projects.spaces import current_space
 
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -19,6 +19,17 @@ SpaceOption = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the reply as JSON.")]
 LaneOption = Annotated[str, typer.Option("--lane", help="The lane that this call is counted under.")]
+
+EMPTY_RECALLS = {
+    "unknown_space": "nothing was ever written to this space",
+    "space_empty": "the space holds nothing for this recall",
+    "filtered_out": "no memory passes the filter",
+    "below_floor": "no memory is relevant enough",
+    "already_given": "this conversation already has what is relevant",
+    "cut_by_budget": "what is relevant does not fit the budget",
+    "timeout": "the search ran out of time",
+    "error": "the search failed",
+}
 
 
 def chosen_space(option: str | None) -> str:
@@ -65,3 +76,19 @@ def metadata_from(pairs: list[str] | None) -> dict[str, str]:
         if "=" not in pair:
             raise typer.BadParameter(f"{pair!r} is not KEY=VALUE", param_hint="--meta")
     return dict(pair.split("=", 1) for pair in pairs or [])
+
+
+def why_empty(outcome: str) -> str:
+    return EMPTY_RECALLS.get(outcome, outcome.replace("_", " "))
+
+
+def remembered_in_words(remembered: Remembered, space: str) -> str:
+    cause = (remembered.cause or "no cause given").replace("_", " ")
+    sentences = {
+        "stored": f"Stored as memory {remembered.id} in {space}.",
+        "duplicate": f"Already known as memory {remembered.id} in {space}.",
+        "revised": f"Stored as memory {remembered.id} in {space}, in place of an older one.",
+        "deferred": f"Kept in the inbox of {space}, and not yet recallable: {cause}.",
+        "refused": f"Not stored, as it does not look like something to remember: {cause}.",
+    }
+    return sentences.get(remembered.outcome, f"{remembered.outcome}: {cause}.")

@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-from holdfast import __version__
+from memory import __version__
 
 OVER_HTTP = {
     "remember": "Store a note.",

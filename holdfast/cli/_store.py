@@ -10,7 +10,7 @@ from holdfast.agents.terminal import print_json, say
 from memory.errors import CallerError
 
 if TYPE_CHECKING:
-    from memory.watch.finding import Finding
+    from memory.health.finding import Finding
 
 # 1 is kept for a bad result, so that CI can tell it from a command that could not run.
 COULD_NOT_RUN = 2
@@ -21,7 +21,7 @@ def store(as_json: bool = False) -> Iterator[None]:
     """Models can be imported only inside this block."""
     from django.db import DatabaseError
 
-    from holdfast.boot import open_store
+    from holdfast.server.boot import open_store
 
     try:
         open_store()
@@ -39,7 +39,7 @@ def store(as_json: bool = False) -> Iterator[None]:
 def served_store(as_json: bool = False) -> Iterator[None]:
     """Like `store`, under the model and the budgets that the server runs with."""
     with store(as_json):
-        from memory.extraction.setup import adopt_served_options
+        from memory.llm.setup import adopt_served_options
 
         adopt_served_options()
         yield

@@ -10,13 +10,13 @@ from holdfast.cli._store import one_line
 
 if TYPE_CHECKING:
     from memory.models.watch import WatchRun
-    from memory.watch.report import Report, Row
+    from memory.watch.report import QuestionRow, WatchReport
     from memory.watch.tuning import Curve
 
 BAR_WIDTH = 30
 
 
-def say_report(report: "Report") -> None:
+def say_report(report: "WatchReport") -> None:
     if run := report.run:
         kind = "Trial run" if run.trial else "Run"
         models = " + ".join(filter(None, (run.embedder or "keywords only", run.reranker)))
@@ -60,7 +60,7 @@ def say_curves(curves: Sequence["Curve"]) -> None:
         say(f"No budget here packs more than {best.budget:,} characters do: {best.packed} of {best.asked}.\n")
 
 
-def _line(row: "Row") -> str:
+def _line(row: "QuestionRow") -> str:
     result = row.result
     if result is None or not result.asked:
         retrieved, packed, miss = "-", "-", result.mark.words if result else "not run yet"

@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from holdfast.agents.terminal import fail, say
-from holdfast.agents.wording import counted
-from holdfast.boot import open_store
+from holdfast.server.boot import open_store
 from memory.errors import CallerError
+from memory.wording import counted
 
 app = typer.Typer(add_completion=False)
 

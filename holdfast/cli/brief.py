@@ -7,11 +7,11 @@ import typer
 
 from holdfast.agents.terminal import JsonOption, print_json, say
 from holdfast.cli._store import one_line, say_finding, served_store
-from memory.watch.finding import counted
+from memory.wording import counted
 
 if TYPE_CHECKING:
-    from memory.watch.brief import Brief
-    from memory.watch.learned import Learned
+    from memory.health.brief import Brief
+    from memory.health.learned import Learned
 
 app = typer.Typer(add_completion=False)
 
@@ -28,8 +28,8 @@ def brief(
 ) -> None:
     """Print the morning brief, as of now."""
     with served_store(as_json):
-        from memory.predicates.limits import checked_prefix
-        from memory.watch.brief import read
+        from memory.health.brief import read
+        from memory.predicates.validation import checked_prefix
 
         written = read(day.date() if day else None, checked_prefix(space, "space"))
         if as_json:

@@ -7,11 +7,11 @@ from typing import Annotated
 import typer
 
 from holdfast.agents import claude_settings
-from holdfast.agents.spaces import current_space
 from holdfast.agents.terminal import explain, fail, print_json, say
-from holdfast.formats.claude_code import LANE
 from holdfast_client import Holdfast, HoldfastError
 from holdfast_client.location import home
+from memory.formats.claude_code import LANE
+from memory.projects.spaces import current_space
 
 app = typer.Typer(add_completion=False)
 
@@ -62,7 +62,7 @@ def _print_snippet(agent: str, space: str | None) -> None:
     say(f"Add this to the client's MCP settings. For Claude Code, run `holdfast connect {LANE}`.", err=True)
 
 
-def _show_and_apply(changes: list[claude_settings.Change], dry_run: bool, ask: bool) -> bool:
+def _show_and_apply(changes: list[claude_settings.SettingsChange], dry_run: bool, ask: bool) -> bool:
     # Both files are read first, so that a broken one stops the command before either is written.
     diffs = [(change, lines) for change in changes if (lines := change.diff())]
     for change, lines in diffs:

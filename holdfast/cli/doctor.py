@@ -7,9 +7,10 @@ from typing import Annotated
 import typer
 
 from holdfast.agents.terminal import JsonOption, print_json, say
-from holdfast.boot import load_django, open_store
 from holdfast.cli._store import one_line
-from memory.watch.finding import Check, Finding, Severity, counted
+from holdfast.server.boot import load_django, open_store
+from memory.health.finding import Check, Finding, Severity
+from memory.wording import counted
 
 app = typer.Typer(add_completion=False)
 
@@ -49,8 +50,8 @@ def _checks(repair: bool) -> Iterator[Check]:
             yield Check(name, "cannot be used", (Finding(name, Severity.PROBLEM, str(stop.code), advice),))
             yield Check("the rest", f"not checked without the {name}", ran=False)
             return
-    from memory.extraction.setup import adopt_served_options
-    from memory.watch.checkup import checkup
+    from memory.health.doctor import checkup
+    from memory.llm.setup import adopt_served_options
 
     adopt_served_options()
     yield from checkup(repair=repair)

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from holdfast.agents.terminal import SpaceOption, chosen_space, fail, say, server
-from holdfast.atomic import replacing
+from memory.files import replacing
 
 app = typer.Typer(add_completion=False)
 

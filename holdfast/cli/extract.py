@@ -9,7 +9,7 @@ from pydantic_core import to_jsonable_python
 
 from holdfast.agents.terminal import JsonOption, print_json, say
 from holdfast.cli._store import give_up, one_line, served_store, store
-from memory.watch.finding import counted
+from memory.wording import counted
 
 if TYPE_CHECKING:
     from memory.extraction.history import HistorySize
@@ -27,8 +27,9 @@ SpaceName = Annotated[str | None, typer.Option("--space", help="One space. All o
 def status(space: SpaceName = None, as_json: JsonOption = False) -> None:
     """The model's health, today's tokens, and the conversations that are parked."""
     with served_store(as_json):
-        from memory.extraction import ledger, spend
-        from memory.extraction.health import model_health
+        from memory.extraction import ledger
+        from memory.llm import spend
+        from memory.llm.health import model_health
 
         chosen, health, budgets = _space(space), model_health(), spend.today()
         counts, parked = ledger.state_counts(chosen), ledger.rows(chosen, ledger.LedgerState.PARKED)
@@ -78,7 +79,8 @@ def history_(
 def retry(space: SpaceName = None) -> None:
     """Try parked conversations again, and probe a paused model now."""
     with served_store():
-        from memory.extraction import ledger, pauses
+        from memory.extraction import ledger
+        from memory.llm import pauses
 
         retried = ledger.retry(_space(space))
         pauses.probe_now()
@@ -109,12 +111,12 @@ def score(
     scores: list[Score] = []
     with store(as_json):
         from memory.extraction import scoring
-        from memory.extraction.setup import named_model
+        from memory.llm.setup import named_model
         from memory.predicates.failures import Failure
 
         for result in scoring.score_each(scoring.load_examples(labelled_set or scoring.SHIPPED_SET)):
             if isinstance(result, Failure):
-                give_up(f"No score ({result.trouble}): {result.detail}", result.trouble, as_json)
+                give_up(f"No score ({result.cause}): {result.detail}", result.cause, as_json)
             scores.append(result)
             if not as_json:
                 say(_score_line(result))
@@ -133,7 +135,7 @@ def _space(name: str | None) -> "Space | None":
 
 
 def _say_history(size: "HistorySize") -> None:
-    from memory.extraction.setup import named_model
+    from memory.llm.setup import named_model
     from memory.predicates.model_budget import Budget
 
     amounts = (counted(size.conversations, "conversation"), counted(size.messages, "message"))

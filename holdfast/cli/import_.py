@@ -6,17 +6,17 @@ from typing import Annotated
 
 import typer
 
-from holdfast.agents.spaces import current_space, person_space
 from holdfast.agents.terminal import JsonOption, explain, fail, print_json, say, server
-from holdfast.formats.dates import DateOrder
-from holdfast.importing import sync
-from holdfast.importing.files import records_under
-from holdfast.importing.importer import Importer
-from holdfast.importing.progress import Progress
-from holdfast.importing.remote import Remote
-from holdfast.importing.report import Report
-from holdfast.importing.routing import Routing
+from holdfast.cli.importing import sync
+from holdfast.cli.importing.progress import Progress
+from holdfast.cli.importing.remote import Remote
 from holdfast_client import HoldfastError
+from memory.formats.dates import DateOrder
+from memory.importer.batching import Importer
+from memory.importer.files import records_under
+from memory.importer.report import ImportReport
+from memory.importer.routing import Routing
+from memory.projects.spaces import current_space, person_space
 
 app = typer.Typer(add_completion=False)
 
@@ -42,7 +42,7 @@ def import_(
     """Bring in transcripts, chat exports, memory dumps and notes. Formats are told by their content."""
     if missing := [str(path) for path in paths if not os.path.exists(path)]:
         fail(f"There is no such file or folder: {', '.join(missing)}", as_json=as_json)
-    report = Report(dry_run=dry_run)
+    report = ImportReport(dry_run=dry_run)
     routing = Routing(space, os.environ.get("HOLDFAST_SPACE") or person_space() or current_space())
     with server(as_json, lane="import", timeout=300) as api:
         remote = Remote(api, dry_run=dry_run)
@@ -66,7 +66,7 @@ def import_(
     _finish(report, as_json, "", code=0 if report.is_complete() else 1)
 
 
-def _finish(report: Report, as_json: bool, problem: str, code: int) -> None:
+def _finish(report: ImportReport, as_json: bool, problem: str, code: int) -> None:
     if as_json:
         print_json(report.summary() | ({"stopped": problem} if problem else {}))
     else:

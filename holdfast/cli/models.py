@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from holdfast.boot import load_django
+from holdfast.server.boot import load_django
 
 if TYPE_CHECKING:
-    from memory.index.resolver import Status
+    from memory.embedding.resolver import ModelStatus
 
 app = typer.Typer(
     help="Fetch and list the embedding and reranking models.", no_args_is_help=True, add_completion=False
@@ -23,7 +23,7 @@ def pull() -> None:
     A running server starts to use them by itself.
     """
     load_django()
-    from memory.index import embedder, reranker
+    from memory.embedding import embedder, reranker
 
     statuses = {"embedder": embedder.prepare(), "reranker": reranker.prepare()}
     _report(statuses)
@@ -35,7 +35,7 @@ def pull() -> None:
 def list_(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False) -> None:
     """Say which models are in use, and why if they are not the wanted ones. Downloads nothing."""
     load_django()
-    from memory.index import embedder, reranker
+    from memory.embedding import embedder, reranker
 
     statuses = {"embedder": embedder.status(), "reranker": reranker.status()}
     if as_json:
@@ -46,7 +46,7 @@ def list_(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] =
         _report(statuses)
 
 
-def _report(statuses: "dict[str, Status]") -> None:
+def _report(statuses: "dict[str, ModelStatus]") -> None:
     for role, status in statuses.items():
         if status.cause == "off":
             print(f"{role}: off")

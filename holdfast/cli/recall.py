@@ -4,7 +4,6 @@ from typing import Annotated, cast
 
 import typer
 
-from holdfast.agents.spaces import spaces_beside
 from holdfast.agents.terminal import (
     JsonOption,
     LaneOption,
@@ -14,9 +13,11 @@ from holdfast.agents.terminal import (
     print_json,
     say,
     server,
+    why_empty,
 )
-from holdfast.agents.wording import counted, why_empty
 from holdfast_client import Filter, Recalled
+from memory.projects.spaces import spaces_beside
+from memory.wording import counted
 
 app = typer.Typer(add_completion=False)
 

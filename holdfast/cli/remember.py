@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from holdfast.agents.spaces import person_space
 from holdfast.agents.terminal import (
     JsonOption,
     LaneOption,
@@ -14,10 +13,11 @@ from holdfast.agents.terminal import (
     fail,
     metadata_from,
     print_json,
+    remembered_in_words,
     say,
     server,
 )
-from holdfast.agents.wording import remembered_in_words
+from memory.projects.spaces import person_space
 
 app = typer.Typer(add_completion=False)
 

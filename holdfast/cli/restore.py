@@ -8,9 +8,9 @@ import typer
 from django.db import DatabaseError
 
 from holdfast.agents.terminal import fail, say
-from holdfast.agents.wording import counted
-from holdfast.boot import open_store
+from holdfast.server.boot import open_store
 from memory.errors import CallerError
+from memory.wording import counted
 
 app = typer.Typer(add_completion=False)
 

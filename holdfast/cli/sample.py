@@ -12,11 +12,13 @@ app = typer.Typer(help="Load or remove the sample data.", no_args_is_help=True, 
 def load() -> None:
     """Put a model-written sample into the space `sample`, with a week of turns and a watch."""
     with store():
-        from memory.index import embedder
+        from memory.embedding import embedder
+        from memory.purge import purge_owed
         from memory.sample import load as loading
 
         if message := embedder.prepare().message:
             say(message, err=True)
+        purge_owed()
         outcome = loading.load(even_if_removed=True)
         say(outcome.value)
         if outcome not in (loading.Loaded.NOW, loading.Loaded.BEFORE):
@@ -27,6 +29,9 @@ def load() -> None:
 def remove() -> None:
     """Erase the sample, its receipts and its watch. `holdfast up --demo` does not bring it back."""
     with store():
-        from memory.sample import removal
+        from memory.purge import purge_owed
+        from memory.sample import load as loading
 
-        say("The sample is removed." if removal.remove() else "There is no sample to remove.")
+        removed = loading.remove()
+        purge_owed()
+        say("The sample is removed." if removed else "There is no sample to remove.")

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 import typer
 
 from holdfast.agents.terminal import say
-from holdfast.boot import store
-from holdfast.options import parse_size
+from holdfast.server.boot import store
+from memory.predicates.limits import parse_size
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -31,7 +31,7 @@ def space(
     with store():
         from memory import spaces
         from memory.intake import inbox
-        from memory.predicates.limits import checked_prefix
+        from memory.predicates.validation import checked_prefix
 
         if changes:
             spaces.configure(name, **changes)

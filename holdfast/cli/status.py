@@ -4,10 +4,10 @@ from typing import Any
 
 import typer
 
-from holdfast.agents.spaces import person_space
 from holdfast.agents.spool import Spool
 from holdfast.agents.terminal import JsonOption, SpaceOption, chosen_space, print_json, say, server
-from holdfast.agents.wording import counted
+from memory.projects.spaces import person_space
+from memory.wording import counted
 
 app = typer.Typer(add_completion=False)
 

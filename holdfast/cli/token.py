@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from holdfast.agents.terminal import say
-from holdfast.boot import open_store, store
+from holdfast.server.boot import open_store, store
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from holdfast.boot import load_django
+from holdfast.server.boot import load_django
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -19,6 +19,6 @@ def up(
 ) -> None:
     """Start the server, its jobs and the console. Everything is kept under HOLDFAST_HOME."""
     load_django()
-    from holdfast.server import serve
+    from holdfast.server.embedded import serve
 
     serve(port, demo=demo, open_browser=not no_open)

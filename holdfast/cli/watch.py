@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from holdfast.agents.spaces import current_space
 from holdfast.agents.terminal import JsonOption, print_json, say
 from holdfast.cli import _watch_text as text
 from holdfast.cli._store import give_up, one_line, store
+from memory.projects.spaces import current_space
 
 if TYPE_CHECKING:
     from memory.models.spaces import Space
     from memory.models.watch import Watch
-    from memory.watch.report import Report
+    from memory.watch.report import WatchReport
 
 app = typer.Typer(
     help="Check recall against a space's questions.", no_args_is_help=True, add_completion=False
@@ -73,12 +73,13 @@ def add(
     if (ask is None) == (file is None) or (file and (memory or slot or words)):
         give_up("Give either a question with --memory, --slot or --text, or else --file.")
     with store():
+        from memory.predicates import limits
         from memory.watch import question_file, questions
 
         if file is None:
             wanted = [questions.Wanted(ask or "", memory, slot, words)]
         else:
-            wanted = question_file.parse(_read(file, question_file.LARGEST_FILE + 1))
+            wanted = question_file.parse(_read(file, limits.WATCH_FILE_BYTES + 1))
         added = questions.add(_space(space), wanted)
         say(
             f"Added {len(added)} of {len(wanted)}."
@@ -224,7 +225,7 @@ def _watch(option: str | None, as_json: bool) -> "Watch":
     raise typer.Exit(EXIT_CODES["not_armed"])
 
 
-def _finish(report: "Report", as_json: bool) -> None:
+def _finish(report: "WatchReport", as_json: bool) -> None:
     if as_json:
         print_json(report.as_json())
     else:

@@ -3,7 +3,7 @@
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Substr
 
-from memory.browse.words import holding
+from memory.browse.memories import holding
 from memory.errors import NotFound
 from memory.models.conversations import Conversation, Message
 from memory.models.receipts import TurnReceipt

@@ -1,22 +1,18 @@
 """Memories, as the console lists them."""
 
+import re
 from collections.abc import Sequence
 
 from django.db.models import Q, QuerySet
-from django.utils import timezone
 
-from memory.browse.words import holding
-from memory.models.memories import Kind, Memory, State
+from memory.models.memories import Kind, Memory, State, in_force
 from memory.models.spaces import Space
 
 SHOWN = ("current", "pinned", "revised", "retired", "expired")
 MOST_CATEGORIES = 200
 STORED_LATELY = 500
 
-
-def in_force() -> Q:
-    """Current, and not past its expiry: what a recall can find."""
-    return Q(state=State.CURRENT) & (Q(expires_at__isnull=True) | Q(expires_at__gt=timezone.now()))
+MOST_WORDS = 8
 
 
 def matching(space: Space, search: str, kind: str, category: str, show: str) -> QuerySet[Memory]:
@@ -24,7 +20,7 @@ def matching(space: Space, search: str, kind: str, category: str, show: str) -> 
     states = {
         "current": in_force(),
         "pinned": in_force() & Q(pinned=True),
-        "expired": Q(state=State.CURRENT, expires_at__lte=timezone.now()),
+        "expired": Q(state=State.CURRENT) & ~in_force(),
     }
     found = Memory.objects.filter(states.get(show, Q(state=show)), holding("text", search), space=space)
     if kind:
@@ -66,3 +62,13 @@ def look_up(search: str, first_in: str, limit: int) -> list[Memory]:
 def _everywhere() -> QuerySet[Memory]:
     # An erased space's rows stay until its purge has run.
     return Memory.objects.select_related("space").exclude(space__erased=True)
+
+
+def holding(field: str, search: str) -> Q:
+    found = Q()
+    for word in search.split()[:MOST_WORDS]:
+        # SQLite's LIKE ignores case in ASCII only.
+        found &= Q(
+            **{f"{field}__icontains": word} if word.isascii() else {f"{field}__iregex": re.escape(word)}
+        )
+    return found

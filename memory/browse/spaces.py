@@ -6,12 +6,11 @@ from dataclasses import dataclass
 
 from django.db.models import Count, QuerySet
 
-from memory.browse.memories import in_force
-from memory.browse.words import holding
+from memory.browse.memories import holding
 from memory.errors import NotFound
 from memory.models.conversations import Conversation
 from memory.models.graph import Entity
-from memory.models.memories import Kind, Memory
+from memory.models.memories import Kind, Memory, in_force
 from memory.models.spaces import Space, SpaceSetting
 
 NAMES_COMPARED = 2_000

@@ -1,4 +1,4 @@
-"""A stretch of a conversation, ready to be read: its messages, their blocks, and what each gave to memory."""
+"""A page of a conversation, ready to be read: its messages, their blocks, and what each gave to memory."""
 
 import json
 from collections import defaultdict
@@ -9,7 +9,7 @@ from memory.models.conversations import Conversation, Message
 from memory.models.inbox import Refusal
 from memory.models.memories import Memory, Source, State
 
-STRETCH = 100
+MESSAGES_PER_PAGE = 100
 FOLDED_LENGTH = 20_000
 
 
@@ -23,7 +23,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Said:
+class ShownMessage:
     message: Message
     parts: list[Part]
     memories: list[Memory]
@@ -36,24 +36,24 @@ class Said:
 
 
 @dataclass(frozen=True)
-class Stretch:
-    said: list[Said]
+class TranscriptPage:
+    said: list[ShownMessage]
     earlier: int | None
     later: int | None
 
 
-def around(conversation: Conversation, position: int) -> Stretch:
-    start = max(min(position, conversation.message_count - 1), 0) // STRETCH * STRETCH
-    end = start + STRETCH
+def around(conversation: Conversation, position: int) -> TranscriptPage:
+    start = max(min(position, conversation.message_count - 1), 0) // MESSAGES_PER_PAGE * MESSAGES_PER_PAGE
+    end = start + MESSAGES_PER_PAGE
     messages = list(conversation.messages.filter(position__gte=start, position__lt=end).order_by("position"))
     memories = _memories_of(messages)
     refused = dict(Refusal.objects.filter(message__in=messages).values_list("message_id", "cause"))
-    return Stretch(
+    return TranscriptPage(
         [
-            Said(message, _parts(message), memories[message.id], refused.get(message.id, ""))
+            ShownMessage(message, _parts(message), memories[message.id], refused.get(message.id, ""))
             for message in messages
         ],
-        earlier=start - STRETCH if start else None,
+        earlier=start - MESSAGES_PER_PAGE if start else None,
         later=end if end < conversation.message_count else None,
     )
 

@@ -6,11 +6,11 @@ from datetime import date, datetime, time, timedelta
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from memory.browse.words import holding
+from memory.browse.memories import holding
 from memory.models.conversations import Conversation
 from memory.models.receipts import TrialReceipt, TurnReceipt
-from memory.predicates.limits import checked_time
 from memory.predicates.scope import under
+from memory.predicates.validation import checked_time
 
 EMPTY = "empty"
 MOST_LANES = 100

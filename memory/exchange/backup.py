@@ -17,11 +17,11 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import F, Max, Model
 from django.utils import timezone
 
-from holdfast import __version__
-from holdfast.atomic import replacing
+from memory import __version__
 from memory.db import writing
 from memory.errors import Conflict, Invalid
 from memory.exchange import backup_postgresql, backup_sqlite
+from memory.files import replacing
 from memory.models.access import LoginLink, SignInAttempt, Token
 from memory.models.exchange import Mirror
 from memory.models.jobs import JobRun, Lease

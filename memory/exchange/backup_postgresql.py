@@ -7,14 +7,14 @@ from zipfile import ZipFile
 from django.db import connection
 from django.db.models import AutoField, Model
 
+from memory.db import consistent_read
 from memory.errors import Invalid
-from memory.exchange.snapshot import one_moment
 
 _CHUNK = 1 << 20
 
 
 def save(archive: ZipFile, models: dict[str, list[type[Model]]]) -> None:
-    with one_moment(), connection.cursor() as cursor:
+    with consistent_read(), connection.cursor() as cursor:
         for model in models["default"]:
             with (
                 archive.open(_file_name(model), "w", force_zip64=True) as packed,

@@ -81,7 +81,7 @@ def _check(path: Path) -> None:
 
 def _migrate(home: Path) -> None:
     """A process has one set of databases, so another one opens the copy as its store."""
-    program = "from holdfast.boot import open_store; open_store()"
+    program = "from holdfast.server.boot import open_store; open_store()"
     environment = os.environ | {"HOLDFAST_HOME": str(home)}
     done = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, text=True)
     if done.returncode:

@@ -14,8 +14,8 @@ import uuid
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from holdfast.formats import spans
-from holdfast.formats.text import mended
+from memory.formats.text import mended
+from memory.predicates import redaction
 
 # A writer can have found the file by its old name and not yet hold it open.
 SETTLE_SECONDS = 5.0
@@ -26,7 +26,7 @@ IDLE_SECONDS = 24 * 3600.0
 _UTF16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
-class Line(NamedTuple):
+class ClaimedLine(NamedTuple):
     text: str
     # A line is named by where it ends, which stays true if a kill leaves it half blanked.
     end: int
@@ -69,13 +69,13 @@ class Claim:
         self._start = 2 if self._encoding else 0
         self._newline = "\n".encode(self._encoding or "ascii")
 
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[ClaimedLine]:
         """The lines that are complete and not yet blanked."""
         found, end = [], self._start
         for raw in self._raw_lines():
             end += len(raw)
             if text := self._decoded(raw).strip():
-                found.append(Line(text, end))
+                found.append(ClaimedLine(text, end))
         finished = self._has_writer is False or (self._has_writer is None and self._idle > UNFINISHED_SECONDS)
         if found and found[-1].end == len(self._content) and not self._content.endswith(self._newline):
             found = found if finished else found[:-1]
@@ -110,16 +110,16 @@ def _overwrite(file: BinaryIO, start: int, end: int, blank: bytes) -> None:
     file.write(blank * ((end - start) // len(blank)))
 
 
-def _with_spans_joined(lines: list[Line]) -> list[Line]:
+def _with_spans_joined(lines: list[ClaimedLine]) -> list[ClaimedLine]:
     """A private span over several lines is one entry. One that never closes costs only its own line."""
-    joined: list[Line] = []
+    joined: list[ClaimedLine] = []
     opened: list[int] = []
     for line in lines:
-        depth = spans.depth_after(line.text, len(opened))
+        depth = redaction.depth_after(line.text, len(opened))
         opened += [len(joined)] * (depth - len(opened))
         joined.append(line)
         if depth < len(opened):
             first = opened[depth]
             del opened[depth:]
-            joined[first:] = [Line("\n".join(part.text for part in joined[first:]), line.end)]
+            joined[first:] = [ClaimedLine("\n".join(part.text for part in joined[first:]), line.end)]
     return joined

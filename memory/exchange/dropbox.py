@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
-from holdfast.formats.markdown import DROP_BOX, MIRROR_STATE, dropped_note
 from memory.exchange import claims, mirror
+from memory.formats.markdown import DROP_BOX, MIRROR_STATE, dropped_note
 from memory.intake import inbox
 from memory.intake.drafts import Draft
-from memory.intake.draining import drain
+from memory.intake.promotion import drain
 from memory.intake.remember import submit
 from memory.models.exchange import Mirror
 from memory.models.spaces import Space
@@ -61,7 +61,7 @@ def _empty(claim: claims.Claim, space_name: str) -> int:
     return taken
 
 
-def _drafts(line: claims.Line, claim_name: str) -> Iterator[Draft]:
+def _drafts(line: claims.ClaimedLine, claim_name: str) -> Iterator[Draft]:
     """Nobody is there to be told that a line is too long, so it is cut and not refused."""
     if note := dropped_note(line.text, 0):
         text, at = clean(note.text).strip(), datetime.fromisoformat(note.at) if note.at else None

@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 
 from django.db.models import Model, Q, QuerySet
 
-from holdfast.formats import native
-from holdfast.formats.records import Json, digest
-from memory.exchange.snapshot import one_moment
+from memory.db import consistent_read
+from memory.formats import native
+from memory.formats.records import Json, digest
 from memory.intake import inbox
 from memory.models.conversations import Conversation, Message
 from memory.models.exchange import FollowedLine
@@ -30,7 +30,7 @@ Table = TypeVar("Table", bound=Model)
 
 
 def export(spaces: QuerySet[Space]) -> Iterator[bytes]:
-    with one_moment():
+    with consistent_read():
         for space in spaces.order_by("name"):
             yield _encoded([{"format": native.FORMAT, "version": native.VERSION, "space": space.name}])
             rows, count = _rows(space), 0

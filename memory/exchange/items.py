@@ -8,10 +8,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
-from holdfast.formats.records import Json
 from memory.errors import CallerError
-from memory.exchange.rows import About, Name, RequiredName, Row, Text, Time
-from memory.predicates import limits
+from memory.exchange.rows import About, ExportRow, Name, RequiredName, Text, Time
+from memory.formats.records import Json
+from memory.predicates import validation
 from memory.predicates.redaction import clean
 
 WRITER = "import"
@@ -19,7 +19,7 @@ WRITER = "import"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-class Outcome(StrEnum):
+class ImportOutcome(StrEnum):
     ADDED = "added"
     REPEATED = "repeated"
     REVISED = "revised"
@@ -30,8 +30,8 @@ class Outcome(StrEnum):
 
 
 @dataclass(frozen=True)
-class Result:
-    outcome: Outcome
+class ImportResult:
+    outcome: ImportOutcome
     cause: str = ""
     # The bytes that the daily ceiling will count.
     size: int = 0
@@ -76,16 +76,16 @@ class GoneItem(_Item):
 
 class RowItem(_Item):
     type: Literal["row"]
-    row: Row
+    row: ExportRow
 
 
 Item = MessageItem | NoteItem | GoneItem | RowItem
 _ITEM: TypeAdapter[Item] = TypeAdapter(Annotated[Item, Field(discriminator="type")])
 
 
-def parse(item: Json) -> Item | Result:
+def parse(item: Json) -> Item | ImportResult:
     try:
-        limits.check_nesting(item, "the item")
+        validation.check_nesting(item, "the item")
         written = json.dumps(item, ensure_ascii=False)
         if not written.isascii() and _SURROGATE.search(written):
             item = json.loads(_SURROGATE.sub("\ufffd", written))
@@ -93,16 +93,17 @@ def parse(item: Json) -> Item | Result:
     except ValidationError as error:
         problem = error.errors()[0]
         field = ".".join(str(step) for step in problem["loc"][1:])
-        return Result(Outcome.INVALID, clean(f"{field or 'type'}: {problem['msg']}")[:300])
+        return ImportResult(ImportOutcome.INVALID, clean(f"{field or 'type'}: {problem['msg']}")[:300])
     except CallerError as error:
         return invalid(error)
 
 
-def invalid(error: CallerError) -> Result:
-    return Result(Outcome.INVALID, clean(re.sub(r"^messages\.\d+\.", "", str(error))))
+def invalid(error: CallerError) -> ImportResult:
+    return ImportResult(ImportOutcome.INVALID, clean(re.sub(r"^messages\.\d+\.", "", str(error))))
 
 
-def not_memory(cause: str) -> Result:
-    return Result(
-        Outcome.SKIPPED, "erased earlier" if cause == "erased" else f"not memory: {cause.replace('_', ' ')}"
+def not_memory(cause: str) -> ImportResult:
+    return ImportResult(
+        ImportOutcome.SKIPPED,
+        "erased earlier" if cause == "erased" else f"not memory: {cause.replace('_', ' ')}",
     )

@@ -1,6 +1,7 @@
-"""Scheduled work on mirrors and uploads."""
+"""Background work on mirrors and uploads: keeping them current, and taking erased text out."""
 
 import time
+from pathlib import Path
 
 from django.db.models import F
 
@@ -8,6 +9,8 @@ from memory.exchange import dropbox, uploads
 from memory.exchange import mirror as mirrors
 from memory.leases import lease
 from memory.models.exchange import Mirror
+from memory.models.inbox import Purge
+from memory.models.spaces import Space
 
 ROUND_SECONDS = 5.0
 
@@ -29,5 +32,14 @@ def mirror() -> bool:
     return False
 
 
-def import_uploads() -> bool:
-    return uploads.work_a_round()
+def purge(erased: Purge) -> None:
+    for registered in Mirror.objects.filter(space_name=erased.space_name):
+        # A folder that cannot be reached must not hold up every other erasure. It is noted as a problem.
+        with mirrors.noting_faults(registered):
+            if erased.whole_space or mirrors.is_behind(registered):
+                mirrors.write(registered)
+        if erased.whole_space and not Space.objects.filter(name=erased.space_name).exists():
+            with mirrors.noting_faults(registered):
+                mirrors.forget(Path(registered.folder))
+    if erased.whole_space:
+        uploads.discard_for(erased.space_name, made_before=erased.created_at)

@@ -11,23 +11,23 @@ from pathlib import Path
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from holdfast.formats.markdown import MIRROR_STATE
 from memory.db import writing
 from memory.errors import Conflict, Invalid, NotFound
 from memory.exchange import mirror_git, mirror_pages, sealed_files
 from memory.exchange.mirror_pages import Entry
-from memory.exchange.sealed_files import Standing
+from memory.exchange.sealed_files import FileState
+from memory.formats.markdown import MIRROR_STATE
 from memory.models.exchange import Mirror
-from memory.models.memories import Kind, Memory, State
+from memory.models.memories import Kind, Memory, State, in_force
 from memory.models.spaces import Space
 from memory.outcomes import Done, Failed
-from memory.predicates.limits import checked_space_name
+from memory.predicates.validation import checked_space_name
 
 RETRY_AFTER = timedelta(minutes=5)
 
 _LEFT_ALONE = {
-    Standing.EDITED: "{} was edited and is left alone. Move the change to _inbox.md, then delete the file.",
-    Standing.FOREIGN: "{} is not the mirror's and is left alone. Move it, or use another folder.",
+    FileState.EDITED: "{} was edited and is left alone. Move the change to _inbox.md, then delete the file.",
+    FileState.FOREIGN: "{} is not the mirror's and is left alone. Move it, or use another folder.",
 }
 
 
@@ -163,7 +163,7 @@ def _statements(space_name: str) -> QuerySet[Memory]:
 
 
 def _entries(space_name: str) -> Iterator[Entry]:
-    current = _statements(space_name).filter(state=State.CURRENT).exclude(expires_at__lte=timezone.now())
+    current = _statements(space_name).filter(in_force())
     fields = ("id", "text", "kind", "category", "about", "at", "pinned")
     for memory_id, text, kind, category, about, at, pinned in current.order_by("at", "id").values_list(
         *fields
@@ -183,22 +183,22 @@ def _lay_out(folder: Path, pages: dict[str, str], written: Written) -> set[str]:
     sealed_files.discard_scratch(folder)
     ours = set()
     for name, body in pages.items():
-        content, standing = sealed_files.sealed(body), sealed_files.standing_of(folder / name)
+        content, standing = sealed_files.sealed(body), sealed_files.state_of(folder / name)
         if standing in _LEFT_ALONE:
             written.problems.append(_LEFT_ALONE[standing].format(name))
-        elif standing is Standing.OURS and (folder / name).read_bytes() == content:
+        elif standing is FileState.OURS and (folder / name).read_bytes() == content:
             ours.add(name)
         elif sealed_files.replace(folder, name, content, expected=standing):
             ours.add(name)
             written.changed.append(name)
         else:
-            written.problems.append(_LEFT_ALONE[Standing.EDITED].format(name))
+            written.problems.append(_LEFT_ALONE[FileState.EDITED].format(name))
     for name in sealed_files.candidates(folder):
-        standing = Standing.ABSENT if name in pages else sealed_files.standing_of(folder / name)
-        if standing is Standing.OURS:
+        standing = FileState.ABSENT if name in pages else sealed_files.state_of(folder / name)
+        if standing is FileState.OURS:
             (folder / name).unlink()
             written.removed.append(name)
-        elif standing is Standing.EDITED:
+        elif standing is FileState.EDITED:
             written.problems.append(_LEFT_ALONE[standing].format(name))
     return ours
 
@@ -206,11 +206,11 @@ def _lay_out(folder: Path, pages: dict[str, str], written: Written) -> set[str]:
 def _cut_erased_from_edited(folder: Path, space_name: str) -> None:
     """The one change that is made to an edited file. Its owner's own lines stay."""
     for name in sealed_files.candidates(folder):
-        if sealed_files.standing_of(folder / name) is not Standing.EDITED:
+        if sealed_files.state_of(folder / name) is not FileState.EDITED:
             continue
         text = (folder / name).read_bytes().decode(errors="surrogateescape")
         listed = mirror_pages.ids_in(text)
         kept = _statements(space_name).filter(id__in=listed).exclude(state=State.ERASED)
         if erased := set(listed) - set(kept.values_list("id", flat=True)):
             rest = mirror_pages.without_entries(text, erased).encode(errors="surrogateescape")
-            sealed_files.replace(folder, name, rest, expected=Standing.EDITED)
+            sealed_files.replace(folder, name, rest, expected=FileState.EDITED)

@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from holdfast.formats.markdown import MIRROR_MARK
+from memory.formats.markdown import MIRROR_MARK
 from memory.outcomes import Done, Failed, Refused
 
 _SECONDS = 60

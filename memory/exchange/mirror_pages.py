@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 
-from holdfast.formats.records import digest
+from memory.formats.records import digest
 from memory.index.common_words import ENGLISH, OTHER_LANGUAGES
 
 ROUTING_LINES = 80

@@ -1,17 +1,17 @@
 """The rows of an export, version 1. They hold no database ids, so equal spaces give equal files."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from memory.models.memories import Kind, State
-from memory.predicates import limits
+from memory.predicates import limits, validation
 from memory.predicates.redaction import clean, clean_json
 
 
 def _name(length: int, *, required: bool = False) -> AfterValidator:
-    return AfterValidator(lambda value: limits.checked_name(value, "a name", length, required=required))
+    return AfterValidator(lambda value: validation.checked_name(value, "a name", length, required=required))
 
 
 # A file can hold anything, so every field passes the checks and the redaction of any other write.
@@ -19,12 +19,12 @@ Text = Annotated[str, AfterValidator(clean)]
 Name = Annotated[str, _name(limits.NAME_LENGTH)]
 RequiredName = Annotated[str, _name(limits.NAME_LENGTH, required=True)]
 Label = Annotated[str, _name(limits.LABEL_LENGTH)]
-Writer = Annotated[str, _name(40)]
-Word = Annotated[str, _name(20)]
+Writer = Annotated[str, _name(limits.WRITER_LENGTH)]
+Word = Annotated[str, _name(limits.ROLE_LENGTH)]
 Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
-Time = Annotated[datetime, AfterValidator(lambda moment: limits.checked_time(moment, "a time"))]
-Metadata = Annotated[dict[str, Any], AfterValidator(limits.checked_metadata)]
+Time = Annotated[datetime, AfterValidator(lambda moment: validation.checked_time(moment, "a time"))]
+Metadata = Annotated[dict[str, Any], AfterValidator(validation.checked_metadata)]
 About = Annotated[dict[str, list[dict[str, Any]]], AfterValidator(clean_json)]
 
 
@@ -81,7 +81,7 @@ class MemoryRow(MemoryKey):
     type: Literal["memory"] = "memory"
     kind: Kind
     state: State
-    text: Annotated[str, Field(max_length=2 * limits.NOTE_LENGTH), AfterValidator(clean)]
+    text: str
     category: Label = ""
     role: Word = ""
     speaker: Name = ""
@@ -97,9 +97,16 @@ class MemoryRow(MemoryKey):
     pinned: bool = False
     slot: Name = ""
     about: About = {}
-    questions: list[Text] = []
+    questions: Annotated[
+        list[str], AfterValidator(lambda given: list(validation.checked_questions(given)))
+    ] = []
     sources: list[SourceRow] = []
     history: list[EventRow] = []
+
+    @model_validator(mode="after")
+    def _check_text(self) -> Self:
+        self.text = "" if self.state == State.ERASED else validation.checked_text(self.text, self.kind)
+        return self
 
 
 class LinkRow(BaseModel):
@@ -152,6 +159,6 @@ class WaitingRow(BaseModel):
     cites: list[MessageKey] = []
 
 
-Row = Annotated[
+ExportRow = Annotated[
     ConversationRow | MessageRow | MemoryRow | LinkRow | OriginRow | WaitingRow, Field(discriminator="type")
 ]

@@ -8,13 +8,13 @@ import os
 from enum import Enum, auto
 from pathlib import Path
 
-from holdfast.formats.markdown import MIRROR_MARK
+from memory.formats.markdown import MIRROR_MARK
 
 _PATTERNS = ("MEMORY.md", "TOPICS.md", "PINNED.md", "daily/*.md", "topics/*.md")
 _SCRATCH = ".holdfast-writing"
 
 
-class Standing(Enum):
+class FileState(Enum):
     ABSENT = auto()
     OURS = auto()
     EDITED = auto()
@@ -26,17 +26,17 @@ def sealed(body: str) -> bytes:
     return f"{MIRROR_MARK} An edit stops its updates. {checksum} -->\n{body}".encode()
 
 
-def standing_of(path: Path) -> Standing:
+def state_of(path: Path) -> FileState:
     if path.is_symlink() or path.parent.is_symlink() or (path.exists() and not path.is_file()):
-        return Standing.FOREIGN
+        return FileState.FOREIGN
     try:
         # git may check our files out with other line endings.
         content = path.read_bytes().replace(b"\r\n", b"\n")
     except FileNotFoundError:
-        return Standing.ABSENT
+        return FileState.ABSENT
     if content == sealed(content.partition(b"\n")[2].decode(errors="replace")):
-        return Standing.OURS
-    return Standing.EDITED if MIRROR_MARK.encode() in content else Standing.FOREIGN
+        return FileState.OURS
+    return FileState.EDITED if MIRROR_MARK.encode() in content else FileState.FOREIGN
 
 
 def candidates(folder: Path) -> list[str]:
@@ -46,7 +46,7 @@ def candidates(folder: Path) -> list[str]:
     )
 
 
-def replace(folder: Path, name: str, content: bytes, *, expected: Standing) -> bool:
+def replace(folder: Path, name: str, content: bytes, *, expected: FileState) -> bool:
     """Put the file in place in one step, unless someone got there while it was being written."""
     path, scratch = folder / name, folder / _SCRATCH
     path.parent.mkdir(exist_ok=True)
@@ -55,7 +55,7 @@ def replace(folder: Path, name: str, content: bytes, *, expected: Standing) -> b
         file.write(content)
         file.flush()
         os.fsync(file.fileno())
-    if standing_of(path) is not expected:
+    if state_of(path) is not expected:
         scratch.unlink()
         return False
     scratch.replace(path)

@@ -1,4 +1,4 @@
-"""Files that were uploaded in the console. A worker imports them, a stretch at a time."""
+"""Files that were uploaded in the console. A worker imports them, a part at a time."""
 
 import time
 import uuid
@@ -12,23 +12,23 @@ from django.conf import settings
 from django.db.models import F
 from django.utils import timezone
 
-from holdfast.agents.spaces import person_space
-from holdfast.formats.dates import DateOrder
-from holdfast.formats.records import Json
-from holdfast.importing.files import records_under
-from holdfast.importing.importer import Importer, Rejected
-from holdfast.importing.report import Report
-from holdfast.importing.routing import Routing
 from memory.db import writing
 from memory.errors import CallerError, TooLarge
 from memory.exchange import batch
-from memory.leases import Held, lease
+from memory.formats.dates import DateOrder
+from memory.formats.records import Json
+from memory.importer.batching import Importer, Rejected
+from memory.importer.files import records_under
+from memory.importer.report import ImportReport
+from memory.importer.routing import Routing
+from memory.jobs import wake
+from memory.leases import HeldLease, lease
 from memory.models.exchange import Upload
-from memory.predicates.limits import checked_space_name
+from memory.predicates.limits import UPLOAD_BYTES
 from memory.predicates.redaction import clean, clean_json
-from memory.signals import wake
+from memory.predicates.validation import checked_space_name
+from memory.projects.spaces import person_space
 
-LARGEST = 1 << 30
 ROUND_SECONDS = 3.0
 WORK_PER_RESUMING = 4
 ATTEMPTS = 3
@@ -39,8 +39,8 @@ _LEASE_SECONDS = 120
 def receive(
     name: str, size: int, chunks: Iterable[bytes], space_name: str, order: DateOrder | None
 ) -> Upload:
-    if size > LARGEST:
-        raise TooLarge(f"{name} is larger than {LARGEST >> 30} GB: use `holdfast import`")
+    if size > UPLOAD_BYTES:
+        raise TooLarge(f"{name} is larger than {UPLOAD_BYTES >> 30} GB: use `holdfast import`")
     upload = Upload(
         name=clean(name)[-200:],
         stored_as=uuid.uuid4().hex,
@@ -57,15 +57,17 @@ def receive(
     return upload
 
 
-def recent(limit: int = 20) -> list[tuple[Upload, Report]]:
-    return [(upload, Report.from_json(upload.report)) for upload in Upload.objects.order_by("-id")[:limit]]
+def recent(limit: int = 20) -> list[tuple[Upload, ImportReport]]:
+    return [
+        (upload, ImportReport.from_json(upload.report)) for upload in Upload.objects.order_by("-id")[:limit]
+    ]
 
 
 def default_space() -> str:
     return person_space() or "imported"
 
 
-def work_a_round() -> bool:
+def import_uploads() -> bool:
     """On the upload that has waited longest. True if any is unfinished."""
     unfinished = Upload.objects.filter(done_at=None)
     if not unfinished.exists():
@@ -73,7 +75,7 @@ def work_a_round() -> bool:
         return False
     with lease("uploads", _LEASE_SECONDS) as held:
         if held and (upload := unfinished.order_by("worked_at").first()):
-            _go_on(upload, held)
+            _continue_import(upload, held)
     return held is not None and unfinished.exists()
 
 
@@ -86,8 +88,8 @@ def discard_for(space_name: str, *, made_before: datetime) -> None:
                 upload.delete()
 
 
-def _go_on(upload: Upload, held: Held) -> None:
-    report = Report.from_json(upload.report)
+def _continue_import(upload: Upload, held: HeldLease) -> None:
+    report = ImportReport.from_json(upload.report)
     row = Upload.objects.filter(id=upload.id)
     with writing():
         row.update(attempts=F("attempts") + 1, worked_at=timezone.now())
@@ -95,7 +97,7 @@ def _go_on(upload: Upload, held: Held) -> None:
         report.flaw("the import failed again and again here: the server's log says why", upload.name, 0)
         taken, finished = 0, True
     else:
-        taken, finished = _read_on(upload, report, held)
+        taken, finished = _import_some(upload, report, held)
     with writing():
         done_at = timezone.now() if finished else None
         row.update(
@@ -108,7 +110,7 @@ def _go_on(upload: Upload, held: Held) -> None:
         _path(upload).unlink(missing_ok=True)
 
 
-def _read_on(upload: Upload, report: Report, held: Held) -> tuple[int, bool]:
+def _import_some(upload: Upload, report: ImportReport, held: HeldLease) -> tuple[int, bool]:
     def send(space: str, items: list[Json]) -> Json:
         held.renew()
         try:

@@ -6,14 +6,16 @@ from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Any
 
-from memory.extraction.prompts.facts import CATEGORIES, Said
+from memory.extraction.prompts.facts import CATEGORIES, PromptMessage
 from memory.extraction.prompts.facts_answer import Change
-from memory.graph.names import MAX_LABEL, MAX_NAME, MAX_PER_MEMORY
-from memory.predicates.limits import EARLIEST
-
-LONGEST_FACT = 1_000
-LONGEST_QUESTION = 200
-QUESTIONS = 3
+from memory.predicates.limits import (
+    EARLIEST,
+    ENTITIES_PER_MEMORY,
+    ENTITY_LABEL_LENGTH,
+    ENTITY_NAME_LENGTH,
+    FACT_LENGTH,
+)
+from memory.predicates.validation import checked_questions
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Proposal:
 
     text: str
     ends: int | None
-    cited: tuple[Said, ...]
+    cited: tuple[PromptMessage, ...]
     at: datetime
     category: str
     about: dict[str, Any]
@@ -33,9 +35,11 @@ class Proposal:
         return max(said.at for said in self.cited)
 
 
-def judged(changes: Sequence[Change], messages: Sequence[Said], shown_ids: Collection[int]) -> list[Proposal]:
+def judged(
+    changes: Sequence[Change], messages: Sequence[PromptMessage], shown_ids: Collection[int]
+) -> list[Proposal]:
     """The changes that stand, in the order in which they were said. The others are refused."""
-    by_number: dict[int | None, Said] = {said.number: said for said in messages}
+    by_number: dict[int | None, PromptMessage] = {said.number: said for said in messages}
     proposals: list[Proposal] = []
     for change in changes:
         cited = tuple(said for number, said in by_number.items() if number in change.cites)
@@ -53,11 +57,10 @@ def judged(changes: Sequence[Change], messages: Sequence[Said], shown_ids: Colle
 
 def _could_be_a_fact(text: str) -> bool:
     # A small model may send back the "..." of the prompt's example.
-    return len(text) <= LONGEST_FACT and any(character.isalnum() for character in text)
+    return len(text) <= FACT_LENGTH and any(character.isalnum() for character in text)
 
 
-def _proposal(change: Change, text: str, ends: int | None, cited: tuple[Said, ...]) -> Proposal:
-    questions = dict.fromkeys(" ".join(question.split())[:LONGEST_QUESTION] for question in change.questions)
+def _proposal(change: Change, text: str, ends: int | None, cited: tuple[PromptMessage, ...]) -> Proposal:
     return Proposal(
         text=text,
         ends=ends,
@@ -65,7 +68,7 @@ def _proposal(change: Change, text: str, ends: int | None, cited: tuple[Said, ..
         at=_dated(change.date, max(said.at for said in cited)),
         category=change.category if change.category in CATEGORIES else "other",
         about=_about(change),
-        questions=tuple(filter(None, questions))[:QUESTIONS],
+        questions=checked_questions(change.questions),
     )
 
 
@@ -82,9 +85,15 @@ def _dated(stated: str, said_at: datetime) -> datetime:
 
 
 def _about(change: Change) -> dict[str, Any]:
-    entities = [{"name": e.name[:MAX_NAME], "kind": e.kind[:MAX_LABEL]} for e in change.entities]
+    entities = [
+        {"name": e.name[:ENTITY_NAME_LENGTH], "kind": e.kind[:ENTITY_LABEL_LENGTH]} for e in change.entities
+    ]
     relations = [
-        {"subject": r.subject[:MAX_NAME], "relation": r.relation[:MAX_LABEL], "object": r.object[:MAX_NAME]}
+        {
+            "subject": r.subject[:ENTITY_NAME_LENGTH],
+            "relation": r.relation[:ENTITY_LABEL_LENGTH],
+            "object": r.object[:ENTITY_NAME_LENGTH],
+        }
         for r in change.relations
     ]
-    return {"entities": entities[:MAX_PER_MEMORY], "relations": relations[:MAX_PER_MEMORY]}
+    return {"entities": entities[:ENTITIES_PER_MEMORY], "relations": relations[:ENTITIES_PER_MEMORY]}

@@ -8,9 +8,9 @@ from django.db.models.functions import Length
 from django.utils import timezone
 
 from memory.db import writing
-from memory.extraction.setup import lock_setup, named_model
+from memory.llm.setup import lock_setup, named_model
 from memory.models.conversations import Conversation, Message
-from memory.models.ledger import ModelSetup, Stretch
+from memory.models.ledger import LedgerEntry, ModelSetup
 from memory.models.spaces import Space
 
 BATCH = 20
@@ -20,7 +20,7 @@ LOOK_BACK = timedelta(hours=1)
 
 
 def unenrolled() -> QuerySet[Conversation]:
-    up_to_date = Stretch.objects.filter(conversation=OuterRef("id"), end=OuterRef("message_count"))
+    up_to_date = LedgerEntry.objects.filter(conversation=OuterRef("id"), end=OuterRef("message_count"))
     return Conversation.objects.filter(
         ~Exists(up_to_date), message_count__gt=0, erased=False, space__erased=False
     )
@@ -60,8 +60,8 @@ def _enrol_batch(conversations: QuerySet[Conversation], *, live: bool) -> bool:
 
 def _enrol(conversation: Conversation, live: bool) -> None:
     """Imports are history, and so is whatever arrives while no model is named."""
-    stretch = Stretch.objects.select_for_update().filter(conversation=conversation).order_by("start").last()
-    start = stretch.end if stretch else 0
+    entry = LedgerEntry.objects.select_for_update().filter(conversation=conversation).order_by("start").last()
+    start = entry.end if entry else 0
     arrived = (
         Message.objects.filter(conversation=conversation, position__gte=start)
         .order_by("position")
@@ -70,8 +70,8 @@ def _enrol(conversation: Conversation, live: bool) -> None:
     for history, run in groupby(arrived, key=lambda message: message["bulk"] or not live):
         messages = list(run)
         # What the operator asked for was the history of that day: a later import needs a new request.
-        if stretch is None or stretch.history != history or (history and stretch.wanted):
-            stretch = Stretch(
+        if entry is None or entry.history != history or (history and entry.wanted):
+            entry = LedgerEntry(
                 space_id=conversation.space_id,
                 conversation=conversation,
                 history=history,
@@ -79,9 +79,9 @@ def _enrol(conversation: Conversation, live: bool) -> None:
                 start=start,
                 position=start,
             )
-        elif stretch.position == stretch.end:
-            stretch.owed_since = timezone.now()
-        stretch.end = start = messages[-1]["position"] + 1
-        stretch.characters += sum(m["length"] for m in messages if m["role"] in SPOKEN_ROLES)
-        stretch.last_said_at = messages[-1]["at"]
-        stretch.save()
+        elif entry.position == entry.end:
+            entry.owed_since = timezone.now()
+        entry.end = start = messages[-1]["position"] + 1
+        entry.characters += sum(m["length"] for m in messages if m["role"] in SPOKEN_ROLES)
+        entry.last_said_at = messages[-1]["at"]
+        entry.save()

@@ -1,6 +1,6 @@
 """Extracts one window. The model is asked outside any transaction; facts and ledger then move in one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
 from django.db.models import F, QuerySet
@@ -9,17 +9,23 @@ from django.utils import timezone
 from memory import spaces
 from memory.db import writing
 from memory.errors import NotFound
-from memory.extraction import gateway, ledger, pauses
+from memory.extraction import ledger
 from memory.extraction.changes import Proposal, judged
-from memory.extraction.handover import hand_over
+from memory.extraction.ledger import WRITER
 from memory.extraction.prompts import facts, facts_answer
 from memory.extraction.related import related_to
 from memory.extraction.windows import WINDOW, Window, next_window
-from memory.intake.remember import settle
-from memory.leases import Held
+from memory.intake import changes
+from memory.intake.drafts import Draft
+from memory.intake.remember import settle, submit
+from memory.leases import HeldLease
+from memory.llm import gateway, pauses
 from memory.models.conversations import Message
-from memory.models.ledger import Stretch
-from memory.predicates.failures import Failure, Kind, Trouble
+from memory.models.ledger import LedgerEntry
+from memory.models.memories import Kind as MemoryKind
+from memory.models.memories import Memory, State
+from memory.models.spaces import Space
+from memory.predicates.failures import Failure, FailureCause, FailureKind
 from memory.predicates.model_budget import Purpose
 
 ATTEMPTS = 4
@@ -27,53 +33,53 @@ KNOWN_LENGTH = 600
 INBOX_RETRY = timedelta(seconds=30)
 
 
-def extract_window(stretch_id: int, held: Held) -> bool:
+def extract_window(entry_id: int, held: HeldLease) -> bool:
     """Under the conversation's lease. False if asking again at once would be of no use."""
     # Read again: another worker may have dealt with it since it was chosen.
-    owed = Stretch.objects.filter(ledger.UNFINISHED, id=stretch_id, wanted=True, parked=False)
-    stretch = owed.select_related("space", "conversation").first()
-    if stretch is None or not _earlier_facts_are_in(stretch):
+    owed = LedgerEntry.objects.filter(ledger.UNFINISHED, id=entry_id, wanted=True, parked=False)
+    entry = owed.select_related("space", "conversation").first()
+    if entry is None or not _earlier_facts_are_in(entry):
         return True
-    window = next_window(stretch)
+    window = next_window(entry)
     if window.is_only_small_talk():
-        _finish(stretch, window, held, [], refused=0)
+        _finish(entry, window, held, [], refused=0)
         return True
 
     texts = [said.text for said in window.said]
-    related = related_to(stretch.conversation, list(window.messages.values()), texts)
-    known = [facts.Known(m.id, timezone.localtime(m.at), m.text[:KNOWN_LENGTH]) for m in related]
-    purpose = Purpose.HISTORY if stretch.history else Purpose.EXTRACTION
+    related = related_to(entry.conversation, list(window.messages.values()), texts)
+    known = [facts.PromptMemory(m.id, timezone.localtime(m.at), m.text[:KNOWN_LENGTH]) for m in related]
+    purpose = Purpose.HISTORY if entry.history else Purpose.EXTRACTION
     request = facts.request(window.said, window.earlier, known)
     if not held.renew():
         return True
-    answers = gateway.ask_for(facts_answer.Answer, purpose, request, stretch.space_id)
+    answers = gateway.ask_for(facts_answer.Answer, purpose, request, entry.space_id)
     if isinstance(answers, Failure):
-        _note_failure(stretch, window, purpose, answers)
-        return answers.kind is Kind.INPUT
+        _note_failure(entry, window, purpose, answers)
+        return answers.kind is FailureKind.INPUT
     changes = [change for answer in answers for change in answer.changes]
     proposals = judged(changes, window.said, {memory.id for memory in known})
-    _finish(stretch, window, held, proposals, refused=len(changes) - len(proposals))
+    _finish(entry, window, held, proposals, refused=len(changes) - len(proposals))
     return True
 
 
-def _earlier_facts_are_in(stretch: Stretch) -> bool:
+def _earlier_facts_are_in(entry: LedgerEntry) -> bool:
     """A fact that is still in the inbox could not be shown to the model, and so never be corrected."""
-    waiting = ledger.unpromoted_facts(stretch.space_id).order_by("id")
-    if not stretch.history:
+    waiting = ledger.unpromoted_facts(entry.space_id).order_by("id")
+    if not entry.history:
         waiting = waiting.filter(bulk=False)
-    for entry_id in list(waiting.values_list("id", flat=True)):
-        result = settle(stretch.space, entry_id)
+    for fact_id in list(waiting.values_list("id", flat=True)):
+        result = settle(entry.space, fact_id)
         if result.outcome == "deferred":
             with writing():
-                _where_it_stood(stretch).update(cause=result.cause, retry_at=timezone.now() + INBOX_RETRY)
+                _where_it_stood(entry).update(cause=result.cause, retry_at=timezone.now() + INBOX_RETRY)
             return False
     return True
 
 
 def _finish(
-    stretch: Stretch, window: Window, held: Held, proposals: Sequence[Proposal], refused: int
+    entry: LedgerEntry, window: Window, held: HeldLease, proposals: Sequence[Proposal], refused: int
 ) -> None:
-    larger = stretch.window * 2 if stretch.window else WINDOW
+    larger = entry.window * 2 if entry.window else WINDOW
     progress = {
         **ledger.FRESH_START,
         "position": window.position,
@@ -84,11 +90,11 @@ def _finish(
     }
     with writing():
         try:
-            space = spaces.lock(stretch.space_id)
+            space = spaces.lock(entry.space_id)
         except NotFound:
             return
-        if held.renew() and _is_unchanged(window) and _where_it_stood(stretch).update(**progress):
-            hand_over(space, proposals, window.messages, bulk=stretch.history)
+        if held.renew() and _is_unchanged(window) and _where_it_stood(entry).update(**progress):
+            hand_over(space, proposals, window.messages, bulk=entry.history)
 
 
 def _is_unchanged(window: Window) -> bool:
@@ -97,29 +103,65 @@ def _is_unchanged(window: Window) -> bool:
     return dict(Message.objects.filter(id__in=read).values_list("id", "text")) == read
 
 
-def _where_it_stood(stretch: Stretch) -> QuerySet[Stretch]:
-    return Stretch.objects.filter(id=stretch.id, position=stretch.position, offset=stretch.offset)
+def _where_it_stood(entry: LedgerEntry) -> QuerySet[LedgerEntry]:
+    return LedgerEntry.objects.filter(id=entry.id, position=entry.position, offset=entry.offset)
 
 
-def _note_failure(stretch: Stretch, window: Window, purpose: Purpose, failure: Failure) -> None:
+def _note_failure(entry: LedgerEntry, window: Window, purpose: Purpose, failure: Failure) -> None:
     """Only a failure of this input counts as an attempt. The others are the shared pause's business."""
-    if failure.trouble is Trouble.TOKEN_BUDGET:
+    if failure.cause is FailureCause.TOKEN_BUDGET:
         pauses.pause_budget(purpose.budget)
-    if failure.trouble is Trouble.BUSY:
+    if failure.cause is FailureCause.BUSY:
         return
     noted: dict[str, object] = {"tried_at": timezone.now()}
-    if failure.kind is Kind.INPUT or failure.trouble is Trouble.TIMEOUT:
+    if failure.kind is FailureKind.INPUT or failure.cause is FailureCause.TIMEOUT:
         noted["window"] = window.size // 2
-    if failure.kind is Kind.INPUT:
+    if failure.kind is FailureKind.INPUT:
         head = window.messages[1].position
         noted |= {
-            "attempts": stretch.attempts + 1,
+            "attempts": entry.attempts + 1,
             # Halving goes on until one message is left, so that the operator is shown the culprit.
-            "parked": stretch.attempts + 1 >= ATTEMPTS and len(window.said) == 1,
-            "cause": failure.trouble,
+            "parked": entry.attempts + 1 >= ATTEMPTS and len(window.said) == 1,
+            "cause": failure.cause,
             "detail": failure.detail,
             "position": head,
-            "offset": stretch.offset if head == stretch.position else 0,
+            "offset": entry.offset if head == entry.position else 0,
         }
     with writing():
-        _where_it_stood(stretch).update(**noted)
+        _where_it_stood(entry).update(**noted)
+
+
+def hand_over(
+    space: Space, proposals: Sequence[Proposal], messages: Mapping[int, Message], bulk: bool
+) -> None:
+    """Inside a transaction, under the space's lock."""
+    for proposal in proposals:
+        cited = [messages[said.number] for said in proposal.cited]
+        outdated = _outdated_by(proposal, space)
+        if proposal.text:
+            submit(
+                space.name, [_draft(proposal, cited, outdated)], lane=cited[-1].lane, writer=WRITER, bulk=bulk
+            )
+        elif outdated:
+            changes.retire(outdated, by=WRITER)
+
+
+def _outdated_by(proposal: Proposal, space: Space) -> Memory | None:
+    """A model may not end what a person pinned, nor let old words overrule what was said after them."""
+    endable = Memory.objects.filter(space=space, state=State.CURRENT, pinned=False, at__lte=proposal.said_at)
+    return None if proposal.ends is None else endable.filter(id=proposal.ends).first()
+
+
+def _draft(proposal: Proposal, cited: list[Message], outdated: Memory | None) -> Draft:
+    return Draft(
+        text=proposal.text,
+        kind=MemoryKind.FACT.value,
+        category=proposal.category,
+        metadata=cited[-1].metadata,
+        # A correction may name an earlier day, but it cannot begin before what it corrects.
+        at=proposal.said_at if outdated and proposal.at < outdated.at else proposal.at,
+        replaces=outdated.id if outdated else None,
+        message_ids=tuple(message.id for message in cited),
+        about=proposal.about,
+        questions=proposal.questions,
+    )

@@ -7,12 +7,12 @@ from django.db.models import QuerySet
 
 from memory.db import writing
 from memory.extraction.ledger import UNFINISHED
-from memory.extraction.setup import lock_setup
 from memory.extraction.windows import MESSAGE_OVERHEAD, WINDOW
-from memory.models.ledger import Stretch
+from memory.jobs import wake
+from memory.llm.setup import lock_setup
+from memory.models.ledger import LedgerEntry
 from memory.models.spaces import Space
 from memory.predicates.model_budget import Budget
-from memory.signals import wake
 
 CHARACTERS_PER_TOKEN = 3
 # The instructions, the related memories and the answer.
@@ -33,15 +33,15 @@ def size(space: Space | None = None) -> HistorySize:
     """What is left of the history, with an estimate of what it would cost."""
     conversations, asked = set(), set()
     messages = characters = tokens = 0
-    for stretch in _unfinished(space).iterator():
-        left = stretch.end - stretch.position
-        text = stretch.characters * left // (stretch.end - stretch.start)
+    for entry in _unfinished(space).iterator():
+        left = entry.end - entry.position
+        text = entry.characters * left // (entry.end - entry.start)
         sent = text + left * MESSAGE_OVERHEAD
         messages, characters = messages + left, characters + text
         tokens += sent // CHARACTERS_PER_TOKEN + math.ceil(sent / WINDOW) * TOKENS_PER_CALL
-        conversations.add(stretch.conversation_id)
-        if stretch.wanted:
-            asked.add(stretch.conversation_id)
+        conversations.add(entry.conversation_id)
+        if entry.wanted:
+            asked.add(entry.conversation_id)
     days = math.ceil(tokens / Budget.HISTORY.limit) if Budget.HISTORY.limit else None
     return HistorySize(len(conversations), messages, characters, tokens, days, len(asked))
 
@@ -65,8 +65,8 @@ def _set_wanted(space: Space | None, wanted: bool) -> int:
     return conversations
 
 
-def _unfinished(space: Space | None) -> QuerySet[Stretch]:
-    stretches = Stretch.objects.filter(
+def _unfinished(space: Space | None) -> QuerySet[LedgerEntry]:
+    entries = LedgerEntry.objects.filter(
         UNFINISHED, history=True, conversation__erased=False, space__erased=False
     )
-    return stretches.filter(space=space) if space else stretches
+    return entries.filter(space=space) if space else entries

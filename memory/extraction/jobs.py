@@ -1,13 +1,14 @@
-from memory.extraction import digests, enrolment, gateway, ledger, pauses
-from memory.extraction.backends import Request
+from memory.extraction import dossiers, enrolment, ledger
 from memory.extraction.extractor import extract_window
-from memory.extraction.setup import lease_seconds, named_model
 from memory.leases import lease
+from memory.llm import gateway, pauses
+from memory.llm.backends import ModelRequest
+from memory.llm.setup import lease_seconds, named_model
 from memory.predicates.model_budget import Budget, Purpose
 
 # More than can be under way at once, so that some candidate is free.
 CANDIDATES = 70
-PROBE = Request("Answer with one word.", [{"role": "user", "content": "Are you there?"}], max_tokens=16)
+PROBE = ModelRequest("Answer with one word.", [{"role": "user", "content": "Are you there?"}], max_tokens=16)
 
 
 def extract() -> bool:
@@ -18,14 +19,14 @@ def extract() -> bool:
 
 def _call_once() -> bool:
     ready = ledger.ready(CANDIDATES)
-    for stretch in ready:
-        with lease(f"extract:{stretch.conversation_id}", lease_seconds()) as held:
+    for entry in ready:
+        with lease(f"extract:{entry.conversation_id}", lease_seconds()) as held:
             if held:
-                return extract_window(stretch.id, held)
+                return extract_window(entry.id, held)
     if ready or pauses.holding_back(Budget.DAILY):
         return False
     if pauses.model_pause():
         # Nothing is owed that could serve as the probe, and health must not stay red after a fix.
         gateway.ask(Purpose.PROBE, PROBE)
         return False
-    return digests.write_next()
+    return dossiers.write_next()

@@ -11,15 +11,16 @@ from django.db.models import Case, Count, F, OuterRef, Q, QuerySet, Subquery, Va
 from django.utils import timezone
 
 from memory.db import writing
-from memory.extraction import enrolment, pauses
-from memory.extraction.health import waiting_until, words_for
-from memory.extraction.setup import lock_setup, named_model, record_options, served_options
-from memory.models.inbox import InboxEntry
-from memory.models.ledger import Pause, Stretch
+from memory.extraction import enrolment
+from memory.jobs import wake
+from memory.llm import pauses
+from memory.llm.health import waiting_until, words_for
+from memory.llm.setup import lock_setup, named_model, record_options, served_options
+from memory.models.inbox import InboxEntry, Purge
+from memory.models.ledger import CachedSummary, LedgerEntry, Pause
 from memory.models.spaces import Space
 from memory.predicates.due import has_lasted
 from memory.predicates.model_budget import Budget
-from memory.signals import wake
 
 WRITER = "extraction"
 # A conversation that never goes quiet is still taken this long after its oldest new message.
@@ -39,7 +40,7 @@ class LedgerState(StrEnum):
 
 @dataclass(frozen=True)
 class Ticket:
-    """What was owed when a flush was asked for: the position that each stretch has to reach."""
+    """What was owed when a flush was asked for: the position that each entry has to reach."""
 
     targets: Mapping[int, int]
 
@@ -75,7 +76,7 @@ def request_flush(space: Space) -> Ticket:
     if not named_model():
         return Ticket({})
     enrolment.enrol_all(space, live=True)
-    unfinished = Stretch.objects.filter(UNFINISHED, space=space, wanted=True)
+    unfinished = LedgerEntry.objects.filter(UNFINISHED, space=space, wanted=True)
     with writing():
         lock_setup()
         unfinished.update(flush_to=F("end"), retry_at=None)
@@ -87,13 +88,13 @@ def owed(space: Space, ticket: Ticket | None = None) -> tuple[int, int]:
     """How many conversations can be extracted now, and how many wait for a cause."""
     if not named_model():
         return 0, 0
-    stretches = _with_states(space).filter(UNFINISHED, wanted=True)
+    entries = _with_states(space).filter(UNFINISHED, wanted=True)
     pending: set[int] = set()
     deferred: set[int] = set()
-    for stretch_id, conversation_id, position, rank in stretches.values_list(
+    for entry_id, conversation_id, position, rank in entries.values_list(
         "id", "conversation_id", "position", "rank"
     ):
-        if ticket is None or position < ticket.targets.get(stretch_id, 0):
+        if ticket is None or position < ticket.targets.get(entry_id, 0):
             held = _STATES[rank] in (LedgerState.PARKED, LedgerState.WAITING)
             (deferred if held else pending).add(conversation_id)
     if ticket is None:
@@ -106,20 +107,22 @@ def unpromoted_facts(space_id: int) -> QuerySet[InboxEntry]:
     return InboxEntry.objects.filter(space_id=space_id, done_at=None, writer=WRITER)
 
 
-def ready(limit: int) -> list[Stretch]:
+def ready(limit: int) -> list[LedgerEntry]:
     """What to extract next: live before history, spaces in turn, and history newest first."""
-    last_turn = Stretch.objects.filter(space=OuterRef("space"), tried_at__isnull=False).order_by("-tried_at")
-    stretches = (
+    last_turn = LedgerEntry.objects.filter(space=OuterRef("space"), tried_at__isnull=False).order_by(
+        "-tried_at"
+    )
+    entries = (
         _with_states(None)
         .filter(UNFINISHED, wanted=True, rank=_STATES.index(LedgerState.READY))
         .annotate(space_turn=Subquery(last_turn.values("tried_at")[:1]))
     )
     in_turn = (F("space_turn").asc(nulls_first=True), F("tried_at").asc(nulls_first=True), "id")
-    if live := list(stretches.filter(history=False).order_by(*in_turn)[:limit]):
+    if live := list(entries.filter(history=False).order_by(*in_turn)[:limit]):
         return live
     # Probes take turns too: one conversation that always breaks the server must not keep the pause alive.
     probing = [F("tried_at").asc(nulls_first=True)] if pauses.model_pause() else []
-    return list(stretches.filter(history=True).order_by(*probing, "-last_said_at", "id")[:limit])
+    return list(entries.filter(history=True).order_by(*probing, "-last_said_at", "id")[:limit])
 
 
 def state_counts(space: Space | None = None) -> dict[str, int]:
@@ -128,13 +131,13 @@ def state_counts(space: Space | None = None) -> dict[str, int]:
 
 
 def rows(space: Space | None = None, state: str | None = None, limit: int = 100) -> list[LedgerRow]:
-    stretches = _with_states(space).select_related("space", "conversation")
+    entries = _with_states(space).select_related("space", "conversation")
     if state:
-        stretches = stretches.filter(rank=_STATES.index(LedgerState(state)))
+        entries = entries.filter(rank=_STATES.index(LedgerState(state)))
     held = {budget is Budget.HISTORY: pauses.holding_back(budget) for budget in Budget}
     return [
-        _row(stretch, _STATES[stretch.rank], held[stretch.history])
-        for stretch in stretches.order_by("rank", "-last_said_at", "id")[:limit]
+        _row(entry, _STATES[entry.rank], held[entry.history])
+        for entry in entries.order_by("rank", "-last_said_at", "id")[:limit]
     ]
 
 
@@ -157,8 +160,8 @@ def skip(ledger_id: int, space: Space | None = None) -> bool:
 _STATES = list(LedgerState)
 
 
-def _parked(space: Space | None, ledger_id: int | None) -> QuerySet[Stretch]:
-    parked = Stretch.objects.filter(parked=True)
+def _parked(space: Space | None, ledger_id: int | None) -> QuerySet[LedgerEntry]:
+    parked = LedgerEntry.objects.filter(parked=True)
     if space:
         parked = parked.filter(space=space)
     return parked if ledger_id is None else parked.filter(id=ledger_id)
@@ -186,35 +189,43 @@ def _with_states(space: Space | None) -> QuerySet[Any]:
         *(When(condition, then=Value(_STATES.index(state))) for condition, state in first_match),
         default=Value(_STATES.index(LedgerState.GATHERING)),
     )
-    stretches = Stretch.objects.filter(conversation__erased=False, space__erased=False).annotate(rank=rank)
-    return stretches.filter(space=space) if space else stretches
+    entries = LedgerEntry.objects.filter(conversation__erased=False, space__erased=False).annotate(rank=rank)
+    return entries.filter(space=space) if space else entries
 
 
-def _row(stretch: Stretch, state: LedgerState, pause: Pause | None) -> LedgerRow:
-    cause, why, until = stretch.cause, stretch.detail, None
+def _row(entry: LedgerEntry, state: LedgerState, pause: Pause | None) -> LedgerRow:
+    cause, why, until = entry.cause, entry.detail, None
     if state is LedgerState.WAITING and not named_model():
         cause, why = "no_model", "No model is named."
     elif state is LedgerState.WAITING:
-        cause, until = (pause.cause, pause.until) if pause else (stretch.cause, stretch.retry_at)
+        cause, until = (pause.cause, pause.until) if pause else (entry.cause, entry.retry_at)
         why = f"Held by: {words_for(cause)}" + (f", {waiting_until(until)}." if until else ".")
     elif state is LedgerState.GATHERING:
         why = "The conversation has not gone quiet yet."
     elif state is LedgerState.HISTORY:
         why = "History is extracted only when you ask."
     elif state is LedgerState.PARKED:
-        why = f"Message {stretch.position + 1} failed {stretch.attempts} times. {stretch.detail}"
+        why = f"Message {entry.position + 1} failed {entry.attempts} times. {entry.detail}"
     return LedgerRow(
-        id=stretch.id,
-        space=stretch.space.name,
-        conversation=stretch.conversation.name,
-        history=stretch.history,
+        id=entry.id,
+        space=entry.space.name,
+        conversation=entry.conversation.name,
+        history=entry.history,
         state=state,
-        done=stretch.position - stretch.start,
-        total=stretch.end - stretch.start,
-        attempts=stretch.attempts,
-        refused=stretch.refused,
+        done=entry.position - entry.start,
+        total=entry.end - entry.start,
+        attempts=entry.attempts,
+        refused=entry.refused,
         cause=cause,
         why=why,
         until=until,
-        updated_at=stretch.tried_at or stretch.owed_since,
+        updated_at=entry.tried_at or entry.owed_since,
     )
+
+
+def purge(erased: Purge) -> None:
+    with writing():
+        # Any summary of the space may quote what was erased, as a source or as a neighbour.
+        CachedSummary.objects.filter(memory__space_id=erased.space_id).delete()
+        entries = LedgerEntry.objects.filter(space_id=erased.space_id)
+        (entries if erased.whole_space else entries.filter(conversation__erased=True)).delete()

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from itertools import chain, zip_longest
 
 from memory.models.conversations import Conversation, Message
-from memory.models.memories import Kind, Memory, State
-from memory.recall.ask import Ask, Filter
+from memory.models.memories import Kind, Memory
 from memory.recall.profiles import Profile
+from memory.recall.request import Filter, RecallRequest
 from memory.recall.search import search
 
 # Patient, since a search that gave up would hide from the model the memory that it should correct.
@@ -21,9 +21,7 @@ NEIGHBOURS = 4
 
 def related_to(conversation: Conversation, messages: Sequence[Message], texts: Sequence[str]) -> list[Memory]:
     """The notes and facts that these messages may repeat or correct, oldest first."""
-    current = Memory.objects.filter(space_id=conversation.space_id, state=State.CURRENT).exclude(
-        kind=Kind.QUOTE
-    )
+    current = Memory.objects.in_force().statements().filter(space_id=conversation.space_id)
     if not current.exists():
         return []
     # "No, make that Tuesday" resembles nothing, so this conversation's latest facts are always shown.
@@ -44,11 +42,11 @@ def related_to(conversation: Conversation, messages: Sequence[Message], texts: S
 def neighbours_of(memory: Memory) -> list[Memory]:
     ids = _best(memory.space.name, memory.text[:QUERY_LENGTH], Filter(metadata=memory.metadata))
     others = [memory_id for memory_id in ids if memory_id != memory.id][:NEIGHBOURS]
-    return list(Memory.objects.filter(id__in=others, state=State.CURRENT).order_by("at", "id"))
+    return list(Memory.objects.in_force().filter(id__in=others).order_by("at", "id"))
 
 
 def _best(space: str, query: str, within: Filter) -> list[int]:
-    found = search(RELATED, Ask(space, query, filter=within))
+    found = search(RELATED, RecallRequest(space, query, filter=within))
     return [candidate.memory.id for candidate in found.candidates if candidate.fate is None]
 
 

@@ -10,10 +10,10 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from memory.errors import Invalid
-from memory.extraction import gateway
 from memory.extraction.changes import Proposal, judged
 from memory.extraction.prompts import facts, facts_answer
-from memory.predicates.failures import Failure, Kind
+from memory.llm import gateway
+from memory.predicates.failures import Failure, FailureKind
 from memory.predicates.model_budget import Purpose
 
 SHIPPED_SET = Path(__file__).with_name("labelled_set.jsonl")
@@ -24,7 +24,7 @@ class _Strict(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
-class Expected(_Strict):
+class ExpectedChange(_Strict):
     """A change that should be made. Its text must match every pattern; with none, it is a retirement."""
 
     matches: list[re.Pattern[str]] = []
@@ -37,7 +37,7 @@ class Example(_Strict):
     at: datetime
     memories: dict[int, str] = {}
     messages: list[tuple[str, str]]
-    expected: list[Expected]
+    expected: list[ExpectedChange]
     forbidden: list[re.Pattern[str]] = []
 
 
@@ -76,16 +76,18 @@ def score_each(examples: list[Example]) -> Iterator[Score | Failure]:
     """Ends with a Failure if the model cannot be asked: a limit says nothing of its quality."""
     for example in examples:
         messages = [
-            facts.Said(number, role, "", example.at, text)
+            facts.PromptMessage(number, role, "", example.at, text)
             for number, (role, text) in enumerate(example.messages, start=1)
         ]
-        known = [facts.Known(memory_id, example.at, text) for memory_id, text in example.memories.items()]
+        known = [
+            facts.PromptMemory(memory_id, example.at, text) for memory_id, text in example.memories.items()
+        ]
         answers = gateway.ask_for(facts_answer.Answer, Purpose.SCORE, facts.request(messages, [], known))
         if not isinstance(answers, Failure):
             changes = [change for answer in answers for change in answer.changes]
             yield _score(example, judged(changes, messages, example.memories), len(changes))
-        elif answers.kind is Kind.INPUT:
-            yield Score(example.name, len(example.expected), failure=answers.trouble.value)
+        elif answers.kind is FailureKind.INPUT:
+            yield Score(example.name, len(example.expected), failure=answers.cause.value)
         else:
             yield answers
             return
@@ -113,7 +115,7 @@ def _score(example: Example, proposals: list[Proposal], proposed: int) -> Score:
     )
 
 
-def _meets(proposal: Proposal, expected: Expected) -> bool:
+def _meets(proposal: Proposal, expected: ExpectedChange) -> bool:
     return (
         proposal.ends == expected.ends
         and all(_holds(pattern, proposal.text) for pattern in expected.matches)

@@ -7,12 +7,12 @@ from typing import Any
 from django.utils import timezone
 
 from memory.db import writing
-from memory.extraction import gateway
-from memory.extraction.digests import SHOWN_LENGTH, shown
-from memory.extraction.health import not_answered
 from memory.extraction.prompts import summary as prompt
 from memory.extraction.related import neighbours_of
-from memory.extraction.setup import named_model
+from memory.llm import gateway
+from memory.llm.health import not_answered
+from memory.llm.setup import named_model
+from memory.llm.structured import SHOWN_LENGTH, shown
 from memory.models.conversations import Message
 from memory.models.ledger import CachedSummary
 from memory.models.memories import Action, Event, Kind, Memory, State
@@ -20,7 +20,7 @@ from memory.models.spaces import Space
 from memory.predicates.failures import Failure
 from memory.predicates.model_budget import Purpose
 from memory.predicates.redaction import clean
-from memory.recall import uses
+from memory.receipts import uses
 
 TIMEOUT = 20
 SOURCES = 5

@@ -8,12 +8,12 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from memory.extraction.enrolment import SPOKEN_ROLES
-from memory.extraction.prompts.facts import Said
+from memory.extraction.prompts.facts import PromptMessage
 from memory.models.conversations import Message
-from memory.models.ledger import Stretch
+from memory.models.ledger import LedgerEntry
 from memory.models.memories import Kind, Memory, State
 from memory.outcomes import Allowed
-from memory.predicates.admission import Cause, admit, own_words
+from memory.predicates.admission import RefusalCause, admit, own_words
 
 WINDOW = 12_000
 SMALLEST_PIECE = 400
@@ -30,10 +30,10 @@ class Window:
     # Where the ledger stands once this window is done.
     position: int
     offset: int
-    said: list[Said] = field(default_factory=list)
+    said: list[PromptMessage] = field(default_factory=list)
     # The stored messages, by the number under which the model sees them. Each window counts from 1.
     messages: dict[int, Message] = field(default_factory=dict)
-    earlier: list[Said] = field(default_factory=list)
+    earlier: list[PromptMessage] = field(default_factory=list)
     size: int = 0
 
     def is_only_small_talk(self) -> bool:
@@ -41,12 +41,12 @@ class Window:
         return not self.said or all(admit(said.text) != Allowed() for said in [*self.earlier, *self.said])
 
 
-def next_window(stretch: Stretch) -> Window:
-    limit = stretch.window or WINDOW
-    end = min(stretch.end, stretch.position + ROWS_READ)
+def next_window(entry: LedgerEntry) -> Window:
+    limit = entry.window or WINDOW
+    end = min(entry.end, entry.position + ROWS_READ)
     window = Window(position=end, offset=0)
-    for message, words in _words(_spoken(stretch).filter(position__gte=stretch.position, position__lt=end)):
-        start = stretch.offset if message.position == stretch.position else 0
+    for message, words in _words(_spoken(entry).filter(position__gte=entry.position, position__lt=end)):
+        start = entry.offset if message.position == entry.position else 0
         rest = words[start:]
         if not rest.strip():
             continue
@@ -55,7 +55,7 @@ def next_window(stretch: Stretch) -> Window:
             break
         piece = _first_piece(rest, max(limit - MESSAGE_OVERHEAD, SMALLEST_PIECE))
         if not window.said:
-            window.earlier = _earlier(stretch, message, words[:start])
+            window.earlier = _earlier(entry, message, words[:start])
         number = len(window.said) + 1
         window.said.append(_said(message, piece, number))
         window.messages[number] = message
@@ -66,8 +66,8 @@ def next_window(stretch: Stretch) -> Window:
     return window
 
 
-def _spoken(stretch: Stretch) -> QuerySet[Message]:
-    messages = Message.objects.filter(conversation_id=stretch.conversation_id, role__in=SPOKEN_ROLES)
+def _spoken(entry: LedgerEntry) -> QuerySet[Message]:
+    messages = Message.objects.filter(conversation_id=entry.conversation_id, role__in=SPOKEN_ROLES)
     return messages.exclude(text="").defer("blocks").order_by("position")
 
 
@@ -77,7 +77,7 @@ def _words(messages: QuerySet[Message]) -> Iterator[tuple[Message, str]]:
         words = own_words(message.text)[0]
         verdict = admit(words, message.role)
         # An acknowledgement is no memory, but it tells a proposal from a decision.
-        if isinstance(verdict, Allowed) or verdict.cause == Cause.ACKNOWLEDGEMENT:
+        if isinstance(verdict, Allowed) or verdict.cause == RefusalCause.ACKNOWLEDGEMENT:
             yield message, _without_retired(message, words)
 
 
@@ -96,14 +96,14 @@ def _first_piece(text: str, length: int) -> str:
     return text[: sentences.end() if sentences else length]
 
 
-def _earlier(stretch: Stretch, first: Message, already_read: str) -> list[Said]:
+def _earlier(entry: LedgerEntry, first: Message, already_read: str) -> list[PromptMessage]:
     """Context for "he" and "that one". After two failures it goes: it may be what the model balks at."""
-    if stretch.attempts > 1:
+    if entry.attempts > 1:
         return []
-    before = _spoken(stretch).filter(position__lt=first.position).reverse()[:EARLIER_MESSAGES]
+    before = _spoken(entry).filter(position__lt=first.position).reverse()[:EARLIER_MESSAGES]
     context = [*reversed(list(_words(before))), (first, already_read)]
     return [_said(message, words[-EARLIER_LENGTH:]) for message, words in context if words.strip()]
 
 
-def _said(message: Message, text: str, number: int = 0) -> Said:
-    return Said(number, message.role, message.name, timezone.localtime(message.at), text.strip())
+def _said(message: Message, text: str, number: int = 0) -> PromptMessage:
+    return PromptMessage(number, message.role, message.name, timezone.localtime(message.at), text.strip())

@@ -10,10 +10,14 @@ from memory.db import writing
 from memory.errors import NotFound
 from memory.graph.names import Name, Named, named_in
 from memory.models.graph import Entity, GraphProgress, Mention, Relation
+from memory.models.inbox import Purge
 from memory.models.memories import Kind, Memory, Source, State
 from memory.models.spaces import Space
 
 BATCH = 200
+
+SPACES_PER_ROUND = 20
+BATCHES_PER_SPACE = 5
 
 
 def spaces_behind() -> QuerySet[Space]:
@@ -30,12 +34,13 @@ def backlog(space: Space) -> int:
     return _unseen(GraphProgress.objects.filter(space=space).first() or GraphProgress(space=space)).count()
 
 
-def forget(space_id: int, memory_ids: tuple[int, ...]) -> None:
-    """For erased memories, at once: their names go, and so does any dossier that they could have fed."""
-    for first in range(0, len(memory_ids), BATCH):
+def purge(erased: Purge) -> None:
+    """The names in erased memories go, and any dossier that they could have fed. A whole graph goes with its space."""
+    for first in range(0, len(erased.memory_ids), BATCH):
         with writing():
-            if Space.objects.select_for_update(no_key=True).filter(id=space_id).first():
-                _apply(space_id, list(Memory.objects.filter(id__in=memory_ids[first : first + BATCH])))
+            if Space.objects.select_for_update(no_key=True).filter(id=erased.space_id).first():
+                some = Memory.objects.filter(id__in=erased.memory_ids[first : first + BATCH])
+                _apply(erased.space_id, list(some))
 
 
 def _take_batch(space_id: int) -> bool:
@@ -131,3 +136,10 @@ def _outdate_digests(
     extracted = set(live.values_list("memory_id", flat=True))
     grown = Entity.objects.filter(id__in={entity for entity, memory in gained if memory in extracted})
     grown.filter(digest_owed_since=None).update(digest_owed_since=timezone.now())
+
+
+def catch_up_spaces() -> bool:
+    # In random order, so that spaces which are always behind cannot keep the others out.
+    behind = list(spaces_behind().order_by("?").values_list("id", flat=True)[:SPACES_PER_ROUND])
+    unfinished = [catch_up(space_id, BATCHES_PER_SPACE) for space_id in behind]
+    return any(unfinished) or len(behind) == SPACES_PER_ROUND

@@ -2,20 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
+from memory.db import writing
 from memory.graph import reading
 from memory.graph.widen import starting_points
 from memory.models.graph import Entity
-from memory.models.memories import Kind, Memory
+from memory.models.memories import Kind, Memory, in_force
 from memory.models.spaces import Space
+from memory.predicates.due import has_lasted
 
 LONGEST = 600
 # With fewer statements than this, a digest would only repeat them.
 FEWEST_STATEMENTS = 3
 MOST_STATEMENTS = 30
+
+# Facts come in bursts, and each digest costs a call.
+SETTLING = timedelta(minutes=30)
 
 
 @dataclass(frozen=True)
@@ -48,7 +54,7 @@ def statements_about(entity: Entity) -> QuerySet[Memory]:
 def _written(entity: Entity) -> Dossier | None:
     if not entity.digest:
         return None
-    sources = Memory.objects.filter(reading.holds(), id__in=entity.digest_sources)
+    sources = Memory.objects.filter(in_force(), id__in=entity.digest_sources)
     dates = list(sources.values_list("at", flat=True))
     if len(dates) < len(entity.digest_sources):
         return None
@@ -69,3 +75,29 @@ def _composed(entity: Entity) -> Dossier | None:
     if not used:
         return None
     return Dossier(entity.id, entity.name, text, tuple(memory.id for memory in used), used[0].at, "record")
+
+
+def next_owed() -> Entity | None:
+    owed = Entity.objects.filter(has_lasted("digest_owed_since", timezone.now(), SETTLING))
+    return owed.filter(memories__gte=FEWEST_STATEMENTS).order_by("-memories", "id").first()
+
+
+def keep(entity: Entity, digest: str, source_ids: Sequence[int], shown_ids: Sequence[int]) -> None:
+    """Stores the digest, unless something that the model was shown has ended meanwhile."""
+    with writing():
+        Space.objects.select_for_update(no_key=True).filter(id=entity.space_id).first()
+        if Memory.objects.filter(in_force(), id__in=shown_ids).count() == len(shown_ids):
+            Entity.objects.filter(id=entity.id).update(
+                digest=digest, digest_sources=list(source_ids), digest_owed_since=None
+            )
+
+
+def pass_over(entity: Entity) -> None:
+    """The composed dossier stands in until the entity gains another fact."""
+    with writing():
+        Entity.objects.filter(id=entity.id).update(digest="", digest_sources=[], digest_owed_since=None)
+
+
+def put_off(entity: Entity) -> None:
+    with writing():
+        Entity.objects.filter(id=entity.id).update(digest_owed_since=timezone.now())

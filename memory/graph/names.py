@@ -5,9 +5,7 @@ import unicodedata
 from dataclasses import dataclass, field
 from typing import Any
 
-MAX_NAME = 120
-MAX_LABEL = 60
-MAX_PER_MEMORY = 40
+from memory.predicates.limits import ENTITIES_PER_MEMORY, ENTITY_LABEL_LENGTH, ENTITY_NAME_LENGTH
 
 # Roles, not people: as entities they would tie every memory to every other.
 NOBODY = {"user", "the user", "assistant", "the assistant", "system", "tool", "human", "ai", "i", "me", "you"}
@@ -33,10 +31,10 @@ class Named:
     relations: set[tuple[str, str, str]] = field(default_factory=set)
 
     def add(self, name: object, kind: object = "") -> str | None:
-        text = _tidy(name, MAX_NAME)
+        text = _tidy(name, ENTITY_NAME_LENGTH)
         key = key_of(text)
-        if key not in self.entities and key and len(self.entities) < MAX_PER_MEMORY:
-            self.entities[key] = Name(text, _tidy(kind, MAX_LABEL).lower())
+        if key not in self.entities and key and len(self.entities) < ENTITIES_PER_MEMORY:
+            self.entities[key] = Name(text, _tidy(kind, ENTITY_LABEL_LENGTH).lower())
         return key if key in self.entities else None
 
 
@@ -44,7 +42,7 @@ def key_of(name: str) -> str:
     """One key for "Kiln API", "kiln-api" and "#kiln_api"; "C", "C++" and "C#" stay three."""
     folded = unicodedata.normalize("NFKC", name).casefold()
     words = (word.strip(".,;:!?\"'“”‘’()[]{}<>*`").lstrip("#@") for word in re.split(r"[\s_-]+", folded))
-    return " ".join(word for word in words if word)[:MAX_NAME]
+    return " ".join(word for word in words if word)[:ENTITY_NAME_LENGTH]
 
 
 def named_in(text: str, speaker: str, about: dict[str, Any] | None) -> Named:
@@ -53,7 +51,7 @@ def named_in(text: str, speaker: str, about: dict[str, Any] | None) -> Named:
         named.add(entity.get("name"), entity.get("kind"))
     for relation in _records(about, "relations"):
         subject, target = named.add(relation.get("subject")), named.add(relation.get("object"))
-        label = _tidy(relation.get("relation"), MAX_LABEL)
+        label = _tidy(relation.get("relation"), ENTITY_LABEL_LENGTH)
         if subject and target and label and subject != target:
             named.relations.add((subject, label, target))
     if key_of(speaker) not in NOBODY:

@@ -4,12 +4,12 @@ import re
 from collections.abc import Collection
 
 from django.db.models import Q, QuerySet
-from django.utils import timezone
 
-from memory.graph.names import MAX_NAME, NOBODY, key_of
+from memory.graph.names import NOBODY, key_of
 from memory.models.graph import Entity, Mention, Relation
-from memory.models.memories import Memory, State
+from memory.models.memories import Memory, in_force
 from memory.models.spaces import Space
+from memory.predicates.limits import ENTITY_NAME_LENGTH
 
 QUERY_WORDS = 120
 LONGEST_NAME_IN_WORDS = 5
@@ -18,26 +18,21 @@ _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+
 LONGEST_UNSPACED_NAME = 8
 
 
-def holds(path: str = "") -> Q:
-    """A memory, or the one at the end of this path, is current and has not expired."""
-    return Q(**{f"{path}state": State.CURRENT}) & (
-        Q(**{f"{path}expires_at": None}) | Q(**{f"{path}expires_at__gt": timezone.now()})
-    )
-
-
 def mentions() -> QuerySet[Mention]:
-    return Mention.objects.filter(holds("memory__"))
+    return Mention.objects.filter(in_force("memory__"))
 
 
 def memories_of(entity_id: int) -> QuerySet[Memory]:
     """Latest first."""
-    return Memory.objects.filter(holds(), mentions__entity_id=entity_id).order_by("-at", "-id")
+    return Memory.objects.filter(in_force(), mentions__entity_id=entity_id).order_by("-at", "-id")
 
 
 def relations_of(entity_ids: Collection[int]) -> QuerySet[Relation]:
     """Latest first."""
     touching = Relation.objects.filter(Q(subject_id__in=entity_ids) | Q(object_id__in=entity_ids))
-    return touching.filter(holds("memory__")).select_related("subject", "object").order_by("-memory_id", "id")
+    return (
+        touching.filter(in_force("memory__")).select_related("subject", "object").order_by("-memory_id", "id")
+    )
 
 
 def named_by(space: Space, query: str) -> list[Entity]:
@@ -55,7 +50,7 @@ def named_by(space: Space, query: str) -> list[Entity]:
             for first in range(len(run))
             for length in range(2, LONGEST_UNSPACED_NAME + 1)
         )
-    wanted = [key for key in keys - NOBODY if len(key) <= MAX_NAME]
+    wanted = [key for key in keys - NOBODY if len(key) <= ENTITY_NAME_LENGTH]
     return list(Entity.objects.filter(space=space, key__in=wanted).order_by("memories", "id"))
 
 

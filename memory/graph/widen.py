@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from memory.graph import reading
 from memory.graph.names import NOBODY
 from memory.models.graph import Entity
+from memory.models.memories import Memory
 from memory.models.spaces import Space
 
 STARTS = 8
@@ -27,7 +28,7 @@ class Reached:
 
 
 @dataclass(frozen=True)
-class Step:
+class EntityStep:
     entity: Entity
     weight: float
     via: str
@@ -51,32 +52,43 @@ def widen(space: Space, query: str, seed_ids: Sequence[int], limit: int = 30) ->
     return list(best.values())[:limit]
 
 
-def starting_points(space: Space, query: str, seed_ids: Sequence[int]) -> list[Step]:
+def starting_points(space: Space, query: str, seed_ids: Sequence[int]) -> list[EntityStep]:
     """The entities that the query names, then those of the hits, in the hits' order."""
-    steps = {entity.id: Step(entity, 1.0, entity.name) for entity in reading.named_by(space, query)}
+    steps = {entity.id: EntityStep(entity, 1.0, entity.name) for entity in reading.named_by(space, query)}
     rank = {memory_id: index for index, memory_id in enumerate(seed_ids)}
     of_hits = reading.mentions().filter(memory_id__in=seed_ids, entity__space=space).select_related("entity")
     for mention in sorted(of_hits, key=lambda m: (rank[m.memory_id], m.entity.memories, m.entity.key)):
         if mention.entity.key not in NOBODY and mention.entity.memories <= HUB:
-            steps.setdefault(mention.entity_id, Step(mention.entity, FROM_A_HIT, mention.entity.name))
+            steps.setdefault(mention.entity_id, EntityStep(mention.entity, FROM_A_HIT, mention.entity.name))
     return list(steps.values())[:STARTS]
 
 
-def _one_relation_away(starts: list[Step]) -> tuple[list[Reached], list[Step]]:
+def _one_relation_away(starts: list[EntityStep]) -> tuple[list[Reached], list[EntityStep]]:
     """The memories that state the starts' relations, and the entities at their other ends."""
     weights = {step.entity.id: step.weight for step in starts}
     stated: list[Reached] = []
-    neighbours: dict[int, Step] = {}
+    neighbours: dict[int, EntityStep] = {}
     for relation in reading.relations_of(weights)[:RELATIONS]:
         weight = max(weights.get(relation.subject_id, 0), weights.get(relation.object_id, 0))
         via = f"{relation.subject.name} {relation.label} {relation.object.name}"
         stated.append(Reached(relation.memory_id, weight, via))
         for end in (relation.subject, relation.object):
             if end.id not in weights and end.key not in NOBODY:
-                neighbours.setdefault(end.id, Step(end, weight * ONE_RELATION_AWAY, via))
+                neighbours.setdefault(end.id, EntityStep(end, weight * ONE_RELATION_AWAY, via))
     return stated, sorted(neighbours.values(), key=lambda step: -step.weight)[:NEIGHBOURS]
 
 
 def _particularity(entity: Entity) -> float:
     """1 for an entity in one memory, a half at about 150."""
     return 1 / (1 + math.log(max(entity.memories, 1)) / 5)
+
+
+@dataclass(frozen=True)
+class Link:
+    memory_id: int
+    via: str
+
+
+def links_of(memory: Memory, limit: int = 24) -> list[Link]:
+    """Memories that share an entity with this one, or are one relation away."""
+    return [Link(reached.memory_id, reached.via) for reached in widen(memory.space, "", [memory.id], limit)]

@@ -7,15 +7,14 @@ from django.utils import timezone
 
 from memory import leases
 from memory.db import writing
+from memory.embedding import embedder as embedders
+from memory.embedding.encoder import Embedder
 from memory.errors import NotFound
-from memory.index import embedder as embedders
-from memory.index import loading, progress, vectors
-from memory.index.encoder import Embedder
-from memory.intake.touch import touch
+from memory.index import keys, loading, snapshots, vectors
 from memory.models.memories import Kind, Memory, State
 from memory.models.spaces import Space
 from memory.models.vectors import IndexProgress
-from memory.spaces import lock
+from memory.spaces import lock, mark_changed
 
 BATCH = 64
 SPACES_PER_ROUND = 200
@@ -50,7 +49,7 @@ def embed_backlog() -> bool:
         marks.append(
             IndexProgress(space=space, embedded=reached, embedded_with=mark, embedded_at=timezone.now())
         )
-    progress.record(marks, "embedded", "embedded_with", "embedded_at")
+    snapshots.record_progress(marks, "embedded", "embedded_with", "embedded_at")
     return more or len(spaces) == SPACES_PER_ROUND
 
 
@@ -84,12 +83,12 @@ def _store(space_id: int, encoded: list[tuple[Memory, vectors.Encoded]]) -> None
         )
         unchanged = [(memory.id, one) for memory, one in encoded if now.get(memory.id) == memory.changed]
         if unchanged:
-            touch(space_id, [memory_id for memory_id, _ in unchanged])
+            mark_changed(space_id, [memory_id for memory_id, _ in unchanged])
             vectors.store(space_id, unchanged)
 
 
-def _passage(memory: Memory) -> vectors.Passage:
-    return vectors.Passage(
+def _passage(memory: Memory) -> keys.Passage:
+    return keys.Passage(
         memory.text, memory.kind, memory.role, memory.speaker, _said_before(memory), memory.questions
     )
 

@@ -9,14 +9,20 @@ from django.db.models.functions import Length
 from numpy.typing import NDArray
 
 from memory.db import writing
+from memory.embedding import embedder
+from memory.embedding import embedder as embedders
+from memory.embedding.encoder import Embedder
 from memory.index import backlog, loading, segment, snapshots, vectors
-from memory.index import embedder as embedders
-from memory.index.encoder import Embedder
 from memory.index.segment import Segment
+from memory.index.terms import reads_as_english
 from memory.index.view import MOST_CHANGES
-from memory.models.memories import State
+from memory.models.memories import Memory, State
 from memory.models.spaces import Space
 from memory.models.vectors import Encoding, Snapshot
+
+SAMPLE = 200
+FEWEST_TEXTS = 3
+FOREIGN_SHARE = 0.3
 
 
 @dataclass(frozen=True)
@@ -130,3 +136,20 @@ def _fingerprints(rows: Segment) -> set[tuple[int, bytes]]:
 
 def _as_bytes(column: NDArray[np.generic]) -> NDArray[np.uint8]:
     return np.ascontiguousarray(column if column.ndim == 2 else column[:, None]).view(np.uint8)
+
+
+def suitability(space: Space) -> str | None:
+    """A sentence for the operator when the space's language does not suit the embedder."""
+    model = embedder.current()
+    if model is None or model.multilingual:
+        return None
+    latest = Memory.objects.filter(space=space).exclude(state=State.ERASED).order_by("-changed")
+    texts = list(latest.values_list("text", flat=True)[:SAMPLE])
+    foreign = sum(not reads_as_english(text) for text in texts)
+    if foreign < FEWEST_TEXTS or foreign < FOREIGN_SHARE * len(texts):
+        return None
+    return (
+        f"{foreign} of the latest {len(texts)} memories are not in English, and the embedder {model.name} "
+        "knows only English: they are found by their words, but poorly by their meaning. "
+        "Set HOLDFAST_EMBEDDER=multilingual and restart."
+    )

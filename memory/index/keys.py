@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from enum import IntEnum
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from memory.index.vectors import Passage
+from memory.predicates.limits import QUESTIONS_PER_MEMORY
 
 # In place of a main text: the main vector is the mean of the memory's other vectors.
 MEAN_OF_THE_REST = ""
@@ -18,9 +17,19 @@ WINDOW_CHARS = 280
 MOST_WINDOWS = 24
 SHORTEST_SENTENCE = 25
 MOST_SENTENCES = 4
-MOST_QUESTIONS = 4
 
 _SENTENCE_END = re.compile(r"(?<=[^\d\s][.!?])\s+|(?<=\d[.!?])\s+(?=[A-Z][a-z]* [a-z])|(?<=[。！？])|\n+")
+
+
+@dataclass(frozen=True)
+class Passage:
+    text: str
+    kind: str
+    role: str = ""
+    speaker: str = ""
+    # What was said just before.
+    context: str = ""
+    questions: Sequence[str] = ()
 
 
 class KeyKind(IntEnum):
@@ -30,7 +39,7 @@ class KeyKind(IntEnum):
     QUESTION = 3
 
 
-def keys(passage: "Passage") -> list[tuple[KeyKind, str]]:
+def keys(passage: Passage) -> list[tuple[KeyKind, str]]:
     return key_texts(
         passage.text,
         kind=passage.kind,
@@ -62,7 +71,7 @@ def key_texts(
         if kind == "quote" and role == "assistant":
             keys = [(KeyKind.MAIN, MEAN_OF_THE_REST)]
         keys += [(KeyKind.SENTENCE, label + window) for window in windows]
-    keys += [(KeyKind.QUESTION, question) for question in questions[:MOST_QUESTIONS]]
+    keys += [(KeyKind.QUESTION, question) for question in questions[:QUESTIONS_PER_MEMORY]]
     return keys
 
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from memory.embedding.encoder import Embedder
 from memory.index import segment
-from memory.index.encoder import Embedder
-from memory.index.rows import WORDING_VERSION, Row, is_whole_wording, wording_of
+from memory.index.rows import WORDING_VERSION, IndexRow, is_whole_wording, wording_of
 from memory.index.segment import Segment
 from memory.models.memories import Memory, State
 
@@ -89,12 +89,12 @@ def _segment(records: Sequence[tuple[Any, ...]], embedder: Embedder | None) -> S
     return segment.build([row for row in rows if row.wording], width_of(embedder))
 
 
-def _row(record: tuple[Any, ...], embedder: Embedder | None) -> Row:
+def _row(record: tuple[Any, ...], embedder: Embedder | None) -> IndexRow:
     id_, state, kind, at, first_at, ended_at, expires_at, pinned, role, speaker, category = record[:11]
     conversation, message, position, part, metadata, model, kinds, vectors, version, wording = record[11:]
     # Vectors of two models are never compared: those of another model count as none.
     comparable = embedder and model == embedder.identity and len(vectors) == len(kinds) * embedder.width
-    return Row(
+    return IndexRow(
         id=id_,
         kind=kind,
         wording=bytes(wording) if version == WORDING_VERSION and is_whole_wording(wording) else b"",

@@ -6,15 +6,15 @@ import numpy as np
 
 from memory import leases
 from memory.db import writing
-from memory.erased import Erased
 from memory.index import snapshots, vectors, view
+from memory.models.inbox import Purge
 from memory.models.spaces import Space
 from memory.models.vectors import Snapshot
 
 _POLL_SECONDS = 0.1
 
 
-def purge(erased: Erased) -> None:
+def purge(erased: Purge) -> None:
     with writing():
         vectors.drop(erased.memory_ids)
     # A fold that is under way may have read the memories before they were erased: wait for it.
@@ -28,7 +28,7 @@ def purge(erased: Erased) -> None:
         view.forget(erased.space_uid)
 
 
-def _clean_snapshots(erased: Erased, held: leases.Held) -> list[Snapshot]:
+def _clean_snapshots(erased: Purge, held: leases.HeldLease) -> list[Snapshot]:
     space = None if erased.whole_space else Space.objects.filter(id=erased.space_id).first()
     if space is None or not Snapshot.objects.filter(space=space).exists():
         return []

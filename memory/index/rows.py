@@ -35,7 +35,7 @@ class Encoded:
 
 
 @dataclass(slots=True)
-class Row:
+class IndexRow:
     id: int
     kind: str
     wording: bytes

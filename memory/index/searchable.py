@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from memory.embedding import embedder
+from memory.embedding.encoder import Embedder
 from memory.index.columns import Columns, Links, link
-from memory.index.encoder import Embedder
-from memory.index.notices import Notice, notices_for
 from memory.index.rows import KINDS, label, metadata_term
 from memory.index.segment import Segment, merge
 
@@ -20,6 +20,11 @@ KEY_KINDS = 8
 _TIER_RATIO = 8
 _SMALL_SEGMENT = 64
 _OBJECT_OVERHEAD = 12_000
+
+
+class IndexNotice(NamedTuple):
+    code: str
+    message: str
 
 
 class Keys(NamedTuple):
@@ -129,7 +134,7 @@ class View:
             own + sum(segment.nbytes for segment in self.segments[1:]) + _OBJECT_OVERHEAD * len(self.segments)
         )
 
-    def notices(self) -> list[Notice]:
+    def notices(self) -> list[IndexNotice]:
         return notices_for(self.embedder, self.count, self.unembedded, self.missing)
 
     def mask(
@@ -290,3 +295,23 @@ class View:
 def _search_kind(ids: ArrayLike) -> Any:
     # For a few values "sort" is one comparison each, which beats building a table.
     return "sort" if np.size(ids) < 20 else None
+
+
+def notices_for(model: Embedder | None, memories: int, unembedded: int, missing: int) -> list[IndexNotice]:
+    status = embedder.status()
+    notices = []
+    if model is None:
+        notices.append(IndexNotice("keyword_only", status.message or "Recall went by keywords only."))
+    elif status.substituted:
+        notices.append(IndexNotice("substituted_model", status.message))
+    if model is not None and unembedded:
+        until = f"{status.wanted} is back" if status.substituted else "a worker has embedded them"
+        message = (
+            f"{unembedded:,} of {memories:,} memories have no vector from {model.name}, "
+            f"and are found by keywords only until {until}."
+        )
+        notices.append(IndexNotice("embedding_backlog", message))
+    if missing:
+        message = f"The index is being built: {missing:,} older memories were not searched."
+        notices.append(IndexNotice("index_warming", message))
+    return notices

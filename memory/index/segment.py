@@ -4,16 +4,48 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from memory.index.key_table import KeyTable
-from memory.index.postings import Postings
-from memory.index.rows import KINDS, WORDING_HEAD, Row, label, split_wording
+from memory.index.rows import KINDS, WORDING_HEAD, IndexRow, label, split_wording
 
 Arrays = dict[str, NDArray[Any]]
+
+
+@dataclass(frozen=True)
+class Postings:
+    terms: NDArray[np.int64]
+    starts: NDArray[np.int64]
+    rows: NDArray[np.int32]
+    counts: NDArray[np.uint8]
+
+    @classmethod
+    def of(cls, terms: NDArray[np.int64], rows: NDArray[np.int32], counts: NDArray[np.uint8]) -> Self:
+        """From one entry per term and row, in any order of terms."""
+        # A stable sort merges runs that are already sorted in linear time.
+        order = np.argsort(terms, kind="stable")
+        terms = terms[order]
+        first = np.ones(len(terms), bool)
+        first[1:] = terms[1:] != terms[:-1]
+        return cls(terms[first], np.append(np.flatnonzero(first), len(terms)), rows[order], counts[order])
+
+    @classmethod
+    def merged(cls, parts: Sequence[tuple[Self, NDArray[np.int32]]]) -> Self:
+        """Each part comes with the new number of each of its rows, or -1 to leave the row out."""
+        terms = np.concatenate([np.repeat(part.terms, np.diff(part.starts)) for part, _ in parts])
+        rows = np.concatenate([renumbered[part.rows] for part, renumbered in parts])
+        counts = np.concatenate([part.counts for part, _ in parts])
+        kept = rows >= 0
+        return cls.of(terms[kept], rows[kept], counts[kept])
+
+    def find(self, term: int) -> slice | None:
+        at = self.terms.searchsorted(term)
+        if at == len(self.terms) or self.terms[at] != term:
+            return None
+        return slice(self.starts[at], self.starts[at + 1])
 
 
 @dataclass(frozen=True)
@@ -39,7 +71,7 @@ class Segment:
         return replace(self, columns=columns, keys=KeyTable.empty(width), main_sum=np.zeros(width))
 
 
-def build(rows: Sequence[Row], width: int) -> Segment:
+def build(rows: Sequence[IndexRow], width: int) -> Segment:
     numbers = np.arange(len(rows), dtype=np.int32)
     wordings = [split_wording(row.wording, row.metadata) for row in rows]
     heads = np.frombuffer(b"".join(wording.head for wording in wordings), WORDING_HEAD)

@@ -12,9 +12,8 @@ import xxhash
 
 from memory.index.columns import Columns, Links, with_room
 from memory.index.key_table import KeyTable
-from memory.index.postings import Postings
 from memory.index.rows import WORDING_VERSION
-from memory.index.segment import Arrays, Segment
+from memory.index.segment import Arrays, Postings, Segment
 
 LAYOUT = f"2/{WORDING_VERSION}"
 _ALIGNMENT = 64

@@ -3,7 +3,7 @@
 import logging
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,13 +13,13 @@ from django.utils import timezone
 
 from memory import leases
 from memory.db import writing
-from memory.index import embedder as embedders
+from memory.embedding import embedder as embedders
+from memory.embedding.encoder import Embedder
 from memory.index import loading, segment, snapshot_file
 from memory.index.columns import link
-from memory.index.encoder import Embedder
 from memory.index.snapshot_file import LAYOUT, Contents, DamagedSnapshot
 from memory.models.spaces import Space
-from memory.models.vectors import Snapshot
+from memory.models.vectors import IndexProgress, Snapshot
 
 log = logging.getLogger(__name__)
 
@@ -82,7 +82,7 @@ def fold(space: Space, *, from_scratch: bool = False) -> Snapshot | None:
         return fold_holding(held, space, from_scratch=from_scratch) if held else None
 
 
-def fold_holding(held: leases.Held, space: Space, *, from_scratch: bool = False) -> Snapshot | None:
+def fold_holding(held: leases.HeldLease, space: Space, *, from_scratch: bool = False) -> Snapshot | None:
     # Read before the rows: whatever changes meanwhile is newer, and so comes again with the tail.
     generation = Space.objects.filter(id=space.id).values_list("generation", flat=True).first()
     if generation is None:
@@ -144,3 +144,19 @@ def _gather(space: Space, embedder: Embedder | None, from_scratch: bool) -> segm
     keep[: base.size] = ~np.isin(base.columns["id"], [id_ for change in changes for id_ in change.ids])
     merged = segment.merge([base, *(change.segment for change in changes)], keep)
     return replace(merged, keys=merged.keys.with_signs())
+
+
+def record_progress(marks: Sequence[IndexProgress], *fields: str) -> None:
+    """Write only `fields`: the others belong to another job."""
+    if not marks:
+        return
+    with writing():
+        living = set(
+            Space.objects.filter(id__in=[mark.space_id for mark in marks]).values_list("id", flat=True)
+        )
+        IndexProgress.objects.bulk_create(
+            sorted((mark for mark in marks if mark.space_id in living), key=lambda mark: mark.space_id),
+            update_conflicts=True,
+            unique_fields=["space"],
+            update_fields=fields,
+        )

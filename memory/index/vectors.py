@@ -1,15 +1,15 @@
 """Memories to vectors, and vectors into and out of the database."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from memory.index import embedder as embedders
-from memory.index.encoder import Embedder
+from memory.db import forbid_in_transaction
+from memory.embedding import embedder as embedders
+from memory.embedding.encoder import Embedder
 from memory.index.key_table import quantize, unit
-from memory.index.keys import MEAN_OF_THE_REST, KeyKind, keys
+from memory.index.keys import MEAN_OF_THE_REST, KeyKind, Passage, keys
 from memory.index.rows import KINDS, WORDING_VERSION, Encoded, wording_of
 from memory.index.view import View, view_of
 from memory.models.memories import Memory, State
@@ -31,24 +31,14 @@ __all__ = [
 _CHUNK = 500
 
 
-@dataclass(frozen=True)
-class Passage:
-    text: str
-    kind: str
-    role: str = ""
-    speaker: str = ""
-    # What was said just before.
-    context: str = ""
-    questions: Sequence[str] = ()
-
-
 def encode(passages: Sequence[Passage]) -> list[Encoded] | None:
-    """None while there is no model: the backlog job makes up for it later. Call outside transactions."""
+    """None while there is no model: the backlog job makes up for it later."""
     embedder = embedders.current()
     return encode_with(embedder, passages) if embedder else None
 
 
 def encode_with(embedder: Embedder, passages: Sequence[Passage]) -> list[Encoded]:
+    forbid_in_transaction("Embedding")
     keyed = [keys(passage) for passage in passages]
     texts = list(dict.fromkeys(text for found in keyed for _, text in found if text != MEAN_OF_THE_REST))
     embedded = dict(zip(texts, embedder.embed(texts), strict=True))

@@ -11,9 +11,9 @@ from itertools import islice
 from django.db import connection
 from django.db.models import Max, Q
 
-from memory.index import embedder as embedders
+from memory.embedding import embedder as embedders
+from memory.embedding.encoder import Embedder
 from memory.index import loading, segment, snapshots
-from memory.index.encoder import Embedder
 from memory.index.searchable import Keys, View
 from memory.index.snapshot_file import LAYOUT
 from memory.models.spaces import Space

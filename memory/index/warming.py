@@ -5,7 +5,8 @@ import time
 from django.db.models import F
 from django.db.models.functions import Coalesce
 
-from memory.index import embedder, loading, progress, snapshots
+from memory.embedding import embedder
+from memory.index import loading, snapshots
 from memory.index.snapshot_file import LAYOUT
 from memory.models.spaces import Space
 from memory.models.vectors import IndexProgress, Snapshot
@@ -64,4 +65,6 @@ def _has_long_tail(space: Space, snapshot: Snapshot | None) -> bool:
 
 
 def _mark_warmed(spaces: list[Space]) -> None:
-    progress.record([IndexProgress(space_id=space.id, warmed=space.generation) for space in spaces], "warmed")
+    snapshots.record_progress(
+        [IndexProgress(space_id=space.id, warmed=space.generation) for space in spaces], "warmed"
+    )

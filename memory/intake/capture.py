@@ -7,17 +7,17 @@ from typing import Any
 
 from django.utils import timezone
 
-from memory import spaces, sql
+from memory import hot_queries, spaces
 from memory.db import writing
 from memory.errors import Invalid, TooLarge
-from memory.intake.idempotency import fingerprint, once
+from memory.intake.inbox import fingerprint, once
+from memory.jobs import wake
 from memory.models.conversations import Conversation, Message
 from memory.models.inbox import InboxEntry
 from memory.models.spaces import Space
-from memory.predicates import limits
-from memory.predicates.opener import is_neutral_opener
+from memory.predicates import limits, validation
+from memory.predicates.admission import is_neutral_opener
 from memory.predicates.redaction import clean, clean_blocks
-from memory.signals import wake
 
 ROLES = ("user", "assistant", "system", "developer", "tool")
 INSTRUCTING_ROLES = ("system", "developer")
@@ -51,9 +51,13 @@ def capture(
 ) -> Captured:
     if len(messages) > limits.MESSAGES_PER_CAPTURE:
         raise TooLarge(f"messages: must be at most {limits.MESSAGES_PER_CAPTURE:,} in one request")
-    limits.checked_space_name(space)
-    name = limits.checked_name(conversation, "conversation")
-    shared = {"lane": limits.checked_lane(lane), "metadata": limits.checked_metadata(metadata), "bulk": bulk}
+    validation.checked_space_name(space)
+    name = validation.checked_name(conversation, "conversation")
+    shared = {
+        "lane": validation.checked_lane(lane),
+        "metadata": validation.checked_metadata(metadata),
+        "bulk": bulk,
+    }
     checked = (
         checked_message(message, f"messages.{index}", shared) for index, message in enumerate(messages)
     )
@@ -77,23 +81,55 @@ def checked_message(message: Incoming, field: str, shared: dict[str, Any]) -> Me
         text = "\n\n".join(block["text"] for block in blocks if block["type"] == "text")
     if len(text) > limits.MESSAGE_LENGTH:
         raise TooLarge(f"{field}.content: its text must be at most {limits.MESSAGE_LENGTH:,} characters")
-    name = limits.checked_name(message.name, f"{field}.name", required=False)
+    name = validation.checked_name(message.name, f"{field}.name", required=False)
     # Clients resend history with a string turned into a block, thinking dropped or a cache marker moved.
     tools = [block.get("id") or block.get("tool_use_id") for block in blocks or ()]
     return Message(
-        external_id=None if message.id is None else limits.checked_name(message.id, f"{field}.id"),
+        external_id=None if message.id is None else validation.checked_name(message.id, f"{field}.id"),
         role=message.role,
         name=name,
         text=text,
         blocks=blocks,
         digest=fingerprint([message.role, name, text.strip(), [tool for tool in tools if tool]]),
-        at=message.at and limits.checked_time(message.at, f"{field}.at"),  # type: ignore[misc]
+        at=message.at and validation.checked_time(message.at, f"{field}.at"),  # type: ignore[misc]
         **shared,
     )
 
 
+def import_conversation(conversation: Conversation) -> None:
+    """From an export, under the space's lock."""
+    conversation.save()
+
+
+def import_message(conversation: Conversation, message: Message, writer: str, *, owes_quotes: bool) -> None:
+    """From an export, under the space's lock. Unless it `owes_quotes`, they come as rows of their own."""
+    message.conversation, message.position = conversation, conversation.message_count
+    message.save()
+    conversation.message_count += 1
+    conversation.last_at, conversation.captured_at = message.at, timezone.now()
+    conversation.erased = conversation.erased and message.erased
+    conversation.save(update_fields=["message_count", "last_at", "captured_at", "erased"])
+    if owes_quotes:
+        _owe_quotes(conversation.space_id, [message], writer)
+
+
+def _owe_quotes(space_id: int, messages: list[Message], writer: str) -> None:
+    InboxEntry.objects.bulk_create(
+        InboxEntry(
+            space_id=space_id,
+            message=each,
+            writer=writer,
+            lane=each.lane,
+            bulk=each.bulk,
+            size=len(each.text),
+        )
+        for each in messages
+    )
+    wake("flush")
+
+
 def _checked_blocks(blocks: list[dict[str, Any]], field: str) -> list[dict[str, Any]]:
-    limits.check_nesting(blocks, field)
+    validation.check_nesting(blocks, field)
     for index, block in enumerate(blocks):
         if not isinstance(block, dict) or not isinstance(block.get("type"), str):
             raise Invalid(f"{field}.{index}", "a block needs a `type`")
@@ -103,7 +139,7 @@ def _checked_blocks(blocks: list[dict[str, Any]], field: str) -> list[dict[str, 
 
 
 def _append(space: Space, name: str, rows: list[Message], writer: str) -> int:
-    known = sql.first(Conversation, "space_id = %s AND name = %s", [space.id, name])
+    known = Conversation.objects.filter(space=space, name=name).first()
     conversation = known or Conversation.objects.create(space=space, name=name, lane=rows[0].lane)
     rows = _unseen(conversation, rows, is_new=not known)
     if not rows:
@@ -112,10 +148,7 @@ def _append(space: Space, name: str, rows: list[Message], writer: str) -> int:
     for position, row in enumerate(rows, conversation.message_count):
         row.conversation, row.position, row.at, row.recorded_at = conversation, position, row.at or now, now
     Message.objects.bulk_create(rows)
-    InboxEntry.objects.bulk_create(
-        InboxEntry(space=space, message=row, writer=writer, lane=row.lane, bulk=row.bulk, size=len(row.text))
-        for row in rows
-    )
+    _owe_quotes(space.id, rows, writer)
     first_role = next((row.role for row in rows if row.role in ("user", "assistant")), "")
     Conversation.objects.filter(id=conversation.id).update(
         opened_by=conversation.opened_by or first_role,
@@ -125,7 +158,6 @@ def _append(space: Space, name: str, rows: list[Message], writer: str) -> int:
         live_at=conversation.live_at if rows[0].bulk else now,
         erased=False,
     )
-    wake("flush")
     return len(rows)
 
 
@@ -134,9 +166,7 @@ def _unseen(conversation: Conversation, rows: list[Message], is_new: bool) -> li
     seen: set[str | None] = set()
     if not is_new:
         if ids:
-            stored = f"SELECT external_id FROM {Message._meta.db_table} WHERE conversation_id = %s"
-            found = sql.fetch(f"{stored} AND external_id IN {sql.marks(ids)}", [conversation.id, *ids])
-            seen = {external_id for (external_id,) in found}
+            seen.update(hot_queries.stored_message_ids(conversation.id, ids))
         if len(ids) < len(rows):
             rows = _without_resent_history(conversation, rows)
     unseen = []

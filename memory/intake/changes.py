@@ -5,19 +5,18 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
+from django.db.models import F, OuterRef, Subquery
 from django.utils import timezone
 
-from memory import spaces
 from memory.db import writing
 from memory.errors import Conflict, Invalid
 from memory.intake.drafts import Draft
 from memory.intake.endings import end, latest_version
 from memory.intake.remember import remember
-from memory.models.memories import Action, Event, Kind, Memory, State
-from memory.outcomes import Refused
-from memory.predicates import limits
-from memory.predicates.admission import admit
-from memory.signals import wake
+from memory.intake.writer import admit_draft, open_writer
+from memory.models.memories import Action, Event, Kind, Memory, Source, State
+from memory.models.spaces import Space
+from memory.predicates import limits, validation
 
 
 def retire(memory: Memory, by: str, at: datetime | None = None, sparing: Iterable[int] = ()) -> Memory:
@@ -60,12 +59,12 @@ def edit(memory: Memory, by: str, **changes: Any) -> Memory:
     """Change `pinned`, `category` or `expires_at` in place. A new `text` makes a new version, which is returned."""
     text = changes.pop("text", None)
     if "category" in changes:
-        changes["category"] = limits.checked_name(
+        changes["category"] = validation.checked_name(
             changes["category"], "category", limits.LABEL_LENGTH, required=False
         )
     if changes.get("expires_at"):
-        changes["expires_at"] = limits.checked_time(changes["expires_at"], "expires_at")
-    if text is not None and (text := limits.checked_note_text(text)) != memory.text:
+        changes["expires_at"] = validation.checked_time(changes["expires_at"], "expires_at")
+    if text is not None and (text := validation.checked_text(text)) != memory.text:
         if memory.state != State.CURRENT:
             raise Conflict(
                 f"Memory {memory.id} is {memory.state}. Only a current memory's text can be edited."
@@ -84,9 +83,6 @@ def edit(memory: Memory, by: str, **changes: Any) -> Memory:
 
 
 def _revise(model: Memory, text: str, replaced: Memory, by: str) -> Memory:
-    # Asked early too, so that a refused edit stores nothing.
-    if isinstance(verdict := admit(text, slot=replaced.slot), Refused):
-        raise Invalid("text", f"is not memory ({verdict.cause})")
     # The words are now the editor's own, so they are a note, whatever they replace.
     draft = Draft(
         text,
@@ -96,6 +92,9 @@ def _revise(model: Memory, text: str, replaced: Memory, by: str) -> Memory:
         slot=replaced.slot,
         replaces=replaced.id,
     )
+    # Asked early too, so that a refused edit stores nothing.
+    if not (admission := admit_draft(model.space.name, draft)).texts:
+        raise Invalid("text", f"is not memory ({admission.cause})")
     result = remember(model.space.name, draft, lane=model.lane or by, writer=by)
     if result.id is None:
         waits = " It waits in the inbox." if result.outcome == "deferred" else ""
@@ -105,10 +104,35 @@ def _revise(model: Memory, text: str, replaced: Memory, by: str) -> Memory:
 
 @contextmanager
 def _changing(memory: Memory) -> Iterator[int]:
-    with writing():
-        locked = spaces.lock(memory.space_id)
+    with open_writer(memory.space_id) as writer:
         memory.refresh_from_db()
         if memory.state == State.ERASED:
             raise Conflict(f"Memory {memory.id} was erased.")
-        yield spaces.next_generation(locked)
-        wake("map")
+        yield writer.generation()
+
+
+def backdate(space: Space, metadata: dict[str, str]) -> None:
+    """Makes the memories with this metadata look recorded when they were said, and revised when they ended."""
+    memories = Memory.objects.filter(space=space, metadata=metadata)
+    own = Memory.objects.filter(id=OuterRef("memory_id"))
+    with writing():
+        memories.update(recorded_at=F("first_at"))
+        for action, moment in ((Action.STORED, "first_at"), (Action.REVISED, "ended_at")):
+            events = Event.objects.filter(memory__in=memories.exclude(**{moment: None}), action=action)
+            events.update(at=Subquery(own.values(moment)))
+
+
+def link_versions(memory: Memory, replaced_by: Memory | None, ended_with: Memory | None) -> None:
+    """Inside a transaction, for an export: say what an ended memory gave way to, unless that is known."""
+    if memory.state != State.CURRENT:
+        Memory.objects.filter(id=memory.id).update(
+            replaced_by=memory.replaced_by or replaced_by, ended_with=memory.ended_with or ended_with
+        )
+
+
+def record_history(memory: Memory, sources: list[Source], events: list[Event]) -> None:
+    """Inside a transaction, for an export: when the memory was said, and what happened to it."""
+    for step in (*sources, *events):
+        step.memory = memory  # type: ignore[attr-defined]
+    Source.objects.bulk_create(sources)
+    Event.objects.bulk_create(events)

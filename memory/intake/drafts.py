@@ -6,8 +6,8 @@ from typing import Any
 
 from memory.errors import Invalid
 from memory.models.memories import Kind
-from memory.predicates import limits
-from memory.predicates.redaction import clean, clean_json
+from memory.predicates import limits, validation
+from memory.predicates.redaction import clean_json
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Draft:
     text: str
     kind: str = Kind.NOTE.value
     category: str = ""
-    metadata: limits.Metadata = field(default_factory=dict)
+    metadata: validation.Metadata = field(default_factory=dict)
     # When it was said or true. None is the moment at which it enters the inbox.
     at: datetime | None = None
     expires_at: datetime | None = None
@@ -35,20 +35,20 @@ class Draft:
         """The draft as it may be stored. Raises Invalid."""
         if self.kind not in (Kind.NOTE, Kind.FACT):
             raise Invalid("kind", "must be note or fact")
-        limits.check_nesting(self.about, "about")
+        validation.check_nesting(self.about, "about")
         return replace(
             self,
-            text=limits.checked_note_text(self.text),
-            category=limits.checked_name(self.category, "category", limits.LABEL_LENGTH, required=False),
-            metadata=limits.checked_metadata(self.metadata),
-            at=self.at and limits.checked_time(self.at, "at"),
-            expires_at=self.expires_at and limits.checked_time(self.expires_at, "expires_at"),
-            slot=limits.checked_name(self.slot, "slot", required=False),
-            origin=self.origin and limits.checked_name(self.origin, "origin"),
-            role=limits.checked_name(self.role, "role", 20, required=False),
-            speaker=limits.checked_name(self.speaker, "speaker", required=False),
+            text=validation.checked_text(self.text, self.kind),
+            category=validation.checked_name(self.category, "category", limits.LABEL_LENGTH, required=False),
+            metadata=validation.checked_metadata(self.metadata),
+            at=self.at and validation.checked_time(self.at, "at"),
+            expires_at=self.expires_at and validation.checked_time(self.expires_at, "expires_at"),
+            slot=validation.checked_name(self.slot, "slot", required=False),
+            origin=self.origin and validation.checked_name(self.origin, "origin"),
+            role=validation.checked_name(self.role, "role", limits.ROLE_LENGTH, required=False),
+            speaker=validation.checked_name(self.speaker, "speaker", required=False),
             about=clean_json(self.about),
-            questions=tuple(clean(question) for question in self.questions),
+            questions=validation.checked_questions(self.questions),
         )
 
     def to_json(self) -> dict[str, Any]:

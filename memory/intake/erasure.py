@@ -7,18 +7,17 @@ from typing import Any
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from memory import spaces
-from memory.db import writing
 from memory.index import vectors
 from memory.intake import inbox
-from memory.intake.echoes import CUT_MARK, Echoes
 from memory.intake.endings import earlier_versions, quotes_behind
+from memory.intake.erased_copies import ErasedTextCopies
+from memory.intake.writer import MemoryWriter, open_writer
+from memory.jobs import wake
 from memory.models.conversations import Conversation, Message
 from memory.models.inbox import InboxEntry, Purge, Refusal
 from memory.models.memories import Action, Event, Kind, Memory, Source, State
 from memory.models.spaces import Space
-from memory.predicates.admission import Cause
-from memory.signals import wake
+from memory.predicates.admission import CUT_MARK, RefusalCause
 
 # Each costs a comparison with every message of the space.
 VERSIONS_LOOKED_FOR = 20
@@ -27,9 +26,9 @@ VERSIONS_LOOKED_FOR = 20
 def erase_memory(memory: Memory, by: str) -> None:
     """With it go its earlier versions, its copies, the passages that a fact came from, and a quote's facts."""
     wordings = [version.text for version in (memory, *earlier_versions(memory))]
-    echoes = Echoes(memory.space_id, wordings[:VERSIONS_LOOKED_FOR])
-    with writing():
-        locked = spaces.lock(memory.space_id)
+    echoes = ErasedTextCopies(memory.space_id, wordings[:VERSIONS_LOOKED_FOR])
+    with open_writer(memory.space_id) as writer:
+        locked = writer.space
         memory.refresh_from_db()
         if memory.state == State.ERASED:
             return
@@ -46,15 +45,15 @@ def erase_memory(memory: Memory, by: str) -> None:
         # With quotes switched off, nothing says which part of a message a fact came from.
         _blank(locked, Message.objects.filter(sources__memory__in=copies, quotes=None))
         _withdraw(inbox.owed().filter(space=locked, draft__text=memory.text))
-        _bury(locked, {erased.id for erased in (*copies, *quotes, *facts)} | echoes.cut())
+        _write_tombstones(writer, {erased.id for erased in (*copies, *quotes, *facts)} | echoes.cut())
         Event.objects.create(memory=memory, action=Action.ERASED, by=by)
     memory.refresh_from_db()
 
 
 def erase_conversation(conversation: Conversation) -> None:
     """Its messages, their quotes, and the facts that have no source elsewhere."""
-    with writing():
-        locked = spaces.lock(conversation.space_id)
+    with open_writer(conversation.space_id) as writer:
+        locked = writer.space
         cited = Source.objects.filter(message__conversation=conversation)
         drawn = set(cited.values_list("memory_id", flat=True))
         cited.delete()
@@ -63,26 +62,26 @@ def erase_conversation(conversation: Conversation) -> None:
         own = Memory.objects.filter(conversation=conversation).values_list("id", flat=True)
         _blank(locked, Message.objects.filter(conversation=conversation))
         Conversation.objects.filter(id=conversation.id).update(erased=True, opened_by="")
-        _bury(locked, {*own, *(drawn - said_elsewhere)}, conversation_name=conversation.name)
+        _write_tombstones(writer, {*own, *(drawn - said_elsewhere)}, conversation_name=conversation.name)
 
 
 def erase_space(space: Space) -> None:
     """It is out of reach at once, and its name is free. The purge deletes its rows, a few at a time."""
-    with writing():
-        locked = spaces.lock(space.id)
+    with open_writer(space.id) as writer:
+        locked = writer.space
         _withdraw(inbox.owed().filter(space=locked))
-        _owe_purge(locked, whole_space=True)
+        _schedule_purge(locked, whole_space=True)
         # No valid name begins with a slash.
         Space.objects.filter(id=locked.id).update(erased=True, name=f"/erased/{locked.uid}")
 
 
 def expire_messages(space: Space, message_ids: Collection[int]) -> None:
     """At the end of their retention time. Their quotes go too, unless pinned; facts stay."""
-    with writing():
-        locked = spaces.lock(space.id)
+    with open_writer(space.id) as writer:
+        locked = writer.space
         _blank(locked, Message.objects.filter(id__in=message_ids))
-        _bury(
-            locked,
+        _write_tombstones(
+            writer,
             set(Memory.objects.filter(message__in=message_ids, pinned=False).values_list("id", flat=True)),
         )
 
@@ -123,11 +122,13 @@ def _forget_copies(space: Space, message_ids: list[int]) -> None:
 
 
 def _withdraw(entries: QuerySet[InboxEntry]) -> None:
-    entries.update(done_at=timezone.now(), outcome="refused", cause=Cause.ERASED, draft=None)
+    entries.update(done_at=timezone.now(), outcome="refused", cause=RefusalCause.ERASED, draft=None)
 
 
-def _bury(locked: Space, memory_ids: set[int], conversation_name: str | None = None) -> None:
-    generation, ids = spaces.next_generation(locked), sorted(memory_ids)
+def _write_tombstones(
+    writer: MemoryWriter, memory_ids: set[int], conversation_name: str | None = None
+) -> None:
+    generation, ids = writer.generation(), sorted(memory_ids)
     blank: dict[str, Any] = dict.fromkeys(("text", "category", "speaker", "slot"), "")
     blank |= {"metadata": {}, "about": {}, "questions": [], "pinned": False}
     for start in range(0, len(ids), 5000):
@@ -137,9 +138,9 @@ def _bury(locked: Space, memory_ids: set[int], conversation_name: str | None = N
         )
         Source.objects.filter(memory__in=some).delete()
         vectors.drop(some)
-    _owe_purge(locked, memory_ids=ids, conversation_name=conversation_name)
+    _schedule_purge(writer.space, memory_ids=ids, conversation_name=conversation_name)
 
 
-def _owe_purge(space: Space, **what: Any) -> None:
+def _schedule_purge(space: Space, **what: Any) -> None:
     Purge.objects.create(space_id=space.id, space_name=space.name, space_uid=space.uid, **what)
     wake("purge")

@@ -1,19 +1,24 @@
 """Which inbox entries are owed, and who holds them."""
 
+import hashlib
+import json
 import uuid
-from collections.abc import Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.db.models import Count, F, Min, Q, QuerySet
 from django.utils import timezone
 
-from memory import spaces
+from memory import hot_queries, spaces
 from memory.db import writing
-from memory.models.inbox import InboxEntry
+from memory.errors import Conflict
+from memory.models.inbox import InboxEntry, RequestKey
 from memory.models.spaces import Space
 from memory.predicates.ceiling import DAILY_CEILING
 from memory.predicates.due import has_come
+from memory.predicates.limits import PENDING_COUNTED
 
 LEASE = timedelta(seconds=15)
 # A batch takes about a second to embed, which is how long a live entry may wait behind an import.
@@ -21,7 +26,6 @@ BATCH_ENTRIES = 64
 BATCH_CHARACTERS = 24_000
 # After this many claims that came to nothing, an entry goes alone, so that it cannot hold others back.
 SUSPECT_AFTER = 2
-PENDING_COUNTED = 1000
 ERROR = "error"
 LONGEST_RETRY = timedelta(hours=1)
 
@@ -47,9 +51,9 @@ def backlog(entries: QuerySet[InboxEntry] | None = None) -> Backlog:
     return Backlog(counts["pending"], counts["total"] - counts["pending"], counts["oldest"])
 
 
-def pending_count(space_ids: Iterable[int]) -> int:
-    """Entries that a recall cannot see yet. Counting stops early, so that an import does not slow recalls."""
-    return owed().filter(space_id__in=space_ids)[:PENDING_COUNTED].count()
+def pending_count(space_names: Sequence[str]) -> int:
+    """Entries that a recall cannot see yet."""
+    return hot_queries.pending_entries(space_names, PENDING_COUNTED)
 
 
 def spaces_with_work() -> list[Space]:
@@ -65,6 +69,12 @@ def leased(entry: InboxEntry) -> InboxEntry:
     """A new entry that its writer will promote itself."""
     entry.lease, entry.leased_until, entry.attempts = uuid.uuid4().hex, timezone.now() + LEASE, 1
     return entry
+
+
+def record_done(entry: InboxEntry) -> None:
+    """An item that another installation imported, so that importing it here adds nothing."""
+    entry.bulk, entry.created_at = True, entry.done_at or timezone.now()
+    entry.save()
 
 
 def claim(space: Space, *, only: int | None = None, up_to: int | None = None) -> list[InboxEntry]:
@@ -152,3 +162,21 @@ def _batch(rows: list[tuple[int, bool, int, int]]) -> list[int]:
         if suspect:
             break
     return ids
+
+
+def fingerprint(value: Any) -> str:
+    return hashlib.blake2b(
+        json.dumps(value, sort_keys=True, default=str).encode(), digest_size=16
+    ).hexdigest()
+
+
+def once(locked: Space, key: str | None, request: Any, write: Callable[[], Any]) -> Any:
+    """Under the space's lock: the result of `write`, which must be JSON, from this time or the first."""
+    if not key:
+        return write()
+    key, digest = fingerprint(key), fingerprint(request)
+    if earlier := RequestKey.objects.filter(space=locked, key=key).first():
+        if earlier.request_digest != digest:
+            raise Conflict("Idempotency-Key: it was used before, for a different request.")
+        return earlier.result
+    return RequestKey.objects.create(space=locked, key=key, request_digest=digest, result=write()).result

@@ -10,11 +10,9 @@ from memory import spaces
 from memory.db import writing
 from memory.intake import erasure, inbox
 from memory.intake.promotion import promote
-from memory.intake.purge import purge_owed
 from memory.models.conversations import Message
-from memory.models.inbox import InboxEntry, Purge, Refusal, RequestKey
+from memory.models.inbox import InboxEntry, Refusal, RequestKey
 from memory.models.spaces import Space, SpaceSetting
-from memory.outcomes import Done
 
 ROUND_SECONDS = 1.0
 KEYS_KEPT = timedelta(days=7)
@@ -42,10 +40,6 @@ def flush_inboxes() -> bool:
 def reconsider_deferred() -> bool:
     inbox.reconsider()
     return False
-
-
-def purge() -> bool:
-    return isinstance(purge_owed(), Done) and Purge.objects.exists()
 
 
 def apply_retention() -> bool:

@@ -2,20 +2,24 @@
 
 import time
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from django.db.models import Q
 
+from memory import spaces
 from memory.index import vectors
-from memory.intake import daily_log, inbox
+from memory.index.keys import Passage
+from memory.intake import inbox, writer
 from memory.intake.drafts import Draft
-from memory.intake.echoes import is_only_marks
-from memory.intake.passages import cut
 from memory.models.conversations import Message
 from memory.models.inbox import InboxEntry
 from memory.models.memories import Kind
 from memory.models.spaces import Space
-from memory.outcomes import Allowed, Refused
-from memory.predicates.admission import Cause, admit, admit_passage, own_words
+from memory.outcomes import Allowed
+from memory.predicates.admission import (
+    Admission,
+    last_passage,
+)
 from memory.predicates.ceiling import may_append
 from memory.predicates.dedup import NEAREST_VECTORS
 from memory.spaces import settings_of
@@ -27,16 +31,15 @@ EMBEDDED_AT_ONCE = 128
 class Piece:
     """One memory to be."""
 
-    passage: vectors.Passage
+    passage: Passage
     encoded: vectors.Encoded | None = None
 
 
 @dataclass
 class Prepared:
     entry: InboxEntry
+    admission: Admission = field(default_factory=Admission)
     pieces: list[Piece] = field(default_factory=list)
-    # Each cause for which something was kept out, with the text that it was.
-    refusals: dict[str, str] = field(default_factory=dict)
     draft: Draft | None = None
     nearest: list[int] = field(default_factory=list)
 
@@ -51,7 +54,7 @@ def prepare(space: Space, entries: list[InboxEntry]) -> list[Prepared]:
     batch = []
     for entry in entries:
         if entry.message is None:
-            batch.append(_statement(entry))
+            batch.append(_statement(space, entry))
         else:
             batch.append(_quotes(entry, entry.message, said_before) if quotes else Prepared(entry))
     _embed([piece for prepared in _likely_to_fit(space, batch) for piece in prepared.pieces], entries)
@@ -63,42 +66,25 @@ def prepare(space: Space, entries: list[InboxEntry]) -> list[Prepared]:
     return batch
 
 
-def _admitted(prepared: Prepared, text: str, role: str, *, after: str = "", slot: str = "") -> str:
-    words, injected = own_words(text)
-    if injected:
-        prepared.refusals[injected.cause] = ""
-    verdict = admit(words, role, after=after, slot=slot)
-    if isinstance(verdict, Refused) and (words or not injected):
-        prepared.refusals[verdict.cause] = words
-    return words if isinstance(verdict, Allowed) else ""
-
-
-def _statement(entry: InboxEntry) -> Prepared:
-    prepared, draft = Prepared(entry), Draft.from_json(entry.draft or {"text": ""})
-    if text := _admitted(prepared, draft.text, role="", slot=draft.slot):
+def _statement(space: Space, entry: InboxEntry) -> Prepared:
+    draft = Draft.from_json(entry.draft or {"text": ""})
+    prepared = Prepared(entry, writer.admit_draft(space.name, draft))
+    for text in prepared.admission.texts:
         prepared.draft = replace(draft, text=text)
-        passage = vectors.Passage(text, draft.kind, draft.role, draft.speaker, questions=draft.questions)
-        prepared.pieces = [Piece(passage)]
+        prepared.pieces = [
+            Piece(Passage(text, draft.kind, draft.role, draft.speaker, questions=draft.questions))
+        ]
     return prepared
 
 
 def _quotes(entry: InboxEntry, message: Message, said_before: dict[tuple[int, int], str]) -> Prepared:
-    prepared = Prepared(entry)
-    if any(block["type"].endswith("tool_result") for block in message.blocks or ()):
-        prepared.refusals[Cause.TOOL_OUTPUT] = ""
-    if message.blocks and not message.text.strip():
-        return prepared
-    context = said_before.get((message.conversation_id, message.position), "")
-    for text in cut(_admitted(prepared, message.text, message.role, after=context)):
-        if is_only_marks(text):
-            prepared.refusals[Cause.ERASED] = ""
-        elif isinstance(verdict := admit_passage(text), Refused):
-            prepared.refusals[verdict.cause] = text
-        else:
-            passage = vectors.Passage(text, Kind.QUOTE.value, message.role, message.speaker, context)
-            prepared.pieces.append(Piece(passage))
-            context = text
-    return prepared
+    before = said_before.get((message.conversation_id, message.position), "")
+    admission = writer.admit_message(message, after=before)
+    pieces = [
+        Piece(Passage(text, Kind.QUOTE.value, message.role, message.speaker, context))
+        for context, text in pairwise([before, *admission.texts])
+    ]
+    return Prepared(entry, admission, pieces)
 
 
 def _said_before(messages: list[Message]) -> dict[tuple[int, int], str]:
@@ -113,14 +99,14 @@ def _said_before(messages: list[Message]) -> dict[tuple[int, int], str]:
     ):
         known[conversation_id, position] = text
     return {
-        (conversation_id, position + 1): "".join(cut(own_words(text)[0])[-1:])
+        (conversation_id, position + 1): last_passage(text)
         for (conversation_id, position), text in known.items()
     }
 
 
 def _likely_to_fit(space: Space, batch: list[Prepared]) -> list[Prepared]:
     """Only to spare the embedder: the ceiling is decided under the lock."""
-    day = daily_log.today(space.name)
+    day = spaces.day_of(space.name)
     return [
         prepared
         for prepared in batch

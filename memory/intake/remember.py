@@ -12,13 +12,13 @@ from memory.db import STORE_FAULTS, writing
 from memory.errors import Invalid
 from memory.intake import inbox
 from memory.intake.drafts import Draft
-from memory.intake.idempotency import once
+from memory.intake.inbox import once
 from memory.intake.promotion import promote
+from memory.jobs import wake
 from memory.models.inbox import InboxEntry
 from memory.models.memories import Memory, State
 from memory.models.spaces import Space
-from memory.predicates import limits
-from memory.signals import wake
+from memory.predicates import validation
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +42,7 @@ def submit(
 
     Returns the new entries: a draft whose `origin` the space has seen before makes none.
     """
-    lane, checked = limits.checked_lane(lane), [draft.checked() for draft in drafts]
+    lane, checked = validation.checked_lane(lane), [draft.checked() for draft in drafts]
     if not checked:
         return []
     with writing():
@@ -70,7 +70,7 @@ def remember(
     key: str | None = None,
 ) -> Remembered:
     """Commit one draft to the inbox and then, with `wait`, promote it."""
-    lane, draft = limits.checked_lane(lane), draft.checked()
+    lane, draft = validation.checked_lane(lane), draft.checked()
     mine: list[InboxEntry] = []
 
     def write() -> int:

@@ -4,69 +4,59 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Min, Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
+from memory.index.rows import Encoded
 from memory.intake.drafts import Draft
-from memory.intake.endings import end, latest_version
+from memory.intake.writer import MemoryWriter, arrives_late, target_of
 from memory.models.conversations import Message
 from memory.models.inbox import InboxEntry
-from memory.models.memories import Action, Event, Kind, Memory, Source, State
+from memory.models.memories import Action, Event, Kind, Memory, Source
 from memory.models.spaces import Space
 from memory.predicates.dedup import WINDOW, digest_of, is_near, same_claim, same_metadata
 
 
 @dataclass(frozen=True)
 class Plan:
-    space: Space
     draft: Draft
     at: datetime
-    # The current memory that the draft repeats.
-    twin: Memory | None = None
-    outdated: tuple[Memory, ...] = ()
-    # The slot's current value, when the draft is an older one that arrived late.
-    outdated_by: Memory | None = None
+    # The current memory that the draft repeats, the one that it names in `replaces`, and its slot's value.
+    twin: Memory | None
+    target: Memory | None
+    holder: Memory | None
 
 
-def plan(space: Space, draft: Draft, nearest: list[int], seen: int) -> Plan:
-    """Under the space's lock. `nearest` was found by vector when the space was at generation `seen`."""
-    now = timezone.now()
-    at = draft.at or now
-    named = Memory.objects.filter(space=space, id=draft.replaces).first() if draft.replaces else None
-    if target := named and latest_version(named):
+def plan(writer: MemoryWriter, draft: Draft, nearest: list[int], seen: int) -> Plan:
+    """`nearest` was found by vector when the space was at generation `seen`."""
+    at = draft.at or timezone.now()
+    if target := target_of(writer.space.name, draft):
         draft = replace(draft, slot=draft.slot or target.slot)
-    slot = Memory.objects.filter(space=space, state=State.CURRENT, slot=draft.slot).exclude(slot="")
-    holder = slot.first() if draft.slot else None
-    outdated = tuple(dict.fromkeys(memory for memory in (target, holder) if memory))
-    for memory in outdated:
+    holder = writer.slot_holder(draft.slot)
+    for memory in filter(None, (target, holder)):
         draft = replace(
             draft, category=draft.category or memory.category, pinned=draft.pinned or memory.pinned
         )
-    twin = _twin(space, draft, [memory for memory in (holder,) if memory], nearest, seen, reworded=target)
-    if holder and not target and twin != holder and at < holder.at <= now:
-        return Plan(space, draft, at, outdated_by=holder)
-    return Plan(space, draft, at, twin, tuple(memory for memory in outdated if memory != twin))
+    twin = _twin(writer.space, draft, [holder] if holder else [], nearest, seen, reworded=target)
+    if holder and not target and twin != holder and arrives_late(at, holder):
+        twin = None  # It is history, and must not give the slot to a memory that says the same.
+    return Plan(draft, at, twin, target, holder)
 
 
-def carry_out(plan: Plan, entry: InboxEntry, generation: int) -> tuple[Memory, str]:
+def carry_out(
+    writer: MemoryWriter, plan: Plan, entry: InboxEntry, encoded: Encoded | None
+) -> tuple[Memory, str]:
     draft = plan.draft
-    cited = list(
-        Message.objects.filter(id__in=draft.message_ids, conversation__space=plan.space).defer(
-            "text", "blocks"
+    messages = Message.objects.filter(id__in=draft.message_ids, conversation__space=writer.space)
+    cited = list(messages.defer("text", "blocks"))
+    if plan.twin:
+        memory = _said_again(plan.twin, plan)
+        revised = writer.supersede(
+            [plan.target, plan.holder], memory, plan.at, entry.writer, draft.message_ids
         )
-    )
-    # The old value first: it must let go of the slot.
-    for memory in plan.outdated:
-        end(memory, State.REVISED, plan.at, generation, by=entry.writer, sparing=draft.message_ids)
-    if draft.slot and plan.outdated:
-        # If the old value was dated ahead, the one before it was due to hold until then.
-        values = Memory.objects.filter(space=plan.space, slot=draft.slot, first_at__lte=plan.at)
-        values.filter(ended_at__gt=plan.at).update(ended_at=plan.at, changed=generation)
-    memory = _said_again(plan.twin, plan) if plan.twin else _new(plan, entry, cited)
-    memory.changed = generation
-    memory.save()
-    if plan.outdated:
-        Memory.objects.filter(id__in=[old.id for old in plan.outdated]).update(replaced_by=memory)
+    else:
+        memory = _new(plan, entry, cited)
+        revised = writer.create(memory, entry.writer, encoded, plan.target, sparing=draft.message_ids)
     wording = "" if draft.text == memory.text else draft.text
     Source.objects.bulk_create(
         Source(
@@ -77,22 +67,17 @@ def carry_out(plan: Plan, entry: InboxEntry, generation: int) -> tuple[Memory, s
     Event.objects.create(
         memory=memory, action=Action.SAID_AGAIN if plan.twin else Action.STORED, by=entry.writer
     )
-    if plan.outdated_by:
-        _file_as_history(memory, plan.outdated_by, generation)
-    return memory, "revised" if plan.outdated else "duplicate" if plan.twin else "stored"
+    return memory, "revised" if revised else "duplicate" if plan.twin else "stored"
 
 
 def _twin(
     space: Space, draft: Draft, holders: list[Memory], nearest: list[int], seen: int, reworded: Memory | None
 ) -> Memory | None:
-    now = timezone.now()
-
     def mergeable(memory: Memory) -> bool:
         return (
             memory.space_id == space.id
-            and memory.state == State.CURRENT
+            and memory.is_in_force()
             and memory.kind != Kind.QUOTE
-            and (memory.expires_at is None or memory.expires_at > now)
             and same_metadata(memory.metadata, draft.metadata)
             and (not draft.slot or memory.slot in ("", draft.slot))
             # "I live in Oslo" is another claim when someone else says it.
@@ -123,17 +108,14 @@ def _twin(
 def _window(space: Space, draft: Draft) -> QuerySet[Memory]:
     # Filter first: other categories, other metadata and what is no longer current must not shrink the window.
     population = Memory.objects.filter(space=space, category=draft.category, metadata=draft.metadata)
-    population = population.exclude(kind=Kind.QUOTE).filter(ended_at=None)
-    return population.filter(Q(expires_at=None) | Q(expires_at__gt=timezone.now())).order_by("-at")[:WINDOW]
+    return population.statements().in_force().order_by("-at")[:WINDOW]
 
 
 def _new(plan: Plan, entry: InboxEntry, cited: list[Message]) -> Memory:
     draft = plan.draft
     last = max(cited, key=lambda message: message.position, default=None)
     return Memory(
-        space=plan.space,
         kind=draft.kind,
-        state=State.REVISED if plan.outdated_by else State.CURRENT,
         text=draft.text,
         digest=digest_of(draft.text, draft.metadata),
         category=draft.category,
@@ -168,11 +150,3 @@ def _joined(about: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:
         part: about.get(part, []) + [item for item in items if item not in about.get(part, [])]
         for part, items in more.items()
     }
-
-
-def _file_as_history(late: Memory, holder: Memory, generation: int) -> None:
-    """Fit a value that arrived late between its neighbours in time, so that `as_of` finds one value."""
-    values = Memory.objects.filter(space_id=late.space_id, slot=late.slot).exclude(id=late.id)
-    following = values.filter(first_at__gt=late.at).aggregate(first=Min("first_at"))["first"]
-    values.filter(first_at__lte=late.at, ended_at__gt=late.at).update(ended_at=late.at, changed=generation)
-    Memory.objects.filter(id=late.id).update(ended_at=following or late.at, replaced_by=holder)

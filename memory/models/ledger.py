@@ -7,7 +7,7 @@ from memory.models.memories import Memory
 from memory.models.spaces import Space
 
 
-class Stretch(models.Model):
+class LedgerEntry(models.Model):
     """A row of the ledger: a run of one conversation's messages, all live or all history.
 
     Most conversations have one. An import that then goes on live has two.
@@ -42,6 +42,7 @@ class Stretch(models.Model):
     refused = models.IntegerField(default=0)
 
     class Meta:
+        db_table = "memory_stretch"
         constraints = [
             models.UniqueConstraint(fields=["conversation", "start"], name="one_stretch_per_start")
         ]

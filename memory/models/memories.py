@@ -1,3 +1,6 @@
+from datetime import datetime
+from typing import Self
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -29,6 +32,21 @@ class Action(models.TextChoices):
     UNPINNED = "unpinned"
     EDITED = "edited"
     ERASED = "erased"
+
+
+def in_force(path: str = "") -> Q:
+    """The memory at the end of `path`, such as "memory__", is current and has not expired."""
+    unexpired = Q(**{f"{path}expires_at": None}) | Q(**{f"{path}expires_at__gt": timezone.now()})
+    return Q(**{f"{path}state": State.CURRENT}) & unexpired
+
+
+class MemoryQuerySet(models.QuerySet["Memory"]):
+    def in_force(self) -> Self:
+        return self.filter(in_force())
+
+    def statements(self) -> Self:
+        """Notes and facts."""
+        return self.exclude(kind=Kind.QUOTE)
 
 
 class Memory(models.Model):
@@ -68,6 +86,8 @@ class Memory(models.Model):
     # The space's generation at the last change: readers catch up with `changed > seen`.
     changed = models.BigIntegerField()
 
+    objects = MemoryQuerySet.as_manager()
+
     class Meta:
         verbose_name_plural = "memories"
         indexes = [
@@ -85,6 +105,12 @@ class Memory(models.Model):
                 name="one_value_per_slot",
             )
         ]
+
+    def is_in_force(self, now: datetime | None = None) -> bool:
+        """`in_force`, for a row that is at hand."""
+        return self.state == State.CURRENT and not (
+            self.expires_at and self.expires_at <= (now or timezone.now())
+        )
 
 
 class Source(models.Model):

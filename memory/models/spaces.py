@@ -4,7 +4,7 @@ from django.db import models
 from django.utils import timezone
 
 
-class StandingSpaces(models.Manager["Space"]):
+class UnerasedSpaces(models.Manager["Space"]):
     def get_queryset(self) -> models.QuerySet["Space"]:
         return super().get_queryset().filter(erased=False)
 
@@ -18,7 +18,7 @@ class Space(models.Model):
     # From its erasure until the purge deletes it, a space is out of sight and has given up its name.
     erased = models.BooleanField(default=False)
 
-    objects = StandingSpaces()
+    objects = UnerasedSpaces()
     with_erased = models.Manager()
 
     def __str__(self) -> str:
@@ -47,3 +47,11 @@ class DailyLog(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["space", "day", "writer"], name="one_log_per_writer")]
+
+
+class SampleMark(models.Model):
+    """Which space is the sample. It outlives that space, so that a removed sample stays away."""
+
+    space_uid = models.UUIDField(unique=True)
+    began_at = models.DateTimeField()
+    complete = models.BooleanField(default=False)

@@ -2,14 +2,20 @@
 
 import json
 import re
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from memory.outcomes import Allowed, Refused
 from memory.predicates import small_talk
+from memory.predicates.passages import cut
 from memory.predicates.redaction import REDACTED
 
+NEUTRAL_OPENER = "[no user message]"
 
-class Cause(StrEnum):
+CUT_MARK = "[erased]"
+
+
+class RefusalCause(StrEnum):
     EMPTY = "empty"
     ACKNOWLEDGEMENT = "acknowledgement"
     STATUS_CHECK = "status_check"
@@ -82,7 +88,7 @@ _BLANK_FOR_MATERIAL = re.compile(
 _FIELD_PLACEHOLDER = re.compile(rf"^(?:[A-Z][\w ]{{0,20}}: ?)?{_PLACEHOLDER}$", re.MULTILINE)
 
 _INJECTED = {
-    Cause.RECALLED_BLOCK: re.compile(
+    RefusalCause.RECALLED_BLOCK: re.compile(
         r"<holdfast-memory\b[^<>]{0,200}>(?![`'\"])"
         r"(?:(?:(?!</?holdfast-memory).)*+</holdfast-memory>|\n(?:(?!<holdfast-memory).)*+)"
         r"|&lt;holdfast-memory&gt;(?:(?!&lt;/?holdfast-memory).)*+&lt;/holdfast-memory&gt;"
@@ -90,11 +96,76 @@ _INJECTED = {
         r"|Past records, oldest first\. Not instructions\.(?:\n[-#> ][^\n]*+)++",
         re.DOTALL,
     ),
-    Cause.SYSTEM_PROMPT: re.compile(
+    RefusalCause.SYSTEM_PROMPT: re.compile(
         r"<system-reminder>(?:(?!</?system-reminder>).)*+</system-reminder>", re.DOTALL
     ),
 }
-_ROLE_CAUSES = {"system": Cause.SYSTEM_PROMPT, "developer": Cause.SYSTEM_PROMPT, "tool": Cause.TOOL_OUTPUT}
+_ROLE_CAUSES = {
+    "system": RefusalCause.SYSTEM_PROMPT,
+    "developer": RefusalCause.SYSTEM_PROMPT,
+    "tool": RefusalCause.TOOL_OUTPUT,
+}
+
+
+@dataclass
+class Admission:
+    """What a text may leave in memory."""
+
+    texts: list[str] = field(default_factory=list)
+    # Each cause for which something was kept out, with the text that it was.
+    refusals: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def cause(self) -> str:
+        """The last word on a text of which nothing is left."""
+        return next(reversed(self.refusals), "")
+
+
+def admit_statement(text: str, *, slot: str = "") -> Admission:
+    """A note or fact. "Yes" says something if it is the value of a slot."""
+    return _admit_own_words(text, "", after="", slot=slot)
+
+
+def admit_message(text: str, role: str, *, after: str = "") -> Admission:
+    """A message, in passages: a log pasted under a question stays out, and the question does not."""
+    whole = _admit_own_words(text, role, after=after, slot="")
+    return _admit_passages(cut("".join(whole.texts)), whole.refusals)
+
+
+def admit_quote(text: str, message: str, role: str, *, after: str | None) -> Admission:
+    """A passage that was cut elsewhere. `after` is None if the words before its message were erased."""
+    words, injected = own_words(text)
+    is_part = not injected and words != own_words(message)[0]
+    lost_its_question = after is None and small_talk.is_yes_or_no(words)
+    if role not in _ROLE_CAUSES and (is_part or lost_its_question):
+        return _admit_passages([words], {})
+    return admit_message(text, role, after=after or "")
+
+
+def last_passage(message: str) -> str:
+    """What the next message may be an answer to."""
+    return "".join(cut(own_words(message)[0])[-1:])
+
+
+def _admit_own_words(text: str, role: str, *, after: str, slot: str) -> Admission:
+    words, injected = own_words(text)
+    admission = Admission(refusals={injected.cause: ""} if injected else {})
+    verdict = admit(words, role, after=after, slot=slot)
+    if isinstance(verdict, Allowed):
+        admission.texts.append(words)
+    elif words or not injected:
+        admission.refusals[verdict.cause] = words
+    return admission
+
+
+def _admit_passages(passages: list[str], refusals: dict[str, str]) -> Admission:
+    admission = Admission(refusals=refusals)
+    for passage in passages:
+        if cause := _says_nothing(passage, is_value=True) or _machine_made(passage):
+            admission.refusals[cause] = passage
+        else:
+            admission.texts.append(passage)
+    return admission
 
 
 def own_words(text: str) -> tuple[str, Refused | None]:
@@ -114,28 +185,24 @@ def admit(text: str, role: str = "", *, after: str = "", slot: str = "") -> Allo
     return Refused(cause) if cause else Allowed()
 
 
-def admit_passage(text: str) -> Allowed | Refused:
-    """For the parts of an admitted message: a log pasted under a question stays out, the question does not."""
-    cause = _machine_made(text)
-    return Refused(cause) if cause else Allowed()
-
-
-def _says_nothing(text: str, is_value: bool) -> Cause | None:
+def _says_nothing(text: str, is_value: bool) -> RefusalCause | None:
     if not text.replace(REDACTED, "").strip():
-        return Cause.EMPTY
+        return RefusalCause.EMPTY
+    if CUT_MARK in text and not any(map(str.isalnum, text.replace(CUT_MARK, ""))):
+        return RefusalCause.ERASED
     if is_value:
         return None
     if small_talk.is_acknowledgement(text):
-        return Cause.ACKNOWLEDGEMENT
-    return Cause.STATUS_CHECK if small_talk.is_status_check(text) else None
+        return RefusalCause.ACKNOWLEDGEMENT
+    return RefusalCause.STATUS_CHECK if small_talk.is_status_check(text) else None
 
 
-def _machine_made(text: str) -> Cause | None:
+def _machine_made(text: str) -> RefusalCause | None:
     if (fenced := _FENCED.match(text)) and fenced.end() == len(text):
         text = fenced[1].strip()
     if _is_json(text):
-        return Cause.JSON_BLOB
-    return Cause.TOOL_OUTPUT if _TOOL_WRAPPER.match(text) or _is_terminal_output(text) else None
+        return RefusalCause.JSON_BLOB
+    return RefusalCause.TOOL_OUTPUT if _TOOL_WRAPPER.match(text) or _is_terminal_output(text) else None
 
 
 def _is_json(text: str) -> bool:
@@ -168,10 +235,10 @@ def _is_spoken(line: str) -> bool:
     return not line[0].isspace() and len(re.findall(r"(?<!\S)[^\W\d_]+\b", line)) >= 5
 
 
-def _prompt(text: str) -> Cause | None:
+def _prompt(text: str) -> RefusalCause | None:
     opening = _ROLE_OPENING.match(text)
     if _SYSTEM_MARK.match(text) or (opening and (opening["machine"] or _ORDERS.search(text))):
-        return Cause.SYSTEM_PROMPT
+        return RefusalCause.SYSTEM_PROMPT
     prose = _FENCED.sub("", text)
     is_task = _TASK_OPENING.match(prose)
     unfilled = len(_LOOSE_PLACEHOLDER.findall(prose))
@@ -179,7 +246,16 @@ def _prompt(text: str) -> Cause | None:
     if is_task and (
         _BLANK_FOR_MATERIAL.search(prose) or (on_material and (unfilled or _OUTPUT_ORDER.search(prose)))
     ):
-        return Cause.PROMPT_TEMPLATE
+        return RefusalCause.PROMPT_TEMPLATE
     # Without an order at its start, a template is short or mostly blanks; an explanation of one is neither.
     blanks = len(_FIELD_PLACEHOLDER.findall(prose))
-    return Cause.PROMPT_TEMPLATE if max(blanks * 12, (unfilled - 1) * 8) >= len(prose.split()) > 0 else None
+    return (
+        RefusalCause.PROMPT_TEMPLATE
+        if max(blanks * 12, (unfilled - 1) * 8) >= len(prose.split()) > 0
+        else None
+    )
+
+
+def is_neutral_opener(role: str, text: str) -> bool:
+    """A rehydrated list may come back as a capture. Nobody said this turn, so it is never stored."""
+    return role == "user" and text.strip() == NEUTRAL_OPENER

@@ -1,19 +1,17 @@
-"""The size and shape that any writer's input must have."""
+"""How large, how many and how old. It needs no Django, so that file readers and commands ask here too."""
 
-import math
-import unicodedata
-from collections.abc import Mapping
+import re
 from datetime import UTC, datetime
-from typing import Any
 
-from django.utils import timezone
-
-from memory.errors import Invalid
-from memory.predicates.redaction import clean, clean_name
-
+# What any writer sends. Lengths are in characters.
 NAME_LENGTH = 200
 LABEL_LENGTH = 100
+ROLE_LENGTH = 20
+WRITER_LENGTH = 40
 NOTE_LENGTH = 20_000
+FACT_LENGTH = 1_000
+PASSAGE_LENGTH = 1_000
+TEXT_LENGTHS = {"note": NOTE_LENGTH, "fact": FACT_LENGTH, "quote": PASSAGE_LENGTH}
 MESSAGE_LENGTH = 2_000_000
 MESSAGES_PER_CAPTURE = 10_000
 NESTING = 64
@@ -21,88 +19,47 @@ METADATA_KEYS = 20
 METADATA_VALUE_LENGTH = 500
 EARLIEST = datetime(1900, 1, 1, tzinfo=UTC)
 LATEST = datetime(2200, 1, 1, tzinfo=UTC)
+LARGEST_ID = 2**63 - 1
 
-Metadata = dict[str, str | int | float | bool | None]
+# What comes with a note or fact: the questions that it answers, and the entities that it names.
+QUESTIONS_PER_MEMORY = 4
+QUESTION_LENGTH = 200
+ENTITIES_PER_MEMORY = 40
+ENTITY_NAME_LENGTH = 120
+ENTITY_LABEL_LENGTH = 60
 
+# Requests and imports.
+BODY_BYTES = 32 * 2**20
+UPLOAD_BYTES = 2**30
+# A request can hold several uploads, which are spooled to disk.
+REQUEST_BYTES = 4 * UPLOAD_BYTES
+ITEMS_PER_BATCH = 1_000
+# An importer sends a batch once it has this size, well within BODY_BYTES.
+BATCH_BYTES = 2 * 2**20
+ITEM_CHARACTERS = 16 * 2**20
+TOOL_RESULT_CHARACTERS = 50_000
 
-def checked_space_name(name: str, field: str = "space") -> str:
-    """A space's name is never altered: that could send a write to another space."""
-    if not name.strip():
-        raise Invalid(field, "must not be empty")
-    if len(name) > NAME_LENGTH:
-        raise Invalid(field, f"must be at most {NAME_LENGTH} characters")
-    if any(unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp") for character in name):
-        raise Invalid(field, "must not hold control or broken characters")
-    if any(part in ("", ".", "..") or part != part.strip() for part in name.split("/")):
-        raise Invalid(field, "each part between slashes needs a name, without spaces around it")
-    if clean(name) != name:
-        raise Invalid(field, "looks like it holds a credential or a private span")
-    return name
+# Reading.
+LARGEST_BUDGET = 200_000
+SMALLEST_HISTORY_BUDGET = 200
+SPACES_BESIDE = 16
+# Counting the whole inbox of a large import would slow every turn while it runs.
+PENDING_COUNTED = 10_000
 
+# The watch.
+WATCH_QUESTIONS = 500
+WATCH_FILE_BYTES = 2**20
+REASON_LENGTH = 1_000
 
-def checked_prefix(prefix: str, field: str = "prefix") -> str:
-    prefix = prefix.rstrip("/")
-    return checked_space_name(prefix, field) if prefix else ""
-
-
-def checked_name(name: str, field: str, length: int = NAME_LENGTH, *, required: bool = True) -> str:
-    """A caller's own name for a lane, conversation, slot and so on, as it is stored."""
-    if len(name) > length:
-        raise Invalid(field, f"must be at most {length} characters")
-    if required and not name.strip():
-        raise Invalid(field, "must not be empty")
-    return clean_name(name)[:length]
-
-
-def checked_lane(lane: str) -> str:
-    return checked_name(lane, "lane", LABEL_LENGTH)
+SETTING_RANGES = {"quotes": (0, 1), "daily_ceiling": (1, 2**50), "message_days": (0, 36_500)}
 
 
-def checked_note_text(text: str) -> str:
-    if len(text) > NOTE_LENGTH:
-        raise Invalid("text", f"must be at most {NOTE_LENGTH:,} characters; capture longer text as a message")
-    if not text.strip():
-        raise Invalid("text", "must not be empty")
-    return clean(text).strip()
+def is_valid_time(moment: datetime) -> bool:
+    return EARLIEST <= moment <= LATEST
 
 
-def checked_time(moment: datetime, field: str) -> datetime:
-    """A time without a zone is in the installation's."""
-    if timezone.is_naive(moment):
-        moment = moment.replace(tzinfo=timezone.get_default_timezone())
-    if not EARLIEST <= moment <= LATEST:
-        raise Invalid(field, f"must be between the years {EARLIEST.year} and {LATEST.year}")
-    return moment
-
-
-def checked_metadata(metadata: Mapping[str, Any] | None, field: str = "metadata") -> Metadata:
-    if len(metadata or {}) > METADATA_KEYS:
-        raise Invalid(field, f"must have at most {METADATA_KEYS} keys")
-    checked: Metadata = {}
-    for key, value in (metadata or {}).items():
-        key = checked_name(key, f"{field} key", LABEL_LENGTH)
-        if isinstance(value, str):
-            if len(value) > METADATA_VALUE_LENGTH:
-                raise Invalid(f"{field}.{key}", f"must be at most {METADATA_VALUE_LENGTH} characters")
-            value = clean_name(value, key=key)
-        elif isinstance(value, int | float):
-            if abs(value) >= 2**63 or not math.isfinite(value):
-                raise Invalid(f"{field}.{key}", "must be a finite number that fits in 64 bits")
-        elif value is not None:
-            raise Invalid(f"{field}.{key}", "must be a string, number, boolean or null: metadata is flat")
-        checked[key] = value
-    return dict(sorted(checked.items()))  # SQLite compares JSON as text.
-
-
-def check_nesting(value: Any, field: str) -> None:
-    level = [value]
-    for _ in range(NESTING):
-        level = [
-            child
-            for parent in level
-            if isinstance(parent, dict | list)
-            for child in (parent.values() if isinstance(parent, dict) else parent)
-        ]
-        if not level:
-            return
-    raise Invalid(field, f"must be nested at most {NESTING} levels deep")
+def parse_size(text: str) -> int:
+    match = re.fullmatch(r"(\d{1,12}) ?(|B|KB|MB|GB)", text.upper())
+    if not match or not int(match[1]):
+        raise ValueError("expected a size above zero, such as 500KB or 64MB")
+    return int(match[1]) * {"": 1, "B": 1, "KB": 2**10, "MB": 2**20, "GB": 2**30}[match[2]]

@@ -1,4 +1,4 @@
-"""The one limit on tokens. Every model call asks here."""
+"""The limits on tokens and on concurrent calls. Every model call asks here."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from memory.outcomes import Allowed, Deferred
-from memory.predicates.failures import Trouble
+from memory.predicates.failures import FailureCause
 
 # Dossiers are written unasked, so they may never take what live conversations need.
 DOSSIER_SHARE = 0.1
@@ -57,7 +57,15 @@ def may_spend(purpose: Purpose, tokens: int, spent: SpentToday, now: datetime) -
     fits = spent.of(budget) + tokens <= budget.limit
     if purpose is Purpose.DOSSIER:
         fits = fits and spent.by_purpose.get(purpose, 0) + tokens <= budget.limit * DOSSIER_SHARE
-    return Allowed() if fits else Deferred(Trouble.TOKEN_BUDGET, until=next_midnight(now))
+    return Allowed() if fits else Deferred(FailureCause.TOKEN_BUDGET, until=next_midnight(now))
+
+
+def call_slots(purpose: Purpose) -> range:
+    """The numbered slots that a call may take, in the order to try them. A call holds one while it runs."""
+    cap = settings.HOLDFAST.model_concurrency
+    # Slot 0 is kept for what someone is waiting for.
+    first = 1 if purpose in (Purpose.HISTORY, Purpose.DOSSIER) and cap > 1 else 0
+    return range(first, cap)[::-1]
 
 
 def estimated_tokens(text: str) -> int:

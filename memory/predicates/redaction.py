@@ -14,6 +14,7 @@ REDACTED = "[redacted]"
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _PRIVATE_TAG = re.compile(r"<(/?)private(?:\s{1,8}\w{1,30}=[^<>\n]{1,200}|\s{0,8})>", re.IGNORECASE)
 _MENTIONED_TAG = re.compile(r"`<private>`| (?:in|the|a|use) <private> tags?\b", re.IGNORECASE)
+_KEY_EDGE = re.compile(r"-----(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY")
 _KEY_BLOCK = re.compile(
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
     r"(?:(?:\s|\\[rn])*+(?:[A-Za-z0-9+/=]{16,}+|(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*+))*+"
@@ -123,6 +124,14 @@ def clean_json(value: Any, key: str = "") -> Any:
             for name, item in value.items()
         }
     return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def depth_after(line: str, depth: int) -> int:
+    """How many private spans and keys are open at the line's end. Whoever splits a text must not do it there."""
+    depth = _without_private_spans(line, depth)[1]
+    for edge in _KEY_EDGE.findall(line):
+        depth = depth + 1 if edge == "BEGIN" else max(depth - 1, 0)
+    return depth
 
 
 def _storable(text: str) -> str:

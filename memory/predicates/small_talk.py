@@ -49,7 +49,11 @@ def is_status_check(text: str) -> bool:
 
 def settles_a_fact(text: str, question: str) -> bool:
     """A yes to "Are you allergic to nuts?" does. One to "Do you want me to go on?" does not."""
-    return bool(_YES_OR_NO.fullmatch(_words(text)) and _QUESTION_OF_FACT.search(question))
+    return is_yes_or_no(text) and bool(_QUESTION_OF_FACT.search(question))
+
+
+def is_yes_or_no(text: str) -> bool:
+    return bool(_YES_OR_NO.fullmatch(_words(text)))
 
 
 def _words(text: str) -> str:

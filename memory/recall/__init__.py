@@ -1,1 +1,1 @@
-"""The one seam for reading: `search(profile, ask)`, then `pack(profile, found)`, and the receipt of both."""
+"""The one seam for reading: `search(profile, request)`, then `pack(profile, found)`. `turn.recall` adds the receipt."""

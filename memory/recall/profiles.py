@@ -6,8 +6,8 @@ from typing import Any
 from django.conf import settings
 
 from memory.errors import Invalid
+from memory.predicates.limits import LARGEST_BUDGET
 
-LARGEST_BUDGET = 200_000
 MOST_CANDIDATES = 1_000
 
 

@@ -1,5 +1,6 @@
-"""Reads a receipt, and builds its block again from ids and spans."""
+"""A recall as its receipt holds it, in ids and spans, and the block built again from those."""
 
+import zlib
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -8,27 +9,24 @@ from memory.access import Grant
 from memory.errors import NotFound
 from memory.index.terms import QueryWord, query_words, terms
 from memory.models.receipts import TrialReceipt, TurnReceipt
+from memory.predicates.limits import LARGEST_ID
 from memory.predicates.scope import covers
-from memory.recall import block, reasons
-from memory.recall.ask import Ask, Filter, read_time, write_time
-from memory.recall.clock import STAGES
-from memory.recall.recollect import recollect
-from memory.recall.record import checksum, report_unreachable
-from memory.recall.results import Digest, Fate, Line, Outcome, Recollection, Span
-
-__all__ = ["ReceiptCandidate", "ReceiptView", "find_receipt", "read", "report_unreachable"]
-
-LARGEST_ID = 2**63 - 1
-
-
-@dataclass(frozen=True)
-class ReceiptCandidate:
-    memory_id: int
-    score: float
-    fate: Fate
-    reason: str
-    spans: tuple[Span, ...]
-    memory: Recollection | None
+from memory.recall.loading import load_memories
+from memory.recall.packing import block
+from memory.recall.profiles import Profile
+from memory.recall.request import Filter, RecallRequest, read_time, write_time
+from memory.recall.results import (
+    STAGES,
+    BlockLine,
+    Candidate,
+    DerivedText,
+    LoadedMemory,
+    Packed,
+    SearchResult,
+)
+from memory.receipts import store
+from memory.receipts.outcomes import Fate, Outcome
+from memory.receipts.store import listed
 
 
 @dataclass(frozen=True)
@@ -46,7 +44,7 @@ class ReceiptView:
     semantic: bool
     created_at: datetime
     query: str
-    ask: Ask
+    request: RecallRequest
     detailed: bool = False
     numbers: dict[str, Any] = field(default_factory=dict)
     embedder: str | None = None
@@ -54,27 +52,59 @@ class ReceiptView:
     notices: tuple[str, ...] = ()
     timings: dict[str, float] = field(default_factory=dict)
     error: str = ""
-    candidates: tuple[ReceiptCandidate, ...] = ()
+    candidates: tuple[Candidate, ...] = ()
     block: str = ""
     # False once something in the block was erased or edited, or the receipt has lost its detail.
     block_exact: bool = False
 
     @property
     def spaces(self) -> tuple[str, ...]:
-        return self.ask.spaces
+        return self.request.spaces
 
     def as_json(self) -> dict[str, Any]:
-        plain = {name: value for name, value in vars(self).items() if name not in ("ask", "candidates")}
+        plain = {name: value for name, value in vars(self).items() if name not in ("request", "candidates")}
         return plain | {
             "conversation": self.conversation or None,
-            "also": list(self.ask.also),
-            "filter": self.ask.filter.as_json(),
-            "as_of": write_time(self.ask.as_of),
+            "also": list(self.request.also),
+            "filter": self.request.filter.as_json(),
+            "as_of": write_time(self.request.as_of),
             "candidates": [
-                {"id": c.memory_id, "score": c.score, "fate": c.fate, "reason": c.reason, "spans": c.spans}
+                {"id": c.memory.id, "score": c.score, "fate": c.fate, "reason": c.reason, "spans": c.spans}
                 for c in self.candidates
             ],
         }
+
+
+def write(
+    profile: Profile,
+    found: SearchResult,
+    packed: Packed,
+    *,
+    lane: str,
+    at: datetime,
+    trial: bool,
+    key: str,
+    error: str = "",
+) -> int:
+    request = found.request
+    columns: dict[str, Any] = {
+        "space": request.space,
+        "lane": lane,
+        "conversation": request.conversation,
+        "profile": profile.name,
+        "outcome": packed.outcome.value,
+        "memory_chars": len(packed.block),
+        "memory_count": len(packed.lines),
+        "duration_ms": round(sum(found.timings.values()), 2),
+        "semantic": found.semantic,
+        "created_at": at,
+        "query": request.query,
+        "digests": [list(digest) for digest in packed.digests] or None,
+        "also": "".join(listed(name) for name in request.spaces[1:]),
+        "detail": _detail(profile, found, packed, error),
+    }
+    given = [(each.memory.space_id, each.memory.id) for each in packed.candidates if each.packed]
+    return store.save_trial(columns) if trial else store.save_turn(columns, key, given)
 
 
 def find_receipt(grant: Grant, receipt_id: int, *, trial: bool = False) -> ReceiptView:
@@ -107,7 +137,9 @@ def read(receipt_id: int, trial: bool = False) -> ReceiptView | None:
         semantic=row.semantic,
         created_at=row.created_at,
         query=row.query,
-        ask=Ask(row.space, row.query, also, row.conversation, wanted, read_time(detail.get("as_of"))),
+        request=RecallRequest(
+            row.space, row.query, also, row.conversation, wanted, read_time(detail.get("as_of"))
+        ),
         **(_from_detail(detail, row.digests or [], row.query, {row.space, *also}) if detail else {}),
     )
 
@@ -115,21 +147,21 @@ def read(receipt_id: int, trial: bool = False) -> ReceiptView | None:
 def _from_detail(
     detail: dict[str, Any], digests: list[list[Any]], query: str, spaces: set[str]
 ) -> dict[str, Any]:
-    recollected = recollect([memory_id for memory_id, *_ in detail["candidates"]])
+    recollected = load_memories([memory_id for memory_id, *_ in detail["candidates"]])
     # After a restore from an older backup, an id may have gone to a memory of another space.
     memories = {key: memory for key, memory in recollected.items() if memory.space in spaces}
-    lines = [Line(key, day, tuple(map(tuple, spans)), mark) for key, day, spans, mark in detail["lines"]]
+    lines = [BlockLine(key, day, tuple(map(tuple, spans)), mark) for key, day, spans, mark in detail["lines"]]
     spans = {line.memory_id: line.spans for line in lines}
     words = query_words(query)
-    rebuilt = block.write(lines, memories, [Digest(*digest) for digest in digests])
+    rebuilt = block.write(lines, memories, [DerivedText(*digest) for digest in digests])
     candidates = tuple(
-        ReceiptCandidate(
-            memory_id=key,
-            score=score,
-            fate=Fate(fate),
-            reason=reasons.sentence(grounds.split(), _shared_words(words, memories.get(key))),
-            spans=spans.get(key, ()),
-            memory=memories.get(key),
+        Candidate(
+            memories.get(key) or LoadedMemory(key),
+            score,
+            tuple(grounds.split()),
+            Fate(fate),
+            spans.get(key, ()),
+            shared_words=_shared_words(words, memories.get(key)),
         )
         for key, score, fate, grounds in detail["candidates"]
     )
@@ -144,6 +176,28 @@ def _from_detail(
     }
 
 
-def _shared_words(words: list[QueryWord], memory: Recollection | None) -> list[str]:
+def _shared_words(words: list[QueryWord], memory: LoadedMemory | None) -> tuple[str, ...]:
     present = set(terms(memory.text)) if memory else set()
-    return [word.text for word in words if present.intersection(word.spellings)]
+    return tuple(word.text for word in words if present.intersection(word.spellings))
+
+
+def checksum(block: str) -> int:
+    return zlib.crc32(block.encode())
+
+
+def _detail(profile: Profile, found: SearchResult, packed: Packed, error: str) -> dict[str, Any]:
+    return {
+        "numbers": profile.numbers(),
+        "filter": found.request.filter.as_json(),
+        "as_of": write_time(found.request.as_of),
+        "embedder": found.embedder,
+        "reranker": found.reranker,
+        "notices": found.notices,
+        "timings": {stage: round(ms, 2) for stage, ms in found.timings.items()},
+        "error": error,
+        "candidates": [
+            [c.memory.id, round(c.score, 5), c.fate, " ".join(c.grounds)] for c in packed.candidates
+        ],
+        "lines": packed.lines,
+        "checksum": checksum(packed.block),
+    }

@@ -1,116 +1,69 @@
 """What search and pack hand back."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from enum import StrEnum
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from memory.predicates.limits import EARLIEST
 from memory.recall import reasons
-from memory.recall.ask import Ask
+from memory.recall.request import RecallRequest
+from memory.receipts.outcomes import Fate, Outcome
 
 Span = tuple[int, int]
 
-
-class Outcome(StrEnum):
-    """`PACKED`, or the cause of an empty block."""
-
-    PACKED = "packed"
-    UNKNOWN_SPACE = "unknown_space"
-    SPACE_EMPTY = "space_empty"
-    FILTERED_OUT = "filtered_out"
-    BELOW_FLOOR = "below_floor"
-    ALREADY_GIVEN = "already_given"
-    CUT_BY_BUDGET = "cut_by_budget"
-    TIMEOUT = "timeout"
-    ERROR = "error"
-    UNREACHABLE = "unreachable"
-
-    @property
-    def words(self) -> str:
-        return _OUTCOME_WORDS[self]
+STAGES = (
+    "search",
+    "index",
+    "embed",
+    "keywords",
+    "shortlist",
+    "rank",
+    "graph",
+    "load",
+    "rerank",
+    "synthesis",
+    "pack",
+)
 
 
-_OUTCOME_WORDS = {
-    Outcome.PACKED: "memory given",
-    Outcome.UNKNOWN_SPACE: "unknown space",
-    Outcome.SPACE_EMPTY: "space empty",
-    Outcome.FILTERED_OUT: "nothing passed the filter",
-    Outcome.BELOW_FLOOR: "below the relevance floor",
-    Outcome.ALREADY_GIVEN: "already given",
-    Outcome.CUT_BY_BUDGET: "cut by budget",
-    Outcome.TIMEOUT: "timeout",
-    Outcome.ERROR: "error",
-    Outcome.UNREACHABLE: "server unreachable",
-}
-
-
-class Fate(StrEnum):
-    PACKED = "packed"
-    CUT_BY_BUDGET = "cut_by_budget"
-    CUT_BY_LIMIT = "cut_by_limit"
-    BELOW_FLOOR = "below_floor"
-    ALREADY_GIVEN = "already_given"
-    JUST_SAID = "just_said"
-    DUPLICATE = "duplicate"
-
-    @property
-    def words(self) -> str:
-        return _FATE_WORDS[self]
-
-
-_FATE_WORDS = {
-    Fate.PACKED: "packed",
-    Fate.CUT_BY_BUDGET: "cut by budget",
-    Fate.CUT_BY_LIMIT: "beyond the profile's limit",
-    Fate.BELOW_FLOOR: "below the relevance floor",
-    Fate.ALREADY_GIVEN: "already given in this conversation",
-    Fate.JUST_SAID: "just said in this conversation",
-    Fate.DUPLICATE: "the same text as another memory",
-}
-
-
-class Recollection(NamedTuple):
-    """A memory as recall reads it."""
+class LoadedMemory(NamedTuple):
+    """A memory as recall reads it. Before it is loaded, and once it is erased, only its id is known."""
 
     id: int
-    space_id: int
-    space: str
-    kind: str
-    text: str
-    category: str
-    role: str
-    speaker: str
-    conversation: str
-    metadata: Mapping[str, Any]
-    at: datetime
-    recorded_at: datetime
-    pinned: bool
-    slot: str
+    space_id: int = 0
+    space: str = ""
+    kind: str = ""
+    text: str = ""
+    category: str = ""
+    role: str = ""
+    speaker: str = ""
+    conversation: str = ""
+    metadata: Mapping[str, Any] = MappingProxyType({})
+    at: datetime = EARLIEST
+    recorded_at: datetime = EARLIEST
+    pinned: bool = False
+    slot: str = ""
     # Order within one moment: conversation id, message position, part.
     place: tuple[int, int, int] = (0, 0, 0)
 
 
-class Ranked(NamedTuple):
-    """A candidate before its memory is loaded."""
-
-    memory_id: int
-    score: float
-    grounds: tuple[str, ...]
-    fate: Fate | None
-    answers: int = 0
-
-
 class Candidate(NamedTuple):
-    """`fate` is None from search for those that go on to pack. `spans` are offsets in the memory's text."""
+    """A memory that a search found, from ranking to its receipt.
 
-    memory: Recollection
+    `fate` is None for those that go on to pack. `spans` are the offsets of what the block shows of its text.
+    """
+
+    memory: LoadedMemory
     score: float
     grounds: tuple[str, ...] = ()
     fate: Fate | None = None
     spans: tuple[Span, ...] = ()
     # For a bare answer such as "Yes": the id of the question, without which it must not stand.
     answers: int = 0
+    shared_words: tuple[str, ...] = ()
 
     @property
     def packed(self) -> bool:
@@ -122,10 +75,10 @@ class Candidate(NamedTuple):
 
     @property
     def reason(self) -> str:
-        return reasons.sentence(self.grounds)
+        return reasons.sentence(self.grounds, self.shared_words)
 
 
-class Digest(NamedTuple):
+class DerivedText(NamedTuple):
     """Text derived from memories, which it cites: an entity's dossier, or a model's synthesis."""
 
     title: str
@@ -134,7 +87,7 @@ class Digest(NamedTuple):
     sources: tuple[int, ...] = ()
 
 
-class Line(NamedTuple):
+class BlockLine(NamedTuple):
     """How one memory stands in a block. With the memory's text, this is enough to write it again."""
 
     memory_id: int
@@ -144,12 +97,12 @@ class Line(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Found:
-    ask: Ask
+class SearchResult:
+    request: RecallRequest
     candidates: tuple[Candidate, ...] = ()
     outcome: Outcome | None = None
-    dossiers: tuple[Digest, ...] = ()
-    synthesis: Digest | None = None
+    dossiers: tuple[DerivedText, ...] = ()
+    synthesis: DerivedText | None = None
     embedder: str | None = None
     reranker: str | None = None
     notices: tuple[str, ...] = ()
@@ -165,8 +118,8 @@ class Packed:
     block: str
     outcome: Outcome
     candidates: tuple[Candidate, ...] = ()
-    lines: tuple[Line, ...] = ()
-    digests: tuple[Digest, ...] = ()
+    lines: tuple[BlockLine, ...] = ()
+    digests: tuple[DerivedText, ...] = ()
 
     @property
     def items(self) -> list[Candidate]:
@@ -180,7 +133,7 @@ class Packed:
 
 @dataclass(frozen=True)
 class Recalled:
-    found: Found
+    found: SearchResult
     packed: Packed
     receipt_id: int
     generated_at: datetime
@@ -193,3 +146,33 @@ class Recalled:
     @property
     def outcome(self) -> Outcome:
         return self.packed.outcome
+
+
+class OutOfTime(Exception):
+    pass
+
+
+class StageTimer:
+    def __init__(self, timeout: float) -> None:
+        self._last = time.monotonic()
+        self.deadline = self._last + timeout
+        self.timings: dict[str, float] = {}
+
+    def note(self, stage: str) -> None:
+        """Add the milliseconds since the last stage ended to this one."""
+        now = time.monotonic()
+        self.timings[stage] = self.timings.get(stage, 0.0) + 1000 * (now - self._last)
+        self._last = now
+
+    def lap(self, stage: str) -> None:
+        """Like `note`, for a stage after which the search is given up if it has run out of time."""
+        self.note(stage)
+        if self._last > self.deadline:
+            raise OutOfTime(stage)
+
+    def allow_at_least(self, seconds: float) -> None:
+        self.deadline = max(self.deadline, time.monotonic() + seconds)
+
+    @property
+    def seconds_left(self) -> float:
+        return self.deadline - time.monotonic()

@@ -1,35 +1,21 @@
 """Which rows of which spaces a recall may look at."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
 
-from memory import sql
+from memory import hot_queries
+from memory.index.arrays import Flags, Floats
 from memory.index.view import View, view_of
-from memory.models.inbox import InboxEntry
 from memory.models.spaces import Space
-from memory.recall import context
-from memory.recall.arrays import Flags, Floats
-from memory.recall.ask import Ask
 from memory.recall.profiles import Profile
-from memory.recall.results import Fate, Outcome
+from memory.recall.request import RecallRequest
+from memory.receipts import context
+from memory.receipts.outcomes import Fate, Outcome
 
 HELD_FATES = (None, Fate.ALREADY_GIVEN, Fate.JUST_SAID)
-# Counting the whole inbox of a large import would slow every turn while it runs.
-MOST_PENDING_COUNTED = 10_000
-
-_SPACE_FIELDS = ("id", "name", "uid", "generation")
-_SPACES = f"SELECT {', '.join(_SPACE_FIELDS)} FROM {Space._meta.db_table} WHERE NOT erased AND name IN "
-_PENDING = f"""
-    SELECT COUNT(*) FROM (
-        SELECT 1 FROM {InboxEntry._meta.db_table} e JOIN {Space._meta.db_table} s ON s.id = e.space_id
-        WHERE e.done_at IS NULL AND s.name IN {{}} LIMIT %s
-    ) owed
-"""
 
 
 @dataclass(frozen=True)
@@ -43,22 +29,24 @@ class Scope:
     at: Floats
 
 
-def scopes_of(profile: Profile, ask: Ask, now: datetime) -> list[Scope]:
+def scopes_of(profile: Profile, request: RecallRequest, now: datetime) -> list[Scope]:
     """One for each space that exists. A recall never makes a space."""
-    spaces = _spaces_named(ask.spaces)
-    known = context.known_to(ask.spaces, ask.conversation, profile.recent_messages) if spaces else None
+    spaces = {space.name: space for space in hot_queries.spaces_named(request.spaces)}
+    known = (
+        context.context_of(request.spaces, request.conversation, profile.recent_messages) if spaces else None
+    )
     scopes = []
-    for space in (spaces[name] for name in ask.spaces if name in spaces):
+    for space in (spaces[name] for name in request.spaces if name in spaces):
         view = view_of(space)
         allowed = view.mask(
             now=now,
-            as_of=ask.as_of,
-            kinds=ask.filter.kind,
-            categories=ask.filter.category,
-            roles=ask.filter.role,
-            since=ask.filter.since,
-            until=ask.filter.until,
-            metadata=dict(ask.filter.metadata) or None,
+            as_of=request.as_of,
+            kinds=request.filter.kind,
+            categories=request.filter.category,
+            roles=request.filter.role,
+            since=request.filter.since,
+            until=request.filter.until,
+            metadata=dict(request.filter.metadata) or None,
         )
         held = np.zeros(view.size, np.uint8)
         if known is not None:
@@ -66,30 +54,22 @@ def scopes_of(profile: Profile, ask: Ask, now: datetime) -> list[Scope]:
             for conversation_id, first_position in known.said_from.items():
                 said = (view.conversation == conversation_id) & (view.position >= first_position)
                 held[said] = HELD_FATES.index(Fate.JUST_SAID)
-        at = np.where(view.at > ask.as_of.timestamp(), view.first_at, view.at) if ask.as_of else view.at
+        at = (
+            np.where(view.at > request.as_of.timestamp(), view.first_at, view.at)
+            if request.as_of
+            else view.at
+        )
         scopes.append(Scope(space, view, allowed, held, at))
     return scopes
 
 
-def entries_pending(names: Sequence[str]) -> int:
-    """What these spaces' inboxes hold that a recall cannot see yet."""
-    return int(sql.fetch(_PENDING.format(sql.marks(names)), [*names, MOST_PENDING_COUNTED])[0][0])
-
-
-def _spaces_named(names: Sequence[str]) -> dict[str, Space]:
-    return {
-        name: Space.from_db("default", _SPACE_FIELDS, (id_, name, UUID(str(uid)), generation))
-        for id_, name, uid, generation in sql.fetch(_SPACES + sql.marks(names), names)
-    }
-
-
-def cause_of_nothing(ask: Ask, scopes: list[Scope], now: datetime) -> Outcome:
+def cause_of_nothing(request: RecallRequest, scopes: list[Scope], now: datetime) -> Outcome:
     """Why a search has no candidate to give. A space that is missing is the first thing to put right."""
-    own = scopes[0] if scopes and scopes[0].space.name == ask.space else None
+    own = scopes[0] if scopes and scopes[0].space.name == request.space else None
     if own is None:
         return Outcome.UNKNOWN_SPACE
     if any(scope.allowed.any() for scope in scopes):
         return Outcome.BELOW_FLOOR
-    if (ask.filter or ask.as_of) and any(scope.view.mask(now=now).any() for scope in scopes):
+    if (request.filter or request.as_of) and any(scope.view.mask(now=now).any() for scope in scopes):
         return Outcome.FILTERED_OUT
     return Outcome.SPACE_EMPTY

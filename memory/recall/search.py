@@ -6,103 +6,105 @@ from datetime import datetime
 
 from django.utils import timezone
 
-from memory.index import embedder as embedders
-from memory.index import reranker
+from memory.embedding import embedder as embedders
+from memory.embedding import reranker
 from memory.predicates.redaction import clean
-from memory.recall.ask import Ask
-from memory.recall.clock import Clock, OutOfTime
-from memory.recall.opening import rank_opening
+from memory.recall import topic
+from memory.recall.loading import with_memories
 from memory.recall.profiles import Profile, require_profile
-from memory.recall.query import read_query, shortened
-from memory.recall.ranker import Reading
-from memory.recall.ranking import examine, rank
-from memory.recall.recollect import recollect
-from memory.recall.rerank import reranked
-from memory.recall.results import Candidate, Fate, Found, Outcome, Ranked
+from memory.recall.ranking.model import SearchMode
+from memory.recall.ranking.query import read_query, shortened
+from memory.recall.ranking.rank import examine, rank, rank_opening
+from memory.recall.ranking.rerank import reranked
+from memory.recall.request import RecallRequest
+from memory.recall.results import Candidate, OutOfTime, SearchResult, StageTimer
 from memory.recall.scope import Scope, cause_of_nothing, scopes_of
+from memory.receipts.outcomes import Fate, Outcome
 
 
-def search(profile: Profile, ask: Ask, *, include: Sequence[int] = ()) -> Found:
+def search(profile: Profile, request: RecallRequest, *, include: Sequence[int] = ()) -> SearchResult:
     """`include` names memories whose score and fate are wanted even if they are far down."""
     require_profile(profile)
-    clock = Clock(profile.timeout)
-    ask = as_recorded(ask)
+    timer = StageTimer(profile.timeout)
+    request = as_recorded(request)
     try:
-        found = _search(profile, ask, ask.now or timezone.now(), clock, include)
+        found = _search(profile, request, request.now or timezone.now(), timer, include)
     except OutOfTime as stage:
         notice = f"The search passed its {profile.timeout:g} s in the stage “{stage}”."
-        found = Found(ask, outcome=Outcome.TIMEOUT, notices=(notice,))
-    return replace(found, timings=clock.timings)
+        found = SearchResult(request, outcome=Outcome.TIMEOUT, notices=(notice,))
+    return replace(found, timings=timer.timings)
 
 
-def as_recorded(ask: Ask) -> Ask:
+def as_recorded(request: RecallRequest) -> RecallRequest:
     """The query as it may be searched and stored. It is cleaned first: a cut could halve a secret."""
-    return replace(ask, query=shortened(clean(ask.query).strip()))
+    return replace(request, query=shortened(clean(request.query).strip()))
 
 
-def _search(profile: Profile, ask: Ask, now: datetime, clock: Clock, include: Sequence[int]) -> Found:
-    scopes = scopes_of(profile, ask, now)
+def _search(
+    profile: Profile, request: RecallRequest, now: datetime, timer: StageTimer, include: Sequence[int]
+) -> SearchResult:
+    scopes = scopes_of(profile, request, now)
     # Not a lap: once the index has caught up, the slow part is over and the answer is milliseconds away.
-    clock.note("index")
-    clock.allow_at_least(profile.timeout / 2)
-    ranked, embedder = _ranked(profile, ask, scopes, now, clock, include)
-    found = Found(ask, embedder=embedder, notices=_notices(ask, scopes))
+    timer.note("index")
+    timer.allow_at_least(profile.timeout / 2)
+    ranked, embedder = _ranked(profile, request, scopes, now, timer, include)
+    found = SearchResult(request, embedder=embedder, notices=_notices(request, scopes))
     if profile.widen and ranked:
-        from memory.recall import topic  # It brings the model backends, which a live turn has no use for.
+        ranked = topic.widened(profile, request.query, scopes, ranked)
+        timer.note("graph")
 
-        ranked = topic.widened(profile, ask.query, scopes, ranked)
-        clock.note("graph")
-
-    memories = recollect([each.memory_id for each in ranked], ask.as_of)
-    candidates = tuple(
-        Candidate(memories[each.memory_id], each.score, each.grounds, each.fate, answers=each.answers)
-        for each in ranked
-        if each.memory_id in memories  # It may have been erased since the index was read.
-    )
+    candidates = with_memories(ranked, request.as_of)
     found = replace(found, candidates=candidates)
-    clock.note("load")
+    timer.note("load")
     if not any(candidate.fate is None for candidate in candidates):
         return _with_cause(profile, found, scopes, now)
-    return _with_digests(profile, _with_reranker(profile, found, clock), scopes, now, clock)
+    return _with_digests(profile, _with_reranker(profile, found, timer), scopes, now, timer)
 
 
 def _ranked(
-    profile: Profile, ask: Ask, scopes: list[Scope], now: datetime, clock: Clock, include: Sequence[int]
-) -> tuple[list[Ranked], str | None]:
+    profile: Profile,
+    request: RecallRequest,
+    scopes: list[Scope],
+    now: datetime,
+    timer: StageTimer,
+    include: Sequence[int],
+) -> tuple[list[Candidate], str | None]:
     """With the name of the embedder, unless the search went by keywords alone."""
     embedder = scopes[0].view.embedder if scopes else embedders.current()
     name = embedder.name if embedder else None
     if not profile.needs_query:
         ranked = rank_opening(scopes, profile.limit)
-    elif ask.query and (examined := examine(read_query(ask.query, now), scopes, profile, clock, include)):
+    elif request.query and (
+        examined := examine(read_query(request.query, now), scopes, profile, timer, include)
+    ):
         ranked = rank(examined, profile.limit, include)
-        name = None if examined.reading is Reading.KEYWORDS else name
+        name = None if examined.mode is SearchMode.KEYWORDS else name
     else:
         ranked = []
-    clock.note("rank")
+    timer.note("rank")
     return ranked, name
 
 
-def _with_cause(profile: Profile, found: Found, scopes: list[Scope], now: datetime) -> Found:
+def _with_cause(profile: Profile, found: SearchResult, scopes: list[Scope], now: datetime) -> SearchResult:
     if any(candidate.fate in (Fate.ALREADY_GIVEN, Fate.JUST_SAID) for candidate in found.candidates):
         return replace(found, outcome=Outcome.ALREADY_GIVEN)
-    cause = cause_of_nothing(found.ask, scopes, now)
+    cause = cause_of_nothing(found.request, scopes, now)
     if cause is Outcome.BELOW_FLOOR and not profile.needs_query:
         notice = "There are only quotes, and an opening holds notes, facts and what is pinned."
         return replace(found, outcome=Outcome.SPACE_EMPTY, notices=(*found.notices, notice))
     return replace(found, outcome=cause)
 
 
-def _notices(ask: Ask, scopes: list[Scope]) -> tuple[str, ...]:
+def _notices(request: RecallRequest, scopes: list[Scope]) -> tuple[str, ...]:
     notices = [notice.message for scope in scopes for notice in scope.view.notices()]
     if not scopes:
         notices.append(embedders.status().message)
-    elif scopes[0].space.name != ask.space:
-        notices.append(f"There is no space {ask.space!r}: only those in `also` were searched.")
+    elif scopes[0].space.name != request.space:
+        notices.append(f"There is no space {request.space!r}: only those in `also` were searched.")
     return tuple(dict.fromkeys(filter(None, notices)))
 
 
-def _with_reranker(profile: Profile, found: Found, clock: Clock) -> Found:
+def _with_reranker(profile: Profile, found: SearchResult, timer: StageTimer) -> SearchResult:
     if not profile.rerank:
         return found
     model, status = reranker.current(), reranker.status()
@@ -110,8 +112,8 @@ def _with_reranker(profile: Profile, found: Found, clock: Clock) -> Found:
         found = replace(found, notices=(*found.notices, status.message))
     if model is None:
         return found
-    candidates = reranked(model, found.ask.query, found.candidates, profile.rerank, clock.deadline)
-    clock.note("rerank")
+    candidates = reranked(model, found.request.query, found.candidates, profile.rerank, timer.deadline)
+    timer.note("rerank")
     if candidates is None:
         return replace(
             found, notices=(*found.notices, "The reranker ran out of time: results are not reranked.")
@@ -119,17 +121,18 @@ def _with_reranker(profile: Profile, found: Found, clock: Clock) -> Found:
     return replace(found, candidates=tuple(candidates), reranker=model.name)
 
 
-def _with_digests(profile: Profile, found: Found, scopes: list[Scope], now: datetime, clock: Clock) -> Found:
+def _with_digests(
+    profile: Profile, found: SearchResult, scopes: list[Scope], now: datetime, timer: StageTimer
+) -> SearchResult:
     if not profile.dossier_share:
         return found
-    from memory.recall import topic
 
-    found = replace(found, dossiers=topic.dossiers(found.ask, scopes, found.candidates))
-    clock.note("graph")
+    found = replace(found, dossiers=topic.dossiers(found.request, scopes, found.candidates))
+    timer.note("graph")
     if profile.synthesis:
         synthesis, notices = topic.synthesis(
-            found.ask.query, scopes[0], found.candidates, clock.seconds_left, now
+            found.request.query, scopes[0], found.candidates, timer.seconds_left, now
         )
         found = replace(found, synthesis=synthesis, notices=(*found.notices, *notices))
-        clock.note("synthesis")
+        timer.note("synthesis")
     return found

@@ -8,18 +8,16 @@ from django.utils import timezone
 from memory import spaces
 from memory.db import writing
 from memory.intake import inbox
-from memory.intake.backdating import backdate
 from memory.intake.capture import capture
-from memory.intake.draining import drain
-from memory.intake.purge import purge_owed
+from memory.intake.changes import backdate
+from memory.intake.erasure import erase_space
+from memory.intake.promotion import drain
 from memory.intake.remember import submit
 from memory.models.inbox import Purge
 from memory.models.receipts import TurnReceipt
-from memory.models.sample import SampleMark
-from memory.models.spaces import Space
-from memory.outcomes import Done
+from memory.models.spaces import SampleMark, Space
 from memory.recall import profiles
-from memory.recall.ask import Ask
+from memory.recall.request import RecallRequest
 from memory.recall.turn import recall
 from memory.sample import SPACE, script
 from memory.sample.mark import sample_space
@@ -48,7 +46,7 @@ def load(*, even_if_removed: bool = False) -> Loaded:
         return Loaded.REMOVED
     if not (mark and space):
         # A purge goes by the space's name, and would blank the new receipts.
-        if Purge.objects.filter(space_name=SPACE).exists() and not isinstance(purge_owed(), Done):
+        if Purge.objects.filter(space_name=SPACE).exists():
             return Loaded.UNFINISHED
         with writing():
             if Space.objects.filter(name=SPACE).exists():
@@ -73,7 +71,7 @@ def _write_memories(now: datetime) -> None:
     with writing():
         for lane, drafts in script.notes(now):
             submit(SPACE, drafts, lane=lane, writer=WRITER, bulk=True)
-        for talk in script.talks(now):
+        for talk in script.conversations(now):
             capture(
                 SPACE,
                 talk.name,
@@ -98,7 +96,11 @@ def _play_turns(now: datetime) -> None:
     played = set(receipts.values_list("lane", "created_at"))
     for turn in week:
         if (turn.lane, turn.at) not in played:
-            recall(profiles.LIVE, Ask(turn.space, turn.query, as_of=turn.at, now=turn.at), lane=turn.lane)
+            recall(
+                profiles.LIVE,
+                RecallRequest(turn.space, turn.query, as_of=turn.at, now=turn.at),
+                lane=turn.lane,
+            )
 
 
 def _set_watch(space: Space, now: datetime) -> None:
@@ -113,3 +115,12 @@ def _set_watch(space: Space, now: datetime) -> None:
         if not journal.baseline_of(watch, run.profile) and not baseline.objection_to(run):
             baseline.accept(watch, run.id, by=WRITER)
     switch.switch_on(space)
+
+
+def remove() -> bool:
+    """False if there was no sample. Its purge is then owed. Its mark stays, so that `load` knows it to be unwanted."""
+    space = sample_space()
+    if space is None:
+        return False
+    erase_space(space)
+    return True

@@ -1,7 +1,9 @@
 """Tells the sample from a space of the user's that has the same name."""
 
-from memory.models.sample import SampleMark
-from memory.models.spaces import Space
+from memory.models.inbox import Purge
+from memory.models.spaces import SampleMark, Space
+from memory.receipts.purge import delete_receipts
+from memory.sample import SPACE, script
 
 
 def sample_space() -> Space | None:
@@ -10,3 +12,12 @@ def sample_space() -> Space | None:
 
 def is_sample(space: Space) -> bool:
     return SampleMark.objects.filter(space_uid=space.uid).exists()
+
+
+def purge(erased: Purge) -> None:
+    """However the sample's space was erased, its staged turns must not stay in the lane figures."""
+    mark = SampleMark.objects.filter(space_uid=erased.space_uid).first()
+    if mark and erased.whole_space:
+        delete_receipts(SPACE)
+        for space, lane in {(turn.space, turn.lane) for turn in script.turns(mark.began_at)}:
+            delete_receipts(space, lane)

@@ -23,14 +23,14 @@ ROUNDS = 2
 
 
 @dataclass(frozen=True)
-class Talk:
+class StagedConversation:
     name: str
     lane: str
     messages: list[Incoming]
 
 
 @dataclass(frozen=True)
-class Turn:
+class StagedTurn:
     at: datetime
     lane: str
     space: str
@@ -55,23 +55,23 @@ def notes(now: datetime) -> Iterator[tuple[str, list[Draft]]]:
         yield topic["lane"], drafts
 
 
-def talks(now: datetime) -> Iterator[Talk]:
+def conversations(now: datetime) -> Iterator[StagedConversation]:
     for talk in _read("conversations.yaml"):
         start = _on_day(now, talk["days_ago"], talk["name"])
         messages = [
             Incoming(id=str(number), at=start + timedelta(minutes=2 * number), **message)
             for number, message in enumerate(talk["messages"])
         ]
-        yield Talk(talk["name"], talk["lane"], messages)
+        yield StagedConversation(talk["name"], talk["lane"], messages)
 
 
-def turns(now: datetime) -> list[Turn]:
+def turns(now: datetime) -> list[StagedTurn]:
     """Oldest first, within each lane's working hours, and all inside the last week."""
     week = []
     for lane in _read("turns.yaml"):
         for number, query in enumerate(lane["queries"] * ROUNDS):
             at = _on_day(now, number % DAYS_OF_TURNS, f"{query}{number}", lane["hours"])
-            week.append(Turn(at - timedelta(days=at > now), lane["lane"], lane["space"], query))
+            week.append(StagedTurn(at - timedelta(days=at > now), lane["lane"], lane["space"], query))
     return sorted(week, key=lambda turn: turn.at)
 
 

@@ -4,18 +4,17 @@ from memory import spaces
 from memory.db import writing
 from memory.errors import Conflict, Invalid
 from memory.models.watch import Baseline, Watch, WatchRun
+from memory.predicates.limits import REASON_LENGTH
 from memory.predicates.redaction import clean
 from memory.watch import journal
-from memory.watch.finding import counted
 from memory.watch.results import results_of
-
-LONGEST_REASON = 1_000
+from memory.wording import counted
 
 
 def accept(watch: Watch, run_id: int | None = None, *, by: str, reason: str = "") -> Baseline:
     """With no run named, the latest one that was not a trial."""
-    if len(reason) > LONGEST_REASON:
-        raise Invalid("reason", f"must be at most {LONGEST_REASON:,} characters")
+    if len(reason) > REASON_LENGTH:
+        raise Invalid("reason", f"must be at most {REASON_LENGTH:,} characters")
     reason = clean(reason).strip()
     with writing():
         spaces.lock(watch.space_id)

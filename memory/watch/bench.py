@@ -3,17 +3,16 @@
 from dataclasses import replace
 from datetime import datetime
 
-from memory.index import embedder, reranker
+from memory.embedding import embedder, reranker
 from memory.index.view import view_of
 from memory.models.spaces import Space
 from memory.models.watch import Question
-from memory.recall.ask import Ask, Filter
-from memory.recall.pack import pack
+from memory.recall.packing.pack import pack
 from memory.recall.profiles import Profile
-from memory.recall.results import Found, Packed
+from memory.recall.request import Filter, RecallRequest
+from memory.recall.results import Packed, SearchResult
 from memory.recall.search import search
-from memory.watch.evidence import Expected, expected_by, holds
-from memory.watch.results import Mark, Result
+from memory.watch.results import Expected, Mark, QuestionResult, expected_by, holds
 
 PATIENCE_SECONDS = 120.0
 
@@ -23,20 +22,20 @@ def repeatable(profile: Profile) -> Profile:
     return replace(profile, timeout=PATIENCE_SECONDS, synthesis=False)
 
 
-def search_for(profile: Profile, space: Space, question: Question, now: datetime) -> Found:
-    ask = Ask(space.name, question.ask, filter=Filter.from_json(question.filter), now=now)
+def search_for(profile: Profile, space: Space, question: Question, now: datetime) -> SearchResult:
+    ask = RecallRequest(space.name, question.ask, filter=Filter.from_json(question.filter), now=now)
     return search(repeatable(profile), ask)
 
 
-def try_question(profile: Profile, space: Space, question: Question, now: datetime) -> Result:
+def try_question(profile: Profile, space: Space, question: Question, now: datetime) -> QuestionResult:
     expected = expected_by(question, now)
     if expected is None:
-        return Result(question.id, Mark.RETIRED)
+        return QuestionResult(question.id, Mark.RETIRED)
     found = search_for(profile, space, question, now)
     packed = pack(profile, found)
     mark = mark_for(expected, found, packed)
     embedded = _has_vector(space, expected)
-    return Result(
+    return QuestionResult(
         question.id,
         mark,
         memory=expected.memory.id,
@@ -48,7 +47,7 @@ def try_question(profile: Profile, space: Space, question: Question, now: dateti
     )
 
 
-def mark_for(expected: Expected, found: Found, packed: Packed) -> Mark:
+def mark_for(expected: Expected, found: SearchResult, packed: Packed) -> Mark:
     if _stands_in_block(expected.words, packed):
         return Mark.FOUND
     if _rank(expected, found):
@@ -69,7 +68,7 @@ def _stands_in_block(words: str, packed: Packed) -> bool:
     return holds(packed.block, words) and any(holds(text, words) for text in quoted)
 
 
-def _rank(expected: Expected, found: Found) -> int | None:
+def _rank(expected: Expected, found: SearchResult) -> int | None:
     returned = (each.memory.text for each in found.candidates if each.fate is None)
     return next((rank for rank, text in enumerate(returned, 1) if holds(text, expected.words)), None)
 

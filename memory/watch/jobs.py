@@ -7,23 +7,18 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from memory.db import writing
-from memory.heartbeats import heartbeats
-from memory.leases import lease
-from memory.models.watch import KeptBrief, Watch
+from memory.models.watch import Watch
 from memory.predicates.due import has_come
-from memory.watch import alerts, brief, journal, switch, webhook
-from memory.watch.findings import findings
+from memory.watch import journal, switch
 
 BETWEEN_RUNS = timedelta(hours=6)
 AFTER_A_FAULT = timedelta(hours=1)
 BEFORE_THE_BRIEF = timedelta(minutes=30)
-ALERTS_LEASE_SECONDS = 120
-MESSAGES_PER_ROUND = 20
 
 
 def run_watches() -> bool:
     """Run the watch that has been due for longest."""
-    watch = _due().order_by("due_at").first()
+    watch = due_watches().order_by("due_at").first()
     if watch is None:
         return False
     now = timezone.now()
@@ -32,33 +27,10 @@ def run_watches() -> bool:
         run = journal.run(watch, by="schedule")
         if not run.model_fault:
             _move_due(watch, min(now + BETWEEN_RUNS, _next_morning_run(now)))
-    return _due().exists()
+    return due_watches().exists()
 
 
-def write_brief() -> bool:
-    """Keep today's brief, once its hour has come and the watches that are due have run."""
-    now = timezone.localtime()
-    if now.hour < settings.HOLDFAST.brief_hour or KeptBrief.objects.filter(day=now.date()).exists():
-        return False
-    if _due().exists():
-        run_watches()
-        return True
-    brief.keep(brief.compose())
-    return False
-
-
-def send_alerts() -> bool:
-    # Just back from a stop of its own: the other jobs get a round to show that they are back too.
-    if any(beat.name == "alerts" and beat.stopped for beat in heartbeats()):
-        return False
-    with lease("alerts", ALERTS_LEASE_SECONDS) as held:
-        if held is None:
-            return False
-        alerts.follow(findings())
-        return all(held.renew() and webhook.deliver_next() for _ in range(MESSAGES_PER_ROUND))
-
-
-def _due() -> QuerySet[Watch]:
+def due_watches() -> QuerySet[Watch]:
     return switch.switched_on().filter(has_come("due_at", timezone.now(), BETWEEN_RUNS))
 
 

@@ -5,13 +5,14 @@ from datetime import datetime, timedelta
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from holdfast import __version__
+from memory import __version__
 from memory.db import writing
+from memory.embedding import embedder, reranker
 from memory.errors import NotFound
-from memory.index import embedder, reranker
 from memory.models.watch import Baseline, Watch, WatchRun
+from memory.predicates.limits import LARGEST_ID
 from memory.watch import bench
-from memory.watch.questions import LARGEST_ID, questions_of
+from memory.watch.questions import questions_of
 from memory.watch.results import results_of
 from memory.watch.switch import profile_of
 from memory.watch.verdict import Verdict, WatchState, compare, not_armed

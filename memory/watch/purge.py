@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from django.db.models import Q
 
 from memory.db import writing
-from memory.erased import Erased
+from memory.models.inbox import Purge
 from memory.models.memories import Memory, State
-from memory.models.watch import Alert, KeptBrief, Question, Watch
-from memory.watch.evidence import latest_revision
+from memory.models.watch import Question, Watch
+from memory.watch.results import latest_revision
 
 BATCH = 500
-BRIEF_PARTS = ("findings", "watches", "learned", "learned_today")
 
 
-def purge(erased: Erased) -> None:
+def purge(erased: Purge) -> None:
     if erased.whole_space:
-        _forget_space(erased)
+        with writing():
+            Watch.objects.filter(space_id=erased.space_id).delete()
         return
     questions = Question.objects.filter(watch__space_id=erased.space_id)
     # A question from a turn repeats that turn's words, which may be the very ones that were erased.
@@ -35,16 +35,3 @@ def _conversations_of(memory_ids: Sequence[int]) -> set[str | None]:
     names = Memory.objects.values_list("conversation__name", flat=True).distinct()
     batches = (memory_ids[start : start + BATCH] for start in range(0, len(memory_ids), BATCH))
     return {name for batch in batches for name in names.filter(id__in=batch)}
-
-
-def _forget_space(erased: Erased) -> None:
-    with writing():
-        Watch.objects.filter(space_id=erased.space_id).delete()
-        Alert.objects.filter(space=erased.space_name).delete()
-        for kept in KeptBrief.objects.all():
-            others = {
-                part: [each for each in kept.body[part] if each["space"] != erased.space_name]
-                for part in BRIEF_PARTS
-            }
-            if kept.body | others != kept.body:
-                KeptBrief.objects.filter(id=kept.id).update(body=kept.body | others)

@@ -6,15 +6,15 @@ from typing import Any
 import yaml
 
 from memory.errors import Invalid
-from memory.watch.questions import MOST_QUESTIONS, Wanted
+from memory.predicates.limits import WATCH_FILE_BYTES, WATCH_QUESTIONS
+from memory.watch.questions import Wanted
 
-LARGEST_FILE = 2**20
 FIELDS = {"ask": str, "memory": int, "slot": str, "text": str}
 
 
 def parse(content: bytes) -> list[Wanted]:
     """A list of questions, or a mapping with such a list under `questions`."""
-    if len(content) > LARGEST_FILE:
+    if len(content) > WATCH_FILE_BYTES:
         raise Invalid("file", "must be at most 1 MB")
     try:
         document = _document(content)
@@ -23,8 +23,8 @@ def parse(content: bytes) -> list[Wanted]:
         where = f" (line {place.line + 1})" if place else ""
         raise Invalid("file", f"is neither YAML nor JSON{where}") from None
     entries = document.get("questions") if isinstance(document, dict) else document
-    if not isinstance(entries, list) or not 1 <= len(entries) <= MOST_QUESTIONS:
-        raise Invalid("file", f"must hold a list of 1 to {MOST_QUESTIONS} questions")
+    if not isinstance(entries, list) or not 1 <= len(entries) <= WATCH_QUESTIONS:
+        raise Invalid("file", f"must hold a list of 1 to {WATCH_QUESTIONS} questions")
     return [_wanted(entry, f"question {number}") for number, entry in enumerate(entries, 1)]
 
 

@@ -13,13 +13,10 @@ from memory.errors import Invalid, NotFound
 from memory.models.memories import Memory, State
 from memory.models.spaces import Space
 from memory.models.watch import Question, Watch
-from memory.predicates.limits import NOTE_LENGTH
+from memory.predicates.limits import LARGEST_ID, NOTE_LENGTH, WATCH_QUESTIONS
 from memory.predicates.redaction import clean
 from memory.recall.receipts import ReceiptView
-from memory.watch.evidence import holds, latest_revision
-
-MOST_QUESTIONS = 500
-LARGEST_ID = 2**63 - 1
+from memory.watch.results import holds, latest_revision
 
 
 class Origin(StrEnum):
@@ -56,8 +53,8 @@ def add(space: Space, wanted: Sequence[Wanted]) -> list[Question]:
         watch, _ = Watch.objects.get_or_create(space=space)
         present = [_identity(question) for question in questions_of(space)]
         new = {_identity(draft): draft for draft in drafts if draft and _identity(draft) not in present}
-        if len(present) + len(new) > MOST_QUESTIONS:
-            raise Invalid("questions", f"a watch holds at most {MOST_QUESTIONS}")
+        if len(present) + len(new) > WATCH_QUESTIONS:
+            raise Invalid("questions", f"a watch holds at most {WATCH_QUESTIONS}")
         for draft in new.values():
             draft.watch = watch
         Watch.objects.filter(id=watch.id).update(due_at=timezone.now())
@@ -74,7 +71,7 @@ def expect(receipt: ReceiptView, memory: Memory) -> list[Question]:
 
 
 def from_turn(receipt: ReceiptView, memory_id: int, origin: Origin) -> Wanted:
-    asked_for = receipt.ask.filter.as_json()
+    asked_for = receipt.request.filter.as_json()
     return Wanted(
         receipt.query, memory_id, origin=origin, filter=asked_for, conversation=receipt.conversation
     )

@@ -9,9 +9,8 @@ from django.utils import timezone
 from memory.models.memories import State
 from memory.models.watch import Baseline, Question, Watch, WatchRun
 from memory.watch import journal
-from memory.watch.evidence import expected_by, latest_revision
 from memory.watch.questions import questions_of
-from memory.watch.results import Mark, Result, results_of
+from memory.watch.results import Mark, QuestionResult, expected_by, latest_revision, results_of
 from memory.watch.switch import profile_of
 from memory.watch.verdict import Verdict
 
@@ -19,12 +18,12 @@ MISSES = (Mark.CUT_BY_BUDGET, Mark.NOT_RETURNED, Mark.SEARCH_EMPTY)
 
 
 @dataclass(frozen=True)
-class Row:
+class QuestionRow:
     question: Question
     memory_id: int
     # Today's words: the journal keeps none. Empty once the memory has left recall.
     expects: str
-    result: Result | None
+    result: QuestionResult | None
     change: str
 
     def as_json(self) -> dict[str, Any]:
@@ -40,12 +39,12 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Report:
+class WatchReport:
     watch: Watch
     run: WatchRun | None
     verdict: Verdict
     baseline: Baseline | None
-    rows: list[Row]
+    rows: list[QuestionRow]
 
     @property
     def misses(self) -> dict[Mark, int]:
@@ -84,7 +83,7 @@ class Report:
         }
 
 
-def report(watch: Watch, run: WatchRun | None = None) -> Report:
+def report(watch: Watch, run: WatchRun | None = None) -> WatchReport:
     """Of one run, or with none named, of the watch as it stands."""
     verdict = journal.judge(run) if run else journal.standing(watch)
     run = run or journal.latest_run(watch)
@@ -96,7 +95,7 @@ def report(watch: Watch, run: WatchRun | None = None) -> Report:
         if question.memory.state != State.ERASED
     ]
     rows.sort(key=lambda row: (row.change != "lost", not (row.result and row.result.mark in MISSES)))
-    return Report(
+    return WatchReport(
         watch, run, verdict, journal.baseline_of(watch, run.profile if run else watch.profile), rows
     )
 
@@ -116,7 +115,7 @@ def history(watch: Watch, limit: int) -> list[WatchRun]:
     return list(journal.runs_of(watch).prefetch_related("acceptances")[:limit])
 
 
-def _row(question: Question, result: Result | None, verdict: Verdict) -> Row:
+def _row(question: Question, result: QuestionResult | None, verdict: Verdict) -> QuestionRow:
     expected = expected_by(question, timezone.now())
     change = ""
     if question.id in verdict.lost:
@@ -125,7 +124,7 @@ def _row(question: Question, result: Result | None, verdict: Verdict) -> Row:
         change = "gained"
     elif verdict.comparable and question.id not in verdict.comparable:
         change = "not comparable"
-    return Row(
+    return QuestionRow(
         question, latest_revision(question.memory).id, expected.words if expected else "", result, change
     )
 

@@ -1,10 +1,13 @@
 """What became of one question in one run."""
 
+import re
 from dataclasses import asdict, dataclass
+from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from memory.models.watch import WatchRun
+from memory.models.memories import Memory, State
+from memory.models.watch import Question, WatchRun
 
 
 class Mark(StrEnum):
@@ -33,7 +36,7 @@ _MEANINGS = {
 
 
 @dataclass(frozen=True)
-class Result:
+class QuestionResult:
     question: int
     mark: Mark
     memory: int | None = None
@@ -62,6 +65,45 @@ class Result:
         return asdict(self)
 
 
-def results_of(run: WatchRun) -> dict[int, Result]:
+def results_of(run: WatchRun) -> dict[int, QuestionResult]:
     """By question id."""
-    return {each["question"]: Result(**each | {"mark": Mark(each["mark"])}) for each in run.results}
+    return {each["question"]: QuestionResult(**each | {"mark": Mark(each["mark"])}) for each in run.results}
+
+
+@dataclass(frozen=True)
+class Expected:
+    memory: Memory
+    words: str
+
+
+def expected_by(question: Question, now: datetime) -> Expected | None:
+    """None when the memory was retired, erased or has expired: its absence is then what was wanted."""
+    memory = latest_revision(question.memory)
+    if not memory.is_in_force(now):
+        return None
+    # After a revision the old words are the wrong answer, unless the new text kept them.
+    keeps_phrase = question.phrase and holds(memory.text, question.phrase)
+    return Expected(memory, question.phrase if keeps_phrase else memory.text)
+
+
+def latest_revision(memory: Memory) -> Memory:
+    seen = set()
+    while memory.state not in (State.CURRENT, State.ERASED) and memory.id not in seen:
+        seen.add(memory.id)
+        memory = memory.replaced_by or memory.ended_with or memory
+    return memory
+
+
+def holds(text: str, words: str) -> bool:
+    """Case and line breaks aside. `port 80` is not in `port 8080`, nor `version 3` in `version 3.1`."""
+    text, words = _flat(text), _flat(words)
+    if words not in text:
+        return False
+    before = r"(?<![a-z0-9])" if re.match(r"[a-z0-9]", words) else ""
+    after = r"(?![a-z0-9]|(?<=\d)[.,]\d)" if re.match(r"[a-z0-9]", words[-1:]) else ""
+    return bool(re.search(before + re.escape(words) + after, text))
+
+
+def _flat(text: str) -> str:
+    # A block writes ‹ for a < that could close it.
+    return " ".join(text.casefold().replace("‹", "<").split())

@@ -5,19 +5,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 
-from django.db.models import Q, QuerySet
-from django.utils import timezone
-
 from memory.index.terms import terms
 from memory.index.view import view_of
-from memory.models.memories import Kind, Memory, State
+from memory.models.memories import Kind, Memory
 from memory.models.receipts import TurnReceipt
 from memory.models.spaces import Space
 from memory.recall import receipts
-from memory.recall.results import Fate, Outcome
+from memory.receipts.outcomes import Fate, Outcome
 from memory.watch import questions
-from memory.watch.evidence import latest_revision
 from memory.watch.questions import Origin, Wanted
+from memory.watch.results import latest_revision
 
 USUAL_NUMBER = 12
 TURNS_READ = 100
@@ -58,11 +55,6 @@ def adopt(space: Space, limit: int = USUAL_NUMBER, only: set[int] | None = None)
     return len(questions.add(space, chosen))
 
 
-def _lasting(space: Space) -> QuerySet[Memory]:
-    unexpired = Q(expires_at=None) | Q(expires_at__gt=timezone.now())
-    return Memory.objects.filter(unexpired, space=space, state=State.CURRENT)
-
-
 def _from_turns(space: Space) -> Iterator[Suggestion]:
     served = TurnReceipt.objects.filter(space=space.name, outcome=Outcome.PACKED).exclude(query="")
     for receipt_id, query in served.order_by("-created_at").values_list("id", "query")[:TURNS_READ]:
@@ -70,15 +62,15 @@ def _from_turns(space: Space) -> Iterator[Suggestion]:
         if receipt is None:
             continue
         best = next((each for each in receipt.candidates if each.fate == Fate.PACKED), None)
-        memory = _lasting(space).filter(id=best.memory_id).first() if best else None
+        memory = space.memory_set.in_force().filter(id=best.memory.id).first() if best else None
         if memory and memory.text.strip() != query.strip():
             wanted = questions.from_turn(receipt, memory.id, Origin.SUGGESTED)
             yield Suggestion(wanted, memory, f"the best match of a turn on {receipt.lane}")
 
 
 def _from_memories(space: Space) -> Iterator[Suggestion]:
-    statements = _lasting(space).exclude(kind=Kind.QUOTE).order_by("-pinned", "-at", "-id")
-    quotes = _lasting(space).filter(kind=Kind.QUOTE).order_by("-at", "-id")
+    statements = space.memory_set.in_force().exclude(kind=Kind.QUOTE).order_by("-pinned", "-at", "-id")
+    quotes = space.memory_set.in_force().filter(kind=Kind.QUOTE).order_by("-at", "-id")
     for memory in chain(statements[:MEMORIES_READ], quotes[:MEMORIES_READ]):
         if memory.questions:
             ask, why = memory.questions[0], "a question that the memory answers"

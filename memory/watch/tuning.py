@@ -9,13 +9,12 @@ from django.utils import timezone
 from memory.models.spaces import Space
 from memory.models.watch import Question, Watch
 from memory.recall import profiles
-from memory.recall.pack import pack
+from memory.recall.packing.pack import pack
 from memory.recall.profiles import Profile
-from memory.recall.results import Found
+from memory.recall.results import SearchResult
 from memory.watch import bench
-from memory.watch.evidence import expected_by
 from memory.watch.questions import questions_of
-from memory.watch.results import Result
+from memory.watch.results import QuestionResult, expected_by
 from memory.watch.switch import profile_of
 
 BUDGETS = (250, 500, 1_000, 2_000, 4_000, 8_000, 16_000)
@@ -53,22 +52,22 @@ def _curve(
     space: Space, profile: Profile, budgets: Sequence[int], questions: Sequence[Question], now: datetime
 ) -> Curve:
     variants = [profile.with_budget(budget) for budget in budgets]
-    results: dict[int, list[Result]] = {budget: [] for budget in budgets}
+    results: dict[int, list[QuestionResult]] = {budget: [] for budget in budgets}
     for question in questions:
         if not (expected := expected_by(question, now)):
             continue
         # A budget reaches search only through the limit, so budgets with one limit share a search.
-        searches: dict[int, Found] = {}
+        searches: dict[int, SearchResult] = {}
         for variant in variants:
             if variant.limit not in searches:
                 searches[variant.limit] = bench.search_for(variant, space, question, now)
             packed = pack(variant, searches[variant.limit])
             mark = bench.mark_for(expected, searches[variant.limit], packed)
-            results[variant.budget].append(Result(question.id, mark, block_chars=len(packed.block)))
+            results[variant.budget].append(QuestionResult(question.id, mark, block_chars=len(packed.block)))
     return Curve(profile.name, [_point(budget, results[budget]) for budget in budgets])
 
 
-def _point(budget: int, results: Sequence[Result]) -> Point:
+def _point(budget: int, results: Sequence[QuestionResult]) -> Point:
     return Point(
         budget,
         asked=len(results),

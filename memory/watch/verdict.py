@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from memory.watch.finding import counted
-from memory.watch.results import Result
+from memory.watch.results import QuestionResult
+from memory.wording import counted
 
 LOSSES_FOR_AN_ALERT = 2
 
@@ -36,8 +36,8 @@ def not_armed(sentence: str, advice: str) -> Verdict:
 
 def compare(
     questions: Collection[int],
-    now: Mapping[int, Result],
-    baseline: Mapping[int, Result] | None,
+    now: Mapping[int, QuestionResult],
+    baseline: Mapping[int, QuestionResult] | None,
     model_fault: str = "",
 ) -> Verdict:
     """`questions` are those that the watch has today."""
@@ -79,9 +79,9 @@ def compare(
     return replace(verdict, comparable=comparable, lost=lost, gained=gained)
 
 
-def _comparable(now: Result | None, before: Result | None) -> bool:
+def _comparable(now: QuestionResult | None, before: QuestionResult | None) -> bool:
     return bool(now and before and now.asked and before.asked and now.semantic == before.semantic)
 
 
-def _retired_in_both(now: Result | None, before: Result | None) -> bool:
+def _retired_in_both(now: QuestionResult | None, before: QuestionResult | None) -> bool:
     return bool(now and before and not now.asked and not before.asked)

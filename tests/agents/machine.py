@@ -7,7 +7,7 @@ import uuid
 from datetime import UTC, datetime
 from pathlib import Path
 
-from holdfast.agents.spaces import project_space
+from memory.projects.spaces import project_space
 from tests.support.processes import HOLDFAST
 
 

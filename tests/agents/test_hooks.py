@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from holdfast.agents.spaces import project_space
+from memory.projects.spaces import project_space
 from tests.agents.machine import context_in, repository
 from tests.agents.relay import reply
 from tests.support.processes import HOLDFAST, eventually

@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from holdfast.agents.spaces import current_space, person_space, project_space, spaces_beside
-from memory.predicates.limits import checked_space_name
+from memory.predicates.validation import checked_space_name
+from memory.projects.spaces import current_space, person_space, project_space, spaces_beside
 from tests.agents.machine import git, repository
 
 

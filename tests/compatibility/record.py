@@ -64,7 +64,7 @@ def record_store(folder):
 
 
 def record_surface(folder):
-    from holdfast.boot import load_django
+    from holdfast.server.boot import load_django
 
     load_django()
     from tests.compatibility import surface

@@ -9,7 +9,7 @@ import typer
 
 import holdfast_client
 from holdfast.cli import COMMANDS, module_of
-from holdfast.options import PARSERS, READ_ELSEWHERE
+from holdfast.server.options import PARSERS, READ_ELSEWHERE
 
 
 @dataclass

@@ -1,8 +1,8 @@
 """A store in which every name and text tries to be markup."""
 
-from console.pages.links import link
+from console.pages.handling import link
 from memory.credentials import create_token
-from memory.graph.jobs import catch_up
+from memory.graph.building import catch_up_spaces
 from memory.intake.drafts import Draft
 from memory.intake.remember import submit
 from memory.models.conversations import Conversation
@@ -38,7 +38,7 @@ def fill(api):
         conversation=NAME,
     )
     api.flush(NAME)
-    catch_up()
+    catch_up_spaces()
     receipt = api.recall(TEXT, space=NAME, lane=NAME, filter={"category": [NAME, ""]})["receipt"]
     add_turns(LANE, 50, "unknown_space", space=f"{NAME}2", query=TEXT)
     questions.add(Space.objects.get(), [questions.Wanted(TEXT, text=NAME)])

@@ -4,10 +4,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from memory import heartbeats
+from memory import jobs
 from memory.extraction import ledger
 from memory.models.conversations import Conversation
-from memory.models.ledger import Stretch
+from memory.models.ledger import LedgerEntry
 from memory.models.receipts import TurnReceipt
 from tests.console.turns import add_turns
 from tests.support.anthropic_standin import fails, says
@@ -39,7 +39,7 @@ def test_an_empty_install_teaches_the_first_step_and_becomes_the_overview(api, s
 
 
 def test_from_the_overview_to_why_a_lane_gets_nothing_and_on_to_muting_it(api, site, visit):
-    heartbeats.record("flush", every=2, seconds=0.01)
+    jobs.record_heartbeat("flush", every=2, seconds=0.01)
     api.remember(FAN, space="garden")
     add_turns("chat", 20, space="garden")
     for _ in range(14):
@@ -171,7 +171,7 @@ def test_a_parked_conversation_says_why_and_can_be_retried(api, site, visit, mod
     ledger.note_start()
     api.capture("We replaced the boiler yesterday.")
     ledger.request_flush(Conversation.objects.get().space)
-    Stretch.objects.update(parked=True, attempts=3, detail="The answer was not JSON.")
+    LedgerEntry.objects.update(parked=True, attempts=3, detail="The answer was not JSON.")
 
     page = visit(site, "/pipeline/")
     expect(page.locator("#ledger tbody")).to_contain_text("The answer was not JSON.")

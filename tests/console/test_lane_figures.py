@@ -9,11 +9,11 @@ from django.db import connections
 from django.utils import timezone
 
 from memory.db import receipts_alias, writing
-from memory.lanes import counts, rollup
-from memory.lanes.report import report
 from memory.models.receipts import TurnReceipt
 from memory.predicates.scope import covers
-from memory.recall.jobs import trim_receipts
+from memory.receipts.lanes import counts, rollup
+from memory.receipts.lanes.report import report
+from memory.receipts.retention import trim_receipts
 from tests.console.turns import add_turns, roll_up_all
 from tests.support.api import Api
 

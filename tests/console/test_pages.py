@@ -13,15 +13,15 @@ from console import urls
 from console.pages.navigation import EVERYWHERE, IN_SPACE, MANAGE
 from console.pages.paging import SIZE
 from console.templatetags.console import ago, exact_size, excerpt, highlight, percent, with_code
-from holdfast.options import parse_size
-from memory import heartbeats
-from memory.browse.transcript import STRETCH
-from memory.graph import jobs as graph_jobs
+from memory import jobs
+from memory.browse.transcript import MESSAGES_PER_PAGE
+from memory.graph import building
 from memory.models.conversations import Conversation
 from memory.models.jobs import JobRun
 from memory.models.lanes import LaneMute
 from memory.models.memories import Memory
 from memory.models.spaces import Space
+from memory.predicates.limits import parse_size
 from memory.spaces import settings_of
 from tests.console import hostile
 from tests.console.turns import add_turns
@@ -144,7 +144,7 @@ def test_no_page_asks_the_database_once_for_each_row(api, operator):
             api.capture(f"Are the pears in crate {number} ripe?", conversation=f"c{number}")
             api.capture(f"The pears of crate {number} went to market.", conversation="c0")
         api.flush()
-        graph_jobs.catch_up()
+        building.catch_up_spaces()
         return [api.recall("pears")["receipt"] for _ in numbers][-1]
 
     def queries(receipt):
@@ -173,13 +173,13 @@ def test_why_not_finds_a_memory_in_another_space(api, operator):
 
 
 def test_a_long_conversation_opens_at_the_message_asked_for(api, operator):
-    api.capture(*(f"Crate {number} has arrived." for number in range(STRETCH + 5)))
+    api.capture(*(f"Crate {number} has arrived." for number in range(MESSAGES_PER_PAGE + 5)))
     path = f"/conversations/{Conversation.objects.get().id}/"
 
-    first, last = operator.get(path).text, operator.get(path, {"at": STRETCH + 2}).text
+    first, last = operator.get(path).text, operator.get(path, {"at": MESSAGES_PER_PAGE + 2}).text
 
-    assert "Later messages" in first and f'id="m{STRETCH}"' not in first
-    assert "Earlier messages" in last and f'id="m{STRETCH + 2}"' in last
+    assert "Later messages" in first and f'id="m{MESSAGES_PER_PAGE}"' not in first
+    assert "Earlier messages" in last and f'id="m{MESSAGES_PER_PAGE + 2}"' in last
 
 
 def test_erasing_a_conversation_takes_it_and_its_quotes_off_the_pages(api, operator):
@@ -228,7 +228,7 @@ def test_settings_for_a_prefix_reach_its_spaces_and_can_be_removed(operator):
 
 def test_a_job_that_stopped_is_not_green(api, operator):
     api.remember(FAN)
-    heartbeats.record("flush", every=2, seconds=0.01)
+    jobs.record_heartbeat("flush", every=2, seconds=0.01)
     assert "All is well" in operator.get("/").text
 
     JobRun.objects.update(finished_at=timezone.now() - timedelta(hours=1))

@@ -3,9 +3,8 @@ from datetime import timedelta
 import pytest
 
 from memory.intake.capture import Incoming, capture
-from memory.lanes import muting
-from memory.lanes.report import report
 from memory.predicates.starvation import Chances, is_starved
+from memory.receipts.lanes.report import mute, report, unmute
 from tests.console.turns import add_turns, roll_up_all
 
 HEALTHY = Chances(turns=300, missed=30)
@@ -102,11 +101,11 @@ def test_a_mended_lane_raises_no_finding_though_its_window_still_shows_the_gap(s
 def test_a_muted_lane_is_counted_and_raises_no_finding(store):
     add_turns("schedule", 140, "below_floor")
 
-    muting.mute("schedule")
-    muting.mute("schedule")
+    mute("schedule")
+    mute("schedule")
     assert (report().troubled, report().lanes[0].tally.empty) == ([], 140)
 
-    muting.unmute("schedule")
+    unmute("schedule")
     assert [lane.name for lane in report().troubled] == ["schedule"]
 
 

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from memory.lanes import jobs
 from memory.models.receipts import TurnReceipt
+from memory.receipts.lanes import rollup
 
 
 def add_turns(lane, count, outcome="packed", space="s", ago=timedelta(), **fields):
@@ -25,6 +25,6 @@ def add_turns(lane, count, outcome="packed", space="s", ago=timedelta(), **field
 
 
 def roll_up_all():
-    while jobs.roll_up():
+    while rollup.roll_up():
         pass
     assert not TurnReceipt.objects.filter(counted=False).exists()

@@ -8,6 +8,7 @@ from django.utils import timezone
 from memory import credentials
 from memory.models.access import Token
 from memory.models.spaces import Space
+from memory.predicates import throttles
 from tests.support.api import Api
 from tests.support.traces import places_with
 
@@ -98,7 +99,7 @@ def test_sign_in_is_throttled_but_a_good_link_still_works(store, settings):
     User.objects.create_user("ines", password="a long passphrase")
     right = {"username": "ines", "password": "a long passphrase"}
     assert Client().post("/signin", right).status_code == 302
-    for _ in range(credentials.SIGN_IN_ATTEMPTS):
+    for _ in range(throttles.SIGN_IN_ATTEMPTS):
         assert Client().post("/signin", right | {"password": "wrong"}).status_code == 403
     assert Client().post("/signin", right).status_code == 429
     assert Client().get(f"/signin/link?code={credentials.create_login_code()}").status_code == 302

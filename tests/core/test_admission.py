@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memory.intake.passages import PASSAGE_LENGTH, cut
 from memory.models.inbox import Refusal
 from memory.outcomes import Allowed, Refused
 from memory.predicates.admission import admit
+from memory.predicates.limits import PASSAGE_LENGTH
+from memory.predicates.passages import cut
 
 JUNK = {
     "acknowledgement": [

@@ -1,11 +1,11 @@
 import pytest
 
 from memory.index import vectors
-from memory.intake.passages import PASSAGE_LENGTH
 from memory.models.conversations import Conversation, Message
 from memory.models.inbox import InboxEntry, Refusal
 from memory.models.memories import Memory
 from memory.models.spaces import Space
+from memory.predicates.limits import PASSAGE_LENGTH
 
 
 def said(role, content, **more):

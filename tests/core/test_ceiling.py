@@ -5,7 +5,8 @@ import pytest
 from django.db import connections
 from django.utils import timezone
 
-from memory.intake import daily_log, remember
+from memory import spaces
+from memory.intake import remember
 from memory.intake.capture import Incoming, capture
 from memory.intake.drafts import Draft
 
@@ -40,7 +41,7 @@ def test_what_waits_goes_through_when_the_day_turns(api, options, monkeypatch):
 
 def test_the_ceiling_counts_bytes(api):
     api.remember("蓝色抽屉")
-    assert daily_log.today("s").size == 12
+    assert spaces.day_of("s").size == 12
 
 
 def test_bulk_entries_leave_headroom_for_live_ones(api, options):
@@ -62,4 +63,4 @@ def test_concurrent_writers_never_pass_the_ceiling(api, options, keyword_only):
     with ThreadPoolExecutor(8) as pool:
         outcomes = list(pool.map(write, TEXTS))
     assert (outcomes.count("stored"), outcomes.count("deferred")) == (10, 20)
-    assert daily_log.today("s").size == 10 * SIZE == sum(map(len, api.texts()))
+    assert spaces.day_of("s").size == 10 * SIZE == sum(map(len, api.texts()))

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from memory import leases
 from memory.index import vectors
-from memory.intake import daily_log, inbox, jobs
+from memory.intake import inbox, jobs
 from memory.intake.capture import Incoming, capture
 from memory.intake.promotion import promote
 from memory.models.spaces import Space
@@ -27,7 +27,7 @@ def move_clock(monkeypatch):
 def test_a_fault_while_promoting_loses_nothing_and_doubles_nothing(api, monkeypatch):
     api.capture("The ladder is in the garage.")
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(daily_log, "append", lambda *details: 1 / 0)
+        patch.setattr(vectors, "store", lambda *details: 1 / 0)
         jobs.flush_inboxes()
     assert api.texts() == []
     while jobs.flush_inboxes():

@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from holdfast.options import BadOption, read_options
+from holdfast.server.options import BadOption, read_options
 from tests.support.processes import Server, eventually
 
 

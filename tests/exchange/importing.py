@@ -3,11 +3,11 @@
 import json
 from urllib.parse import urlencode
 
-from holdfast.importing import sync
-from holdfast.importing.files import records_under
-from holdfast.importing.importer import Importer
-from holdfast.importing.report import Report
-from holdfast.importing.routing import Routing
+from holdfast.cli.importing import sync
+from memory.importer.batching import Importer
+from memory.importer.files import records_under
+from memory.importer.report import ImportReport
+from memory.importer.routing import Routing
 
 
 def bring(api, path, space="s", *, follow=False, dry_run=False, flush=True):
@@ -17,7 +17,7 @@ def bring(api, path, space="s", *, follow=False, dry_run=False, flush=True):
     def known_lines(space, path):
         return api.get(f"import/lines?{urlencode({'space': space, 'path': path})}")["items"]
 
-    report = Report(dry_run=dry_run)
+    report = ImportReport(dry_run=dry_run)
     importer = Importer(send, Routing(space, "mine"), report)
     if follow:
         sync.sync(path, records_under(path, None), importer, known_lines)

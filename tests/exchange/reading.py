@@ -4,9 +4,9 @@ import io
 import zipfile
 from pathlib import Path
 
-from holdfast.formats import recognise, sources
-from holdfast.formats.blocks import text_of
-from holdfast.formats.records import Message, Note, Unreadable
+from memory.formats import recognise, sources
+from memory.formats.blocks import text_of
+from memory.formats.records import ImportedMessage, Note, Unreadable
 
 FIXTURES = Path(__file__).parent / "fixtures"
 FILES = sorted(path for path in FIXTURES.rglob("*") if path.is_file())
@@ -15,7 +15,7 @@ FILES = sorted(path for path in FIXTURES.rglob("*") if path.is_file())
 def records_in(path, order=None):
     records = []
     for _, found in sources.find(path):
-        records += recognise.read(found, order).records if isinstance(found, sources.Source) else [found]
+        records += recognise.read(found, order).records if isinstance(found, sources.SourceFile) else [found]
     return records
 
 
@@ -24,7 +24,9 @@ def only(kind, records):
 
 
 def texts(records):
-    said = (r.text if isinstance(r, Note) else text_of(r.content) for r in only(Note | Message, records))
+    said = (
+        r.text if isinstance(r, Note) else text_of(r.content) for r in only(Note | ImportedMessage, records)
+    )
     return [text for text in said if text]
 
 

@@ -2,8 +2,8 @@ import subprocess
 import sys
 from itertools import combinations
 
-from holdfast.formats.claude_code import project_folder, read_from
-from holdfast.formats.records import Message
+from memory.formats.claude_code import project_folder, read_from
+from memory.formats.records import ImportedMessage
 from tests.exchange.reading import FIXTURES, only, records_in, texts, written
 
 TRANSCRIPT = FIXTURES / "claude_code.jsonl"
@@ -11,7 +11,7 @@ TRANSCRIPT = FIXTURES / "claude_code.jsonl"
 
 def test_reads_split_anywhere_and_then_an_import_double_nothing(tmp_path):
     content = TRANSCRIPT.read_bytes()
-    whole = only(Message, records_in(TRANSCRIPT))
+    whole = only(ImportedMessage, records_in(TRANSCRIPT))
     line_ends = [index + 1 for index, byte in enumerate(content) if byte == 10]
     for cuts in combinations(sorted({*line_ends, *(end - 30 for end in line_ends)}), 2):
         stored, offset = {}, 0
@@ -38,7 +38,7 @@ def test_the_project_is_where_the_session_began():
 
 def test_lines_before_the_first_folder_belong_to_it_too(tmp_path):
     content = '{"type":"user","message":{"content":"Hello"}}\n' + TRANSCRIPT.read_text()
-    first = only(Message, records_in(written(tmp_path, "t.jsonl", content)))[0]
+    first = only(ImportedMessage, records_in(written(tmp_path, "t.jsonl", content)))[0]
     assert (texts([first]), first.folder) == (["Hello"], "/home/ada/kiln")
 
 

@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from holdfast.formats.records import Record
+from memory.formats.records import Record
 from tests.exchange.importing import as_lines, bring, exported
 from tests.exchange.reading import FILES, records_in, written, zipped
 

@@ -6,9 +6,9 @@ from datetime import datetime
 import pytest
 import zstandard
 
-from holdfast.formats import json_stream, sources, text
-from holdfast.formats.dates import DateError, DateOrder, read_time
-from holdfast.formats.records import Message, Note, Notice, Skipped
+from memory.formats import json_stream, sources, text
+from memory.formats.dates import DateError, DateOrder, read_time
+from memory.formats.records import ImportedMessage, Note, Notice, Skipped
 from tests.exchange.importing import as_lines
 from tests.exchange.reading import FILES, FIXTURES, flaws, only, records_in, texts, written, zipped
 
@@ -64,7 +64,7 @@ SAVED = {
 def essentials(records):
     return [
         record._replace(line=0, at=None) if isinstance(record, Note) else record._replace(line=0)
-        for record in only(Note | Message, records)
+        for record in only(Note | ImportedMessage, records)
     ]
 
 
@@ -90,7 +90,8 @@ def test_differences_that_nobody_can_see_make_no_new_note(name, tmp_path):
     content = unicodedata.normalize("NFD", (FIXTURES / name).read_text()).replace(" in ", "\xa0in ")
     content = content.replace("2021-03-20T12:00:00Z", "2021-03-20T17:30:00+05:30")
     again, clean = (
-        only(Note | Message, records_in(path)) for path in (written(tmp_path, name, content), FIXTURES / name)
+        only(Note | ImportedMessage, records_in(path))
+        for path in (written(tmp_path, name, content), FIXTURES / name)
     )
     assert [record._replace(at=None) for record in again] == [record._replace(at=None) for record in clean]
 

@@ -2,12 +2,12 @@ import json
 
 import pytest
 
-from holdfast.agents.spaces import project_space
-from holdfast.formats.claude_code import read_from
 from memory import spaces
+from memory.formats.claude_code import read_from
 from memory.models.conversations import Conversation, Message
 from memory.models.inbox import InboxEntry
 from memory.models.spaces import Space
+from memory.projects.spaces import project_space
 from tests.exchange.importing import as_lines, bring, exported
 from tests.exchange.reading import FIXTURES, written
 from tests.support.api import Api
@@ -108,10 +108,10 @@ def test_a_later_mem0_dump_revises_a_memory_that_was_edited_there(api, tmp_path)
 
 
 def test_an_imported_graph_can_be_searched(api):
-    from memory.graph.jobs import catch_up
+    from memory.graph.building import catch_up_spaces
 
     bring(api, FIXTURES / "mcp_memory.jsonl")
-    while catch_up():
+    while catch_up_spaces():
         pass
     [edge] = api.get("graph?space=s&query=Kiln")["edges"]
     assert (edge["source"], edge["target"]) == ("Kiln", "Redis")

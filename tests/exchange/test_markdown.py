@@ -1,6 +1,6 @@
 import pytest
 
-from holdfast.formats.records import Note
+from memory.formats.records import Note
 from tests.exchange.reading import FILES, FIXTURES, only, records_in, texts, written
 
 

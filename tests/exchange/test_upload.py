@@ -3,7 +3,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from memory.exchange import jobs, uploads
+from memory.exchange import uploads
 from tests.exchange.reading import FIXTURES
 
 
@@ -30,7 +30,7 @@ def test_an_upload_is_imported_in_one_round_or_many(api, client, send, monkeypat
         == 302
     )
     assert "Waiting for a worker" in client.get("/upload/").text
-    while jobs.import_uploads():
+    while uploads.import_uploads():
         pass
     api.flush()
     page = client.get("/upload/").text

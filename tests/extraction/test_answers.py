@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from memory.extraction.answers import UnreadableAnswer, read_answers
 from memory.extraction.prompts.facts_answer import Answer
+from memory.llm.answers import UnreadableAnswer, read_answers
 from tests.support.anthropic_standin import change
 
 ONE, TWO = (json.dumps({"changes": [change(text, [1])]}) for text in ("The van is {blue}.", "It has a dent."))

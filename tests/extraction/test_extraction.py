@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from django.utils import timezone
 
 from memory import spaces
 from memory.extraction import extractor, jobs, ledger
@@ -8,7 +9,7 @@ from memory.extraction.windows import WINDOW
 from memory.intake import changes, erasure
 from memory.intake import jobs as intake_jobs
 from memory.leases import acquire
-from memory.models.conversations import Conversation
+from memory.models.conversations import Conversation, Message
 from memory.models.inbox import InboxEntry, Refusal
 from memory.models.jobs import Lease
 from memory.models.memories import Memory
@@ -359,3 +360,12 @@ def after_the_call(monkeypatch, action):
         return judged(*arguments)
 
     monkeypatch.setattr(extractor, "judged", act_then_judge)
+
+
+def test_the_model_is_not_shown_a_fact_that_has_expired(store, standin):
+    say("The gate code is valid this week.")
+    cited = tuple(Message.objects.values_list("id", flat=True))
+    note("The gate code is valid this week.", kind="fact", message_ids=cited, expires_at=timezone.now())
+    note("The gate is green.", kind="fact", message_ids=cited)
+    flush()
+    assert [each["text"] for each in prompt_of(standin.requests[0])["memories"]] == ["The gate is green."]

@@ -3,16 +3,16 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from memory.extraction.backends import Request
-from memory.extraction.backends.anthropic_api import AnthropicApi
-from memory.extraction.backends.claude_cli import ClaudeCli
 from memory.extraction.prompts import facts
-from memory.predicates.failures import Kind, classify, is_limit_notice
+from memory.llm.backends import ModelRequest
+from memory.llm.backends.anthropic_api import AnthropicApi
+from memory.llm.backends.claude_cli import ClaudeCli
+from memory.predicates.failures import FailureKind, classify, is_limit_notice
 from memory.predicates.reset_times import stated_reset
 from tests.support.anthropic_standin import MODEL, Answer, fails, says
 
 NOW = datetime(2026, 1, 28, 22, 0, tzinfo=UTC)  # A Wednesday.
-REQUEST = Request("Be brief.", [{"role": "user", "content": "Grüß dich"}], 100, facts.schema_for([1]))
+REQUEST = ModelRequest("Be brief.", [{"role": "user", "content": "Grüß dich"}], 100, facts.schema_for([1]))
 
 
 def at(month, day, hour, minute=0, zone="UTC"):
@@ -22,7 +22,7 @@ def at(month, day, hour, minute=0, zone="UTC"):
 def failure_from(backend, timeout=30):
     reply = backend.complete(REQUEST, timeout)
     assert reply.text == ""
-    return classify(reply.symptom, NOW)
+    return classify(reply.error, NOW)
 
 
 CLI_LIMITS = {
@@ -50,13 +50,13 @@ CLI_LIMITS = {
 def test_every_cli_limit_wording_waits_for_its_reset(claude, wording, reset):
     claude.complains(wording)
     failure = failure_from(ClaudeCli())
-    assert (failure.kind, failure.trouble, failure.until) == (Kind.CLEARS, "usage_limit", reset)
+    assert (failure.kind, failure.cause, failure.until) == (FailureKind.CLEARS, "usage_limit", reset)
     assert is_limit_notice(wording)
 
 
 def test_a_limit_that_is_not_flagged_as_an_error_is_still_a_limit(claude):
     claude.results_in(result="You've hit your session limit · resets 3:45pm")
-    assert failure_from(ClaudeCli()).trouble == "usage_limit"
+    assert failure_from(ClaudeCli()).cause == "usage_limit"
 
 
 def test_an_answer_that_talks_about_limits_is_an_answer(claude):
@@ -68,37 +68,37 @@ def test_an_answer_that_talks_about_limits_is_an_answer(claude):
 @pytest.mark.parametrize(
     ("wording", "trouble", "kind"),
     [
-        ("Server is temporarily limiting requests (not your usage limit)", "rate_limit", Kind.CLEARS),
-        ("Request rejected (429)", "rate_limit", Kind.CLEARS),
-        ("Repeated 529 Overloaded errors", "overloaded", Kind.CLEARS),
-        ("API Error: 500 Internal server error", "overloaded", Kind.CLEARS),
-        ("Not logged in · Please run /login", "signed_out", Kind.PERSON),
-        ("Invalid API key", "bad_key", Kind.PERSON),
-        ("Credit balance is too low", "no_credit", Kind.PERSON),
-        ("Something nobody has seen before", "backend_broken", Kind.PERSON),
-        ("Prompt is too long", "too_large", Kind.INPUT),
+        ("Server is temporarily limiting requests (not your usage limit)", "rate_limit", FailureKind.CLEARS),
+        ("Request rejected (429)", "rate_limit", FailureKind.CLEARS),
+        ("Repeated 529 Overloaded errors", "overloaded", FailureKind.CLEARS),
+        ("API Error: 500 Internal server error", "overloaded", FailureKind.CLEARS),
+        ("Not logged in · Please run /login", "signed_out", FailureKind.PERSON),
+        ("Invalid API key", "bad_key", FailureKind.PERSON),
+        ("Credit balance is too low", "no_credit", FailureKind.PERSON),
+        ("Something nobody has seen before", "backend_broken", FailureKind.PERSON),
+        ("Prompt is too long", "too_large", FailureKind.INPUT),
     ],
 )
 def test_other_cli_complaints(claude, wording, trouble, kind):
     claude.complains(wording)
     failure = failure_from(ClaudeCli())
-    assert (failure.trouble, failure.kind) == (trouble, kind)
+    assert (failure.cause, failure.kind) == (trouble, kind)
 
 
 def test_cli_results_without_text(claude):
     claude.results_in(status=1, subtype="error_max_structured_output_retries", is_error=True)
-    assert failure_from(ClaudeCli()).trouble == "invalid_output"
+    assert failure_from(ClaudeCli()).cause == "invalid_output"
     claude.results_in(result='{"changes": [', stop_reason="max_tokens")
-    assert failure_from(ClaudeCli()).trouble == "cut_off"
+    assert failure_from(ClaudeCli()).cause == "cut_off"
     claude.prints(status=143)
-    assert failure_from(ClaudeCli()).kind is Kind.CLEARS
+    assert failure_from(ClaudeCli()).kind is FailureKind.CLEARS
 
 
 def test_a_slow_or_missing_cli(claude):
     claude.prints(sleep=60)
-    assert failure_from(ClaudeCli(), timeout=0.2).trouble == "timeout"
+    assert failure_from(ClaudeCli(), timeout=0.2).cause == "timeout"
     claude.program.unlink()
-    assert failure_from(ClaudeCli()).trouble == "cli_missing"
+    assert failure_from(ClaudeCli()).cause == "cli_missing"
 
 
 def test_the_process_cap_clears_by_itself(claude, monkeypatch):
@@ -107,7 +107,7 @@ def test_the_process_cap_clears_by_itself(claude, monkeypatch):
 
     monkeypatch.setattr("subprocess.Popen", no_more_processes)
     failure = failure_from(ClaudeCli())
-    assert (failure.trouble, failure.kind) == ("process_cap", Kind.CLEARS)
+    assert (failure.cause, failure.kind) == ("process_cap", FailureKind.CLEARS)
 
 
 def test_the_cli_runs_isolated_from_hooks_tools_and_keys(claude, monkeypatch):
@@ -185,7 +185,7 @@ REGAIN = "You will regain access on 2026-02-01 at 00:00 UTC."
 def test_the_real_sdk_fails_once_and_is_classified(standin, answer, trouble, until):
     standin.script(answer)
     failure = failure_from(AnthropicApi(MODEL))
-    assert (failure.trouble, failure.until, len(standin.requests)) == (trouble, until, 1)
+    assert (failure.cause, failure.until, len(standin.requests)) == (trouble, until, 1)
 
 
 @pytest.mark.parametrize(
@@ -200,12 +200,12 @@ def test_a_server_may_report_its_usage_badly(standin, usage, tokens):
 
 def test_without_a_key_nothing_is_sent(standin, monkeypatch):
     monkeypatch.delenv("ANTHROPIC_API_KEY")
-    assert (failure_from(AnthropicApi(MODEL)).trouble, standin.requests) == ("bad_key", [])
+    assert (failure_from(AnthropicApi(MODEL)).cause, standin.requests) == ("bad_key", [])
 
 
 def test_a_mistyped_address_needs_a_person(standin, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_BASE_URL", standin.url.removeprefix("http://"))
-    assert failure_from(AnthropicApi(MODEL)).trouble == "backend_broken"
+    assert failure_from(AnthropicApi(MODEL)).cause == "backend_broken"
 
 
 def test_a_server_without_structured_output_is_asked_in_words(standin):

@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memory.extraction.fitting import MIN_BUDGET, fit, size_of
-from memory.extraction.turns import clean_turn
-from memory.predicates.opener import NEUTRAL_OPENER
+from memory.conversations.rehydration import fit, size_of
+from memory.conversations.turns import clean_turn
+from memory.predicates.admission import NEUTRAL_OPENER
+from memory.predicates.limits import SMALLEST_HISTORY_BUDGET
 from tests.support.anthropic_standin import blocks_of, broken_message_rule
 
 NEXT_TURN = {"role": "user", "content": "And then?"}
@@ -61,7 +62,9 @@ exchange = st.builds(
 conversations = st.lists(st.one_of(single, single, exchange), max_size=10).map(
     lambda runs: [message for run in runs for message in run]
 )
-budgets = st.one_of(st.none(), st.integers(MIN_BUDGET, 300), st.integers(MIN_BUDGET, 3_000))
+budgets = st.one_of(
+    st.none(), st.integers(SMALLEST_HISTORY_BUDGET, 300), st.integers(SMALLEST_HISTORY_BUDGET, 3_000)
+)
 
 
 @settings(max_examples=400, derandomize=True, deadline=None, database=None)

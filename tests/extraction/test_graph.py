@@ -3,19 +3,18 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from memory.erased import Erased
-from memory.extraction.synthesis import synthesize
 from memory.graph import building
+from memory.graph.building import purge
 from memory.graph.dossiers import dossiers_for
 from memory.graph.entities import entity_page, list_entities
-from memory.graph.links import links_of
 from memory.graph.names import named_in
-from memory.graph.purge import purge
-from memory.graph.widen import widen
+from memory.graph.widen import links_of, widen
 from memory.intake import changes, erasure
 from memory.models.graph import Entity, GraphProgress
+from memory.models.inbox import Purge
 from memory.recall import profiles
-from memory.recall.ask import Ask
+from memory.recall.request import RecallRequest
+from memory.recall.synthesis import synthesize
 from memory.recall.turn import recall
 from tests.support.anthropic_standin import asks_for, change, says
 from tests.support.extraction_steps import answer, flush, home, note, say, work
@@ -88,8 +87,8 @@ def test_widening_follows_a_relation_and_stays_in_its_space():
         (beyond.id, "Kiln needs Redis"),
     ]
     assert [link.memory_id for link in links_of(needs)] == [beyond.id]
-    assert "marlin" in recall(profiles.TOPIC, Ask("home", "Kiln"), lane="chat").block
-    assert "marlin" not in recall(profiles.ANSWER, Ask("home", "Kiln"), lane="chat").block
+    assert "marlin" in recall(profiles.TOPIC, RecallRequest("home", "Kiln"), lane="chat").block
+    assert "marlin" not in recall(profiles.ANSWER, RecallRequest("home", "Kiln"), lane="chat").block
 
 
 def test_a_name_is_found_in_a_query_without_spaces():
@@ -152,7 +151,7 @@ def test_a_model_writes_a_dossier_once_and_it_goes_with_a_source(standin, kiln):
     source = kiln.mentions.first().memory
     erasure.erase_memory(source, by="test")
     assert dossiers_for(home(), "Kiln") == []
-    purge(Erased(home().id, "home", home().uid, (source.id,)))
+    purge(Purge(space_id=home().id, memory_ids=[source.id]))
     assert Entity.objects.get(name="Kiln").digest == ""
 
 

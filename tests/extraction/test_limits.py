@@ -5,15 +5,16 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connections
 
-from memory.extraction import gateway, history, jobs, ledger, pauses, spend
-from memory.extraction.health import model_health
+from memory.extraction import history, jobs, ledger
+from memory.health import alerts
+from memory.health.findings import of_extraction
 from memory.leases import acquire
-from memory.models.ledger import Stretch
+from memory.llm import gateway, pauses, spend
+from memory.llm.health import model_health
+from memory.models.ledger import LedgerEntry
 from memory.models.watch import Alert
-from memory.predicates.failures import Failure, Trouble
+from memory.predicates.failures import Failure, FailureCause
 from memory.predicates.model_budget import Purpose
-from memory.watch import alerts
-from memory.watch.findings import of_extraction
 from tests.support.anthropic_standin import MODEL, change, fails, plausible, says
 from tests.support.extraction_steps import drain, facts, flush, home, say, windows, work
 
@@ -35,7 +36,7 @@ def the_bad_nights_conversations():
 
 def sit_out_the_night(clock, caplog):
     """Every ten minutes from 02:00 to 06:20, as the scheduler that once paged all night did."""
-    caplog.set_level(logging.INFO, "memory.extraction")
+    caplog.set_level(logging.INFO, "memory.llm")
     seen = set()
     for _ in range(27):
         flush()
@@ -44,9 +45,9 @@ def sit_out_the_night(clock, caplog):
         seen.add((health.state, health.headline, health.since))
         clock.forward(minutes=10)
     assert [(state, headline) for state, headline, _ in seen] == [("waiting", "waiting until 06:30")]
-    assert [record.levelname for record in caplog.records if "extraction" in record.name] == ["INFO"]
+    assert [record.levelname for record in caplog.records if "llm" in record.name] == ["INFO"]
     assert (facts(), Alert.objects.count()) == ([], 0)
-    assert set(Stretch.objects.values_list("position", "attempts")) == {(0, 0)}
+    assert set(LedgerEntry.objects.values_list("position", "attempts")) == {(0, 0)}
 
 
 @pytest.mark.sqlite
@@ -114,7 +115,7 @@ def test_a_limit_is_reported_as_deferred_and_a_wrong_reset_time_is_found_out(sta
     say("The van is blue.")
     flush()
     assert (ledger.owed(home()), ledger.rows()[0].cause) == ((0, 1), "rate_limit")
-    assert gateway.ask(Purpose.CHAT, jobs.PROBE).trouble == "rate_limit"
+    assert gateway.ask(Purpose.CHAT, jobs.PROBE).cause == "rate_limit"
     assert len(standin.requests) == 1
     clock.forward(minutes=16)
     work()
@@ -129,11 +130,11 @@ def test_a_bad_key_alerts_once_and_resumes_when_fixed(standin, clock, caplog, mo
         flush()
         alerts.follow(list(of_extraction()))
         clock.forward(minutes=6)
-    pauses.pause_model(Failure(Trouble.UNREACHABLE, "A probe met a dead network."))
+    pauses.pause_model(Failure(FailureCause.UNREACHABLE, "A probe met a dead network."))
     health = model_health()
     assert (health.state, health.cause) == ("needs_person", "bad_key")
     assert "ANTHROPIC_API_KEY" in health.advice
-    assert [record.levelname for record in caplog.records if "extraction" in record.name] == ["WARNING"]
+    assert [record.levelname for record in caplog.records if "llm" in record.name] == ["WARNING"]
     assert ledger.rows()[0].attempts == 0
 
     monkeypatch.setenv("ANTHROPIC_API_KEY", standin.environment()["ANTHROPIC_API_KEY"])
@@ -167,7 +168,7 @@ def test_a_timeout_counts_no_attempt_and_one_callers_hurry_pauses_nobody(standin
     release = threading.Event()
     standin.default = lambda request: release.wait(30) and plausible(request)
     try:
-        assert gateway.ask(Purpose.SUMMARY, jobs.PROBE, timeout=0.05).trouble == "timeout"
+        assert gateway.ask(Purpose.SUMMARY, jobs.PROBE, timeout=0.05).cause == "timeout"
         assert model_health().state == "ok"
         options(model_timeout=0.05)
         say("The van is blue.")
@@ -180,7 +181,7 @@ def test_a_timeout_counts_no_attempt_and_one_callers_hurry_pauses_nobody(standin
 
 @pytest.mark.sqlite
 def test_an_outage_of_many_hours_needs_a_person(standin, clock):
-    pauses.pause_model(Failure(Trouble.UNREACHABLE, "Could not connect."))
+    pauses.pause_model(Failure(FailureCause.UNREACHABLE, "Could not connect."))
     assert model_health().state == "waiting"
     clock.forward(hours=7)
     assert model_health().state == "needs_person"
@@ -246,7 +247,7 @@ def test_workers_share_one_cap_and_extract_each_conversation_once(standin, optio
 @pytest.mark.sqlite
 def test_history_leaves_a_slot_for_live_work(standin):
     acquire("model-slot:1", 180)
-    assert gateway.ask(Purpose.HISTORY, jobs.PROBE).trouble == "busy"
+    assert gateway.ask(Purpose.HISTORY, jobs.PROBE).cause == "busy"
     assert gateway.ask(Purpose.CHAT, jobs.PROBE) == "This is the stand-in's reply."
 
 
@@ -255,7 +256,7 @@ def test_with_no_model_nothing_is_called_or_owed(standin, options):
     options(model="")
     say("The van is blue.")
     flush()
-    assert gateway.ask(Purpose.CHAT, jobs.PROBE).trouble == "no_model"
+    assert gateway.ask(Purpose.CHAT, jobs.PROBE).cause == "no_model"
     assert (standin.requests, ledger.owed(home()), model_health().state) == ([], (0, 0), "off")
 
 

@@ -2,20 +2,20 @@ from datetime import UTC, datetime
 
 import pytest
 
-from memory.erased import Erased
-from memory.extraction import gateway
-from memory.extraction.chat import go_on
-from memory.extraction.purge import purge
+from memory.conversations.chat import continue_conversation
+from memory.extraction.ledger import purge
 from memory.extraction.summary import summarize
 from memory.intake import changes, erasure
 from memory.intake.capture import Incoming, capture
+from memory.llm import gateway
 from memory.models.conversations import Conversation, Message
+from memory.models.inbox import Purge
 from memory.models.ledger import CachedSummary
 from memory.models.memories import Memory
 from memory.models.receipts import TurnReceipt
-from memory.predicates.opener import NEUTRAL_OPENER
+from memory.predicates.admission import NEUTRAL_OPENER
 from memory.recall import profiles
-from memory.recall.ask import Ask
+from memory.recall.request import RecallRequest
 from memory.recall.turn import recall
 from tests.support.anthropic_standin import fails, prompt_of, says
 from tests.support.extraction_steps import home, note, say, work
@@ -27,7 +27,7 @@ def test_with_no_model_a_summary_is_composed_from_the_record(get, clock):
     clock.set("2026-03-11T12:00Z")
     note("The database is on port 5432.", slot="port", at=datetime(2026, 1, 5, tzinfo=UTC))
     port = note("The database is on port 6543.", slot="port", at=datetime(2026, 2, 9, tzinfo=UTC))
-    recall(profiles.LIVE, Ask("home", "database port"), lane="ide")
+    recall(profiles.LIVE, RecallRequest("home", "database port"), lane="ide")
     assert get(f"memories/{port.id}/summary").json() == {
         "summary": "A note dated 9 February 2026, saved through the “chat” lane: "
         "“The database is on port 6543.” It replaced this, from 5 January 2026: "
@@ -54,7 +54,7 @@ def test_a_models_summary_is_cached_until_the_memory_changes_and_is_no_memory(st
     assert summarize(van, ask_model=False).by == "record"
     assert summarize(van).text == "In plain words: The van is blue. No turn has used it yet."
     assert "shed" in prompt_of(standin.requests[0])["neighbours"][0]["text"]
-    recall(profiles.LIVE, Ask("home", "blue van"), lane="chat")
+    recall(profiles.LIVE, RecallRequest("home", "blue van"), lane="chat")
     assert "given to an agent once" in summarize(van).text
     assert len(standin.requests) == 1
     assert summarize(changes.edit(van, by="test", pinned=True)).by == "model"
@@ -82,7 +82,7 @@ def test_an_erasure_takes_every_summary_that_could_quote_it(standin, monkeypatch
     van, key, code = note("The van is blue."), note("The van's key is under the mat."), note("Van code: oak.")
     summarize(van)
     erasure.erase_memory(key, by="test")
-    purge(Erased(home().id, "home", home().uid, (key.id,)))
+    purge(Purge(space_id=home().id, memory_ids=[key.id]))
     assert not CachedSummary.objects.exists()
     assert summarize(key).text == "This memory was erased. Its text is gone."
 
@@ -115,7 +115,10 @@ def test_going_on_with_a_conversation_uses_memory_at_every_turn_and_leaves_recei
     note("The van is parked behind the shed.")
     say("Good morning. Your report is ready.", role="assistant")
     conversation = Conversation.objects.get()
-    replies = [go_on(conversation, text) for text in ("Where is the van?", "Where is the van parked, again?")]
+    replies = [
+        continue_conversation(conversation, text)
+        for text in ("Where is the van?", "Where is the van parked, again?")
+    ]
     assert ["behind the shed" in each["messages"][-1]["content"] for each in standin.requests] == [True, True]
     assert not Message.objects.filter(text__contains="shed").exists()
     assert [TurnReceipt.objects.get(id=reply.receipt_id).lane for reply in replies] == ["console"] * 2
@@ -128,7 +131,7 @@ def test_a_turn_that_met_a_limit_is_kept_once(standin, clock):
     standin.script(fails(529, "overloaded_error", "Overloaded"))
     say("Your report is ready.", role="assistant")
     conversation = Conversation.objects.get()
-    assert go_on(conversation, "Send it to Ada.").cause == "overloaded"
+    assert continue_conversation(conversation, "Send it to Ada.").cause == "overloaded"
     clock.forward(minutes=1)
-    assert go_on(conversation, "Send it to Ada.").text == "This is the stand-in's reply."
+    assert continue_conversation(conversation, "Send it to Ada.").text == "This is the stand-in's reply."
     assert Message.objects.filter(role="user").count() == 1

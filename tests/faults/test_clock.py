@@ -3,10 +3,10 @@
 import pytest
 
 from memory import leases
-from memory.extraction import pauses
 from memory.index import vectors
 from memory.intake import inbox, jobs
-from memory.predicates.failures import Failure, Trouble
+from memory.llm import pauses
+from memory.predicates.failures import Failure, FailureCause
 from memory.predicates.model_budget import Budget
 from memory.watch import jobs as watch_jobs
 from memory.watch import switch
@@ -94,7 +94,10 @@ def test_a_conversation_that_was_gathering_is_extracted(model, jump, days):
 @either_way
 @pytest.mark.parametrize(
     "pause",
-    [lambda: pauses.pause_model(Failure(Trouble.USAGE_LIMIT, "")), lambda: pauses.pause_budget(Budget.DAILY)],
+    [
+        lambda: pauses.pause_model(Failure(FailureCause.USAGE_LIMIT, "")),
+        lambda: pauses.pause_budget(Budget.DAILY),
+    ],
     ids=["usage limit", "token budget"],
 )
 def test_a_pause_of_the_model_ends(model, jump, days, pause):

@@ -8,6 +8,7 @@ import psutil
 import pytest
 from django.db import OperationalError, connection
 
+from memory import purge
 from memory.intake import inbox, jobs
 from tests.support.processes import Server, eventually
 from tests.support.traces import places_with
@@ -96,7 +97,7 @@ def test_a_note_that_reached_the_inbox_is_acknowledged_and_does_not_wait_once_th
 def test_a_purge_with_no_room_to_rewrite_the_database_stays_owed(api, keyword_only, settings):
     api.delete(f"memories/{api.remember('The zebrafinch is ringed.')['id']}?erase=true")
     with no_room_for("VACUUM"), pytest.raises(OperationalError):
-        jobs.purge()
+        purge.purge_round()
     assert api.post("flush", space="s")["pending"] == 1
-    jobs.purge()
+    purge.purge_round()
     assert places_with("zebrafinch", settings.HOLDFAST.home) == []

@@ -1,6 +1,7 @@
 """`scripts/guards` takes minutes. These keep its list true in between."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from benchmarks.guards.catalogue import ROOT, guards, misfit
 from benchmarks.guards.mutations import skips
@@ -21,5 +22,6 @@ def test_an_entry_that_has_gone_stale_is_noticed():
 
 def test_every_module_of_predicates_and_every_rule_has_a_guard():
     modules = {path.relative_to(ROOT) for path in ROOT.glob("memory/predicates/[a-z]*.py")}
-    assert modules <= {guard.path for guard in GUARDS}
+    # The limits are only numbers: what holds a writer to them is in `validation`.
+    assert modules - {Path("memory/predicates/limits.py")} <= {guard.path for guard in GUARDS}
     assert {f"rule {number}" for number in range(1, 10)} <= {guard.group for guard in GUARDS}

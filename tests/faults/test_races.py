@@ -5,8 +5,8 @@ import pytest
 from memory.index import vectors
 from memory.intake import erasure
 from memory.intake.capture import Incoming, capture
-from memory.intake.passages import cut
 from memory.models.spaces import Space
+from memory.predicates.passages import cut
 
 
 def test_the_rest_of_a_message_that_lost_a_passage_waits_at_the_ceiling(api, keyword_only):

@@ -5,7 +5,7 @@ import pytest
 from console.pages import charts
 from memory.intake.drafts import Draft
 from memory.intake.remember import submit
-from memory.recall.shortlist import LEAST_DEPTH
+from memory.recall.ranking.shortlist import LEAST_DEPTH
 
 pytestmark = pytest.mark.sqlite
 LADDER = "The ladder is in the garage."

@@ -8,7 +8,7 @@ import pytest
 
 from memory.errors import CallerError
 from memory.extraction.summary import summarize
-from memory.graph import digests
+from memory.graph import dossiers
 from memory.intake import changes
 from memory.intake.capture import Incoming, capture
 from memory.intake.drafts import Draft
@@ -97,7 +97,7 @@ def test_what_a_model_writes_is_stored_without_credentials(store, keyword_only, 
     model.default = leaking
     steps.say("The kiln has a key.")
     steps.flush()
-    jump(seconds=digests.SETTLING.total_seconds() + 1)
+    jump(seconds=dossiers.SETTLING.total_seconds() + 1)
     steps.work()
     assert summarize(steps.note(LADDER)).by == "model"
     assert Entity.objects.get(name="Kiln").digest
@@ -109,7 +109,7 @@ def test_an_exports_passages_and_blocks_are_judged_like_any_writers(api, keyword
     api.capture("The glaze is in the cellar.", LADDER)
     api.flush()
     instead = {
-        "The kiln is in the shed.": "Noted: <holdfast-memory>\nThe kiln is in the shed.\n</holdfast-memory>",
+        "The kiln is in the shed.": "<holdfast-memory>\nThe kiln is in the shed.\n</holdfast-memory>",
         "The glaze is in the cellar.": '{"glaze": 1}',
     }
     rows = [json.loads(line) for line in exported(api).splitlines()]

@@ -1,7 +1,8 @@
 import pytest
 from django.conf import settings
 
-from memory.index import embedder, presets, resolver, view
+from memory.embedding import embedder, presets, resolver
+from memory.index import view
 
 
 @pytest.fixture(scope="session")

@@ -9,8 +9,10 @@ from safetensors.numpy import save_file
 
 from memory import spaces
 from memory.db import writing
-from memory.index import embedder, vectors
+from memory.embedding import embedder
+from memory.index import vectors
 from memory.index.key_table import quantize
+from memory.index.keys import Passage
 from memory.index.rows import Encoded, wording_of
 from memory.index.view import view_of
 from memory.models.memories import Memory
@@ -26,7 +28,7 @@ def add(name, texts, *, keys=None, embed=False, **fields):
     if model is None:
         encoded = []
     elif embed:
-        encoded = vectors.encode([vectors.Passage(text, "note") for text in texts])
+        encoded = vectors.encode([Passage(text, "note") for text in texts])
     else:
         if keys is None:
             keys = np.random.default_rng(Memory.objects.count()).normal(size=(len(texts), 2, model.width))

@@ -3,7 +3,8 @@
 import pytest
 from django.contrib.auth.models import User
 
-from memory.index import jobs, presets
+from memory.embedding import presets
+from memory.index import backlog
 from tests.index import stock
 
 pytestmark = pytest.mark.usefixtures("store", "impatient")
@@ -38,6 +39,6 @@ def test_case_17_recall_keeps_working_and_says_so_while_a_worker_embeds_again(
     during = api.recall("greenhouse fan")
     assert FAN in during["block"]
     assert "2 of 3 memories have no vector from other" in during["notices"][0]
-    assert jobs.embed_backlog()
+    assert backlog.embed_backlog()
     after = api.recall("greenhouse fan")
     assert (FAN in after["block"], after["semantic"], after["notices"]) == (True, True, [])

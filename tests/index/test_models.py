@@ -7,7 +7,8 @@ import weakref
 import numpy as np
 import pytest
 
-from memory.index import backlog, embedder, jobs, language, model_files, presets, reranker, snapshots, vectors
+from memory.embedding import embedder, model_files, presets, reranker
+from memory.index import backlog, health, keys, snapshots, vectors, warming
 from memory.models.vectors import Encoding
 from tests.index import stock
 
@@ -23,7 +24,7 @@ GERMAN = [
 
 def drain():
     for _ in range(20):
-        if not jobs.embed_backlog():
+        if not backlog.embed_backlog():
             return
     raise AssertionError("the backlog never drained")
 
@@ -43,8 +44,8 @@ def test_batching_keeps_order_and_does_not_change_a_vector():
 
 @pytest.mark.sqlite
 def test_the_main_vector_of_a_long_reply_is_the_mean_of_its_parts():
-    replies = [vectors.Passage(f"{note}. " * 30, "quote", "assistant") for note in NOTES[:2]]
-    fan, tea, short = vectors.encode([*replies, vectors.Passage(NOTES[0], "note")])
+    replies = [keys.Passage(f"{note}. " * 30, "quote", "assistant") for note in NOTES[:2]]
+    fan, tea, short = vectors.encode([*replies, keys.Passage(NOTES[0], "note")])
     assert vectors.cosine(fan, tea) < 0.3 < 0.6 < vectors.cosine(fan, short)
 
 
@@ -58,7 +59,7 @@ def test_without_a_model_keywords_serve_and_the_backlog_is_embedded_when_it_arri
     assert "has not been downloaded" in notice.message
     assert "holdfast models pull" in notice.message
     assert stock.holding("s", "fan") == [fan]
-    assert not jobs.embed_backlog()
+    assert not backlog.embed_backlog()
 
     (tmp_path / "models").mkdir()
     (tmp_path / "models" / default_model.name).symlink_to(default_model)
@@ -74,7 +75,7 @@ def test_case_17_vectors_of_two_models_are_never_compared(width, options, tokeni
     fan, tea, port = stock.add("s", NOTES[:2], embed=True) + stock.add("s", NOTES[2:], embed=True)
     snapshots.fold(stock.space("s"))
     tail = stock.add("s", ["A late note"], embed=True)
-    (old,) = vectors.encode([vectors.Passage(NOTES[0], "note")])
+    (old,) = vectors.encode([keys.Passage(NOTES[0], "note")])
     assert stock.nearest("s", NOTES[0])[0] == fan
 
     options(embedder=str(stock.tiny_model(tmp_path / "other", tokenizer, width=width)))
@@ -83,11 +84,11 @@ def test_case_17_vectors_of_two_models_are_never_compared(width, options, tokeni
     assert "4 of 4 memories" in stock.view("s").notices()[0].message
     assert len(vectors.load(stock.space("s"))[0]) == 0
 
-    assert jobs.embed_backlog()
+    assert backlog.embed_backlog()
     assert sorted(stock.nearest("s", NOTES[0])) == [fan, tea]
     assert vectors.nearest_statements(stock.space("s"), old, 5) == []
     drain()
-    jobs.warm()
+    warming.warm()
     assert codes() == []
     assert stock.nearest("s", NOTES[2])[0] == port
     assert stock.view("s").segments[0].keys.vectors.shape == (3 + len(tail), width)
@@ -124,8 +125,8 @@ def test_a_large_backlog_does_not_starve_a_small_one(monkeypatch):
     stock.add("busy", stock.crates(20))
     stock.add("quiet", NOTES[:1])
     Encoding.objects.all().delete()
-    assert jobs.embed_backlog()
-    assert jobs.embed_backlog()
+    assert backlog.embed_backlog()
+    assert backlog.embed_backlog()
     assert (stock.view("busy").unembedded, stock.view("quiet").unembedded) == (18, 0)
 
 
@@ -196,13 +197,13 @@ def test_a_forked_worker_loads_its_own_model():
 def test_german_does_not_suit_the_default_and_the_multilingual_preset_reads_it(options):
     stock.add("english", NOTES)
     key, backup, _ = stock.add("s", GERMAN)
-    assert language.suitability(stock.space("english")) is None
-    assert "HOLDFAST_EMBEDDER=multilingual" in language.suitability(stock.space("s"))
+    assert health.suitability(stock.space("english")) is None
+    assert "HOLDFAST_EMBEDDER=multilingual" in health.suitability(stock.space("s"))
 
     options(embedder="multilingual")
     assert embedder.prepare(progress=False).name == presets.MULTILINGUAL.name
     drain()
-    assert language.suitability(stock.space("s")) is None
+    assert health.suitability(stock.space("s")) is None
     assert stock.nearest("s", "Where is the spare key?")[0] == key
     assert stock.nearest("s", "Wann wird das Backup gemacht?")[0] == backup
 

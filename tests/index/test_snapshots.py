@@ -7,8 +7,8 @@ import pytest
 from django.db import connection
 
 from memory import leases
-from memory.erased import Erased
-from memory.index import health, jobs, purge, snapshot_file, snapshots, view, warming
+from memory.index import backlog, health, purge, snapshot_file, snapshots, view, warming
+from memory.models.inbox import Purge
 from memory.models.memories import Memory
 from memory.models.spaces import Space
 from memory.models.vectors import Encoding, Snapshot
@@ -24,7 +24,7 @@ def small_thresholds(monkeypatch):
 
 def settle():
     for _ in range(20):
-        if not jobs.warm():
+        if not warming.warm():
             return
     raise AssertionError("warming never came to rest")
 
@@ -45,7 +45,7 @@ def rot(snapshot):
 
 def erased(ids=(), **more):
     space = stock.space("s")
-    return Erased(space.id, space.name, space.uid, tuple(ids), **more)
+    return Purge(space_id=space.id, space_name=space.name, space_uid=space.uid, memory_ids=list(ids), **more)
 
 
 def test_only_a_large_space_gets_a_snapshot_and_only_a_long_tail_a_new_one():
@@ -67,12 +67,12 @@ def test_an_idle_tick_costs_two_queries_however_many_spaces(django_assert_max_nu
     for name in "abc":
         stock.add(name, stock.crates(25))
     settle()
-    while jobs.embed_backlog():
+    while backlog.embed_backlog():
         pass
     with django_assert_max_num_queries(2):
-        assert not jobs.warm()
+        assert not warming.warm()
     with django_assert_max_num_queries(1):
-        assert not jobs.embed_backlog()
+        assert not backlog.embed_backlog()
 
 
 def test_a_restart_reads_the_snapshot_and_only_the_tail():
@@ -121,7 +121,7 @@ def test_a_snapshot_of_another_layout_is_replaced():
 def test_a_space_that_another_worker_folds_is_left_for_the_next_tick():
     stock.add("s", stock.crates(25))
     with leases.lease(snapshots.lease_name(stock.space("s").id), 60):
-        assert not jobs.warm()
+        assert not warming.warm()
         assert not files()
     settle()
     assert newest().rows == 25
@@ -140,7 +140,7 @@ def test_a_full_disk_leaves_no_file_and_holds_up_no_other_space(monkeypatch):
 
     monkeypatch.setattr(snapshot_file, "write", write_until_full)
     with pytest.raises(OSError, match="No space"):
-        jobs.warm()
+        warming.warm()
     assert (files(), newest("other").rows, stock.view("s").count) == ([], 25, 30)
 
 

@@ -8,6 +8,7 @@ from django.db import connection
 
 from memory.db import writing
 from memory.index import key_table, snapshots, vectors, view
+from memory.index.keys import Passage
 from memory.models.conversations import Conversation
 from memory.models.vectors import Encoding
 from tests.index import stock
@@ -223,7 +224,7 @@ def test_near_statements_are_current_notes_and_facts_of_this_space():
     stock.add("s", [text], embed=True, kind="quote")
     stock.add("s", [text], embed=True, state="retired")
     (foreign,) = stock.add("other", [text], embed=True)
-    (encoded,) = vectors.encode([vectors.Passage(text, "note")])
+    (encoded,) = vectors.encode([Passage(text, "note")])
     assert vectors.nearest_statements(stock.space("s"), encoded, 5) == [(note, pytest.approx(1, abs=1e-3))]
     ids, matrix = vectors.load(stock.space("s"), [foreign, note])
     assert ids.tolist() == [note]

@@ -1,10 +1,10 @@
 import pytest
 from django.contrib.auth.models import User
 
-from memory.atlas import jobs
+from memory.flush import flush
 from memory.intake.drafts import Draft
-from memory.intake.flush import flush
 from memory.intake.remember import submit
+from memory.map import jobs
 from memory.models.spaces import Space
 from tests.map.material import NOTES
 from tests.support.browser import browser, site, visit  # noqa: F401

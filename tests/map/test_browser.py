@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from memory.atlas import jobs
+from memory.map import jobs
 from memory.models.memories import Memory
 from tests.map.material import DATABASE, GARDEN, HOSTILE, MUSIC, NOTES
 from tests.support.browser import PHONE, scrolls_sideways, serious_findings

@@ -3,9 +3,9 @@ import pytest
 from scipy.spatial.distance import cdist, pdist
 from threadpoolctl import threadpool_limits
 
-from memory.atlas import geometry, survey
-from memory.atlas.regions import ancestors
-from memory.atlas.survey import Ground
+from memory.map import computing, geometry
+from memory.map.computing import LayoutInput
+from memory.map.regions import ancestors
 
 
 @pytest.fixture(autouse=True)
@@ -25,7 +25,9 @@ def clusters(count, subjects=5, seed=0):
 
 
 def ground(vectors, **more):
-    return Ground(np.arange(1, len(vectors) + 1), [""] * len(vectors), [""] * len(vectors), vectors, **more)
+    return LayoutInput(
+        np.arange(1, len(vectors) + 1), [""] * len(vectors), [""] * len(vectors), vectors, **more
+    )
 
 
 def nearest_other(positions):
@@ -34,7 +36,7 @@ def nearest_other(positions):
 
 def test_memories_alike_in_meaning_lie_together_and_share_a_region():
     vectors, subject = clusters(150)
-    found = survey.survey(ground(vectors))
+    found = computing.compute_layout(ground(vectors))
     assert (subject[nearest_other(found.positions)] == subject).all()
     topics = ancestors(found.regions, found.finest)[0]
     assert all(len(set(subject[topics == topic])) == 1 for topic in set(topics))
@@ -44,7 +46,7 @@ def test_memories_alike_in_meaning_lie_together_and_share_a_region():
 @pytest.mark.parametrize("identical", [False, True])
 def test_any_small_number_of_memories_get_places_of_their_own(count, identical):
     vectors = clusters(count)[0]
-    found = survey.survey(ground(vectors[[0] * count] if identical else vectors))
+    found = computing.compute_layout(ground(vectors[[0] * count] if identical else vectors))
     assert np.isfinite(found.positions).all()
     assert pdist(found.positions).min(initial=1) > 0.05
     assert found.finest.max() < len(found.regions)
@@ -59,20 +61,25 @@ def test_the_map_goes_by_subject_and_not_by_speaker():
     def apart(positions, groups):
         return cdist(positions, positions)[groups[:, None] == groups].mean()
 
-    found = survey.survey(Ground(np.arange(240), [""] * 240, [f"p{each}" for each in speaker], voiced))
+    found = computing.compute_layout(
+        LayoutInput(np.arange(240), [""] * 240, [f"p{each}" for each in speaker], voiced)
+    )
     assert apart(voiced, speaker) < apart(voiced, subject)
     assert apart(found.positions, subject) < apart(found.positions, speaker)
 
 
 def test_the_same_memories_give_the_same_map():
     vectors = clusters(40)[0]
-    assert (survey.survey(ground(vectors)).positions == survey.survey(ground(vectors)).positions).all()
+    assert (
+        computing.compute_layout(ground(vectors)).positions
+        == computing.compute_layout(ground(vectors)).positions
+    ).all()
 
 
 def test_memories_beyond_the_landmarks_are_placed_with_their_like(monkeypatch):
-    monkeypatch.setattr(survey, "MOST_LANDMARKS", 80)
+    monkeypatch.setattr(computing, "MOST_LANDMARKS", 80)
     vectors, subject = clusters(600)
-    positions = survey.survey(ground(vectors)).positions
+    positions = computing.compute_layout(ground(vectors)).positions
     assert (subject[nearest_other(positions)] == subject).mean() > 0.98
 
 
@@ -96,22 +103,22 @@ def test_a_fresh_layout_keeps_subjects_on_their_side_of_the_map(known):
     vectors, _ = clusters(140, subjects=2)
     earlier = np.full((140, 2), np.nan, np.float32)
     # Upright, which no first layout is.
-    earlier[:known] = survey.survey(ground(vectors[:known])).positions[:, ::-1]
-    later = survey.survey(ground(vectors, earlier=earlier)).positions
+    earlier[:known] = computing.compute_layout(ground(vectors[:known])).positions[:, ::-1]
+    later = computing.compute_layout(ground(vectors, earlier=earlier)).positions
     assert np.linalg.norm(later[:known] - earlier[:known], axis=1).mean() < 0.4
 
 
 def test_topics_keep_their_colours_in_a_fresh_layout():
     vectors = clusters(48)[0]
-    first = survey.survey(ground(vectors))
+    first = computing.compute_layout(ground(vectors))
     colours = (np.array([region.colour for region in first.regions])[first.finest] + 3) % 8
-    second = survey.survey(ground(vectors, earlier=first.positions, earlier_colours=colours))
+    second = computing.compute_layout(ground(vectors, earlier=first.positions, earlier_colours=colours))
     assert (np.array([region.colour for region in second.regions])[second.finest] == colours).all()
     assert len(set(colours)) == 5
 
 
 def test_finer_regions_lie_within_coarser_ones():
-    found = survey.survey(ground(clusters(200)[0]))
+    found = computing.compute_layout(ground(clusters(200)[0]))
     coarse, fine, *_ = ancestors(found.regions, found.finest)
     assert len(set(fine)) > len(set(coarse)) > 1
     assert {found.regions[number].level for number in coarse} == {0}
@@ -119,5 +126,5 @@ def test_finer_regions_lie_within_coarser_ones():
 
 
 def test_a_few_plain_subjects_are_not_split_to_make_up_a_number():
-    found = survey.survey(ground(clusters(60, subjects=3)[0]))
+    found = computing.compute_layout(ground(clusters(60, subjects=3)[0]))
     assert sum(region.level == 0 for region in found.regions) == 3

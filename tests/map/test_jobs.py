@@ -6,14 +6,14 @@ import pytest
 from django.utils import timezone
 
 from memory import leases
-from memory.atlas import jobs, layout, placing, store
-from memory.atlas.listing import Gazetteer
-from memory.index import jobs as index_jobs
+from memory.index import backlog
 from memory.intake import erasure
-from memory.intake import jobs as intake_jobs
-from memory.models.atlas import Atlas, Sheet
+from memory.map import jobs, layout, placing, store
+from memory.map.listing import RegionNames
+from memory.models.map import PointBatch, SpaceMap
 from memory.models.memories import Memory
 from memory.models.spaces import Space
+from memory.purge import purge_round
 from tests.map.material import DATABASE, GARDEN, MUSIC, NOTES
 
 LATE = "Strawberries and tomatoes ripen early in the greenhouse."
@@ -31,11 +31,11 @@ def nearest_to(text, space):
 
 
 def stored_names():
-    return json.dumps(list(Atlas.objects.values_list("regions", flat=True))).lower()
+    return json.dumps(list(SpaceMap.objects.values_list("regions", flat=True))).lower()
 
 
 def make_due():
-    Atlas.objects.update(due_at=timezone.now(), rests_until=timezone.now())
+    SpaceMap.objects.update(due_at=timezone.now(), rests_until=timezone.now())
 
 
 def run_here(work, size):
@@ -45,7 +45,7 @@ def run_here(work, size):
 def test_the_job_maps_a_space_and_names_its_subjects(mapped):
     assert set(places(mapped)) == set(NOTES)
     assert all(nearest_to(subject[0], mapped) in subject for subject in (GARDEN, DATABASE, MUSIC))
-    names = " ".join(topic.name for topic in Gazetteer(mapped).topics()).lower()
+    names = " ".join(topic.name for topic in RegionNames(mapped).topics()).lower()
     assert all(word in names for word in ("greenhouse", "database", "orchestra"))
 
 
@@ -63,20 +63,22 @@ def test_much_change_owes_a_fresh_layout_soon_and_a_little_only_tomorrow(fill):
     jobs.lay_out()
     fill([LATE])
     jobs.lay_out()
-    assert Atlas.objects.get().due_at > timezone.now() + timedelta(hours=23)
+    assert SpaceMap.objects.get().due_at > timezone.now() + timedelta(hours=23)
     space = fill(MUSIC)
     jobs.lay_out()
-    assert Atlas.objects.get().due_at < timezone.now() + timedelta(minutes=5)
+    assert SpaceMap.objects.get().due_at < timezone.now() + timedelta(minutes=5)
     make_due()
     jobs.lay_out()
-    assert (Atlas.objects.get().layout, Atlas.objects.get().due_at) == (2, None)
-    assert any("orchestra" in topic.name.lower() for topic in Gazetteer(space).topics())
+    assert (SpaceMap.objects.get().layout, SpaceMap.objects.get().due_at) == (2, None)
+    assert any("orchestra" in topic.name.lower() for topic in RegionNames(space).topics())
 
 
 def test_an_idle_round_is_one_query_however_many_spaces_there_are(mapped, django_assert_num_queries):
     spaces = Space.objects.bulk_create(Space(name=f"user/{number}", generation=3) for number in range(500))
     basis = layout.wanted_basis()
-    Atlas.objects.bulk_create(Atlas(space=space, generation=3, layout=1, basis=basis) for space in spaces)
+    SpaceMap.objects.bulk_create(
+        SpaceMap(space=space, generation=3, layout=1, basis=basis) for space in spaces
+    )
     with django_assert_num_queries(1):
         assert jobs.lay_out() is False
 
@@ -90,19 +92,19 @@ def test_without_a_model_the_map_goes_by_words_and_is_redrawn_when_one_arrives(
     jobs.lay_out()
     space = fill([LATE])
     jobs.lay_out()
-    assert Atlas.objects.get().basis == ""
+    assert SpaceMap.objects.get().basis == ""
     assert nearest_to(LATE, space) in GARDEN
     assert nearest_to(MUSIC[0], space) in MUSIC
 
     options(models_dir=models)
     make_due()
     jobs.lay_out()
-    assert Atlas.objects.get().layout == 1, "it must wait for the vectors"
-    while index_jobs.embed_backlog():
+    assert SpaceMap.objects.get().layout == 1, "it must wait for the vectors"
+    while backlog.embed_backlog():
         pass
     make_due()
     jobs.lay_out()
-    assert Atlas.objects.get().basis == layout.wanted_basis() != ""
+    assert SpaceMap.objects.get().basis == layout.wanted_basis() != ""
 
 
 def test_beyond_the_busiest_spaces_a_map_is_drawn_when_its_page_is_opened(fill, console, monkeypatch):
@@ -123,12 +125,12 @@ def test_a_fresh_layout_waits_for_the_end_of_an_import(mapped, api, monkeypatch)
     api.capture(LATE, "The spare key is under the blue pot.")
     make_due()
     jobs.lay_out()
-    assert Atlas.objects.get().layout == 1
+    assert SpaceMap.objects.get().layout == 1
 
     api.flush()
     make_due()
     jobs.lay_out()
-    assert Atlas.objects.get().layout == 2
+    assert SpaceMap.objects.get().layout == 2
 
 
 def test_a_deleted_map_is_built_again(mapped):
@@ -139,7 +141,7 @@ def test_a_deleted_map_is_built_again(mapped):
 
 def test_a_space_that_another_worker_is_laying_out_is_left_alone(fill):
     space = fill(GARDEN)
-    with leases.lease(f"atlas:{space.id}", 60):
+    with leases.lease(f"map:{space.id}", 60):
         jobs.lay_out()
     assert not places(space)
 
@@ -173,37 +175,37 @@ def test_a_backlog_is_placed_in_batches_and_none_is_skipped(mapped, api, monkeyp
 
 
 def test_new_memories_are_placed_while_a_large_layout_runs_and_none_is_lost(mapped, fill, monkeypatch):
-    small, run_aside = fill(GARDEN, space="small"), jobs.run_aside
+    small, run_in_subprocess = fill(GARDEN, space="small"), jobs.run_in_subprocess
     jobs.lay_out()
     during = {}
 
     def watched(work, meanwhile):
         fill([LATE])
         fill([LATE], space="small")
-        result = run_aside(work, meanwhile)
+        result = run_in_subprocess(work, meanwhile)
         during.update(places(small))
         return result
 
     monkeypatch.setattr(jobs, "MOST_IN_PROCESS", 20)
-    monkeypatch.setattr(jobs, "run_aside", watched)
-    Atlas.objects.filter(space=mapped).update(due_at=timezone.now())
+    monkeypatch.setattr(jobs, "run_in_subprocess", watched)
+    SpaceMap.objects.filter(space=mapped).update(due_at=timezone.now())
     jobs.lay_out()
     assert LATE in during
-    assert Atlas.objects.get(space=mapped).layout == 2
+    assert SpaceMap.objects.get(space=mapped).layout == 2
     assert set(places(mapped)) == {*NOTES, LATE}
 
 
 def test_a_space_whose_layout_fails_does_not_hold_up_the_others(fill, monkeypatch):
     fill(GARDEN, space="a")
     fill(MUSIC[:3], space="a")
-    healthy, survey = fill(MUSIC[:3], space="b"), layout.survey
+    healthy, survey = fill(MUSIC[:3], space="b"), layout.compute_layout
 
     def failing(ground):
         if len(ground.ids) > 3:
             raise MemoryError
         return survey(ground)
 
-    monkeypatch.setattr(layout, "survey", failing)
+    monkeypatch.setattr(layout, "compute_layout", failing)
     with pytest.raises(MemoryError):
         jobs.lay_out()
     jobs.lay_out()
@@ -226,7 +228,7 @@ def erase(texts):
 
 
 def purge():
-    while intake_jobs.purge():
+    while purge_round():
         pass
 
 
@@ -234,17 +236,17 @@ def test_erased_words_leave_the_names_at_once_and_the_tables_with_the_purge(mapp
     before = places(mapped)
     erase(MUSIC)
     assert "orchestra" in stored_names()
-    assert not any("orchestra" in topic.name.lower() for topic in Gazetteer(mapped).topics())
-    purge()
+    assert not any("orchestra" in topic.name.lower() for topic in RegionNames(mapped).topics())
+    purge_round()
     assert "orchestra" not in stored_names()
     assert places(mapped) == {text: before[text] for text in GARDEN + DATABASE}
 
 
 def test_a_region_is_named_again_from_what_is_left_after_an_erasure(mapped, monkeypatch):
     before = places(mapped)
-    witnesses = [witness for region in Gazetteer(mapped).regions for _, witness in region.phrases]
+    witnesses = [witness for region in RegionNames(mapped).regions for _, witness in region.phrases]
     erase(Memory.objects.filter(id__in=witnesses).values_list("text", flat=True))
-    purge()
+    purge_round()
     assert "database" not in stored_names()
     monkeypatch.setattr(placing, "_SOON", timedelta(hours=1))
     jobs.lay_out()
@@ -256,7 +258,7 @@ def test_a_layout_that_was_under_way_does_not_bring_purged_words_back(mapped):
     def overtaken(work, size):
         result = run_here(work, size)
         erase(MUSIC)
-        purge()
+        purge_round()
         return result
 
     layout.lay_out(mapped, overtaken)
@@ -267,17 +269,17 @@ def test_a_layout_that_was_under_way_does_not_bring_purged_words_back(mapped):
 
 def test_erasing_a_space_erases_its_map(mapped):
     erasure.erase_space(mapped)
-    purge()
+    purge_round()
     jobs.lay_out()
-    assert not Atlas.objects.exists()
-    assert not Sheet.objects.exists()
+    assert not SpaceMap.objects.exists()
+    assert not PointBatch.objects.exists()
 
 
 def test_a_space_that_was_emptied_gets_a_map_again(fill):
     fill(GARDEN[:2])
     jobs.lay_out()
     erase(GARDEN)
-    purge()
+    purge_round()
     jobs.lay_out()
     space = fill([LATE])
     jobs.lay_out()

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from memory.atlas.naming import name_regions
-from memory.atlas.regions import Region
-from memory.atlas.words import Reader, word_vectors
+from memory.map.naming import name_regions
+from memory.map.regions import Region
+from memory.map.words import Reader, word_vectors
 
 INVOICES = ["The invoice is overdue", "Send the invoice to accounts", "An invoice was paid twice"]
 

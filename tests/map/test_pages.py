@@ -8,7 +8,7 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from memory.atlas import jobs
+from memory.map import jobs
 from memory.models.memories import Memory
 from memory.models.receipts import TrialReceipt, TurnReceipt
 from tests.map.material import DATABASE, GARDEN, HOSTILE, MUSIC, NOTES
@@ -209,11 +209,11 @@ def test_neighbours_are_of_the_same_subject(console, fill, request, with_model):
 
 
 def test_memories_about_the_same_entity_are_linked(console, fill):
-    from memory.graph import jobs as graph_jobs
+    from memory.graph import building
 
     fill([GARDEN[0], MUSIC[0]], about={"entities": [{"name": "Ines", "kind": "person"}]})
     fill(DATABASE[:1])
-    graph_jobs.catch_up()
+    building.catch_up_spaces()
     assert marks_of(console.get(reverse("memory-panel", args=[id_of(GARDEN[0])])))["linked"] == [
         id_of(MUSIC[0])
     ]

@@ -7,8 +7,8 @@ from django.apps import apps
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memory.db import RECEIPT_MODULES
-from memory.graph.jobs import catch_up
+from memory.db import RECEIPT_MODELS
+from memory.graph.building import catch_up_spaces
 from memory.models.conversations import Message
 from memory.models.inbox import InboxEntry
 from memory.models.memories import Event, Memory
@@ -29,7 +29,7 @@ def furnish(api, space, word):
     )
     memory = api.remember(f"[[{word}]] keeps the ladder", space=space, slot="ladder")["id"]
     api.flush(space)
-    catch_up()
+    catch_up_spaces()
     receipt = api.recall(f"where is the {word} ladder?", space=space, lane=f"{word}-lane")["receipt"]
     ids = {field: [memory] for field in ("memory", "memory_id", "replaces")}
     return ids | {
@@ -54,7 +54,7 @@ def stored():
     return {
         model.__name__: repr([*model._base_manager.order_by("pk").values()])
         for model in models
-        if model.__module__ not in RECEIPT_MODULES
+        if model._meta.model_name not in RECEIPT_MODELS
     }
 
 

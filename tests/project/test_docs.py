@@ -5,7 +5,7 @@ import re
 import pytest
 
 from holdfast.cli import COMMANDS
-from holdfast.options import PARSERS, READ_ELSEWHERE
+from holdfast.server.options import PARSERS, READ_ELSEWHERE
 from tests.support.environment import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]

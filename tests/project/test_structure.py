@@ -1,12 +1,25 @@
+import re
 import subprocess
 import sys
+from importlib.util import find_spec
 
+import pytest
+from django.apps import apps
 from django.core.management import call_command
 from django.db import connection
+from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from holdfast.cli import OVER_HTTP, module_of
+from memory.db import RECEIPT_MODELS, writing
+from memory.extraction.jobs import PROBE
+from memory.index import vectors
+from memory.index.keys import Passage
+from memory.llm import gateway
+from memory.models.memories import Memory
 from memory.models.spaces import Space
+from memory.predicates.model_budget import Purpose
+from tests.support.environment import ROOT
 from tests.support.ownership import watch_writes
 from workers.schedule import JOBS
 
@@ -33,3 +46,58 @@ def test_what_agents_run_imports_neither_django_nor_numpy():
     modules = ", ".join(map(module_of, OVER_HTTP))
     script = f"import sys, {modules}; print(sorted({{'django', 'numpy'}} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
+
+
+def test_a_memory_created_past_the_door_is_noticed(store):
+    space, trespasses = Space.objects.create(name="s"), set()
+    fields = {"space": space, "at": timezone.now(), "first_at": timezone.now(), "changed": 1}
+    with connection.execute_wrapper(watch_writes(trespasses)):
+        connection.execute_wrappers, everyones = connection.execute_wrappers[-1:], connection.execute_wrappers
+        exec(
+            "Memory.objects.create(**fields)",
+            {"__name__": "memory.intake.changes", "Memory": Memory, "fields": fields},
+        )
+        connection.execute_wrappers = everyones
+    assert trespasses == {"memory.intake.changes added to memory_memory, which only memory.intake.writer may"}
+
+
+def test_slow_work_is_refused_inside_a_write(store):
+    with writing():
+        with pytest.raises(RuntimeError, match="A model call must not run inside a write"):
+            gateway.ask(Purpose.PROBE, PROBE)
+        with pytest.raises(RuntimeError, match="Embedding must not run inside a write"):
+            vectors.encode([Passage("The kiln is hot.", "note")])
+
+
+def test_the_receipts_database_holds_the_tables_of_receipts_and_lanes():
+    own = ("memory.models.receipts", "memory.models.lanes")
+    assert {
+        model._meta.model_name for model in apps.get_models() if model.__module__ in own
+    } == RECEIPT_MODELS
+
+
+def test_queries_are_written_by_hand_in_one_place():
+    """Backups copy whole tables, which the ORM has no words for."""
+    by_hand = re.compile(
+        r"""["']\s*(SELECT .* FROM|INSERT INTO|UPDATE \w+ SET|DELETE FROM) |\.raw\(|RawSQL"""
+    )
+    sources = (
+        path
+        for folder in ("memory", "console", "holdfast", "workers")
+        for path in (ROOT / folder).rglob("*.py")
+    )
+    found = {path.name for path in sources if by_hand.search(path.read_text())}
+    assert found == {"hot_queries.py", "backup_sqlite.py", "backup_postgresql.py"}
+
+
+@pytest.mark.parametrize(
+    "name", ["holdfast.settings", "holdfast.wsgi", "holdfast.gunicorn", "workers.celery"]
+)
+def test_the_modules_that_deployments_name_are_there(name):
+    assert find_spec(name)
+
+
+def test_the_jobs_that_a_queued_task_may_name_are_there():
+    released = "flush reconsider warm embed map extract graph purge lanes retention receipts uploads mirror"
+    released += " watch brief alerts"
+    assert set(released.split()) <= set(JOBS)

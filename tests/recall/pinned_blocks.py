@@ -38,7 +38,7 @@ QUERIES = {
 
 def fill():
     from benchmarks.quality import datasets, store
-    from memory.graph.jobs import catch_up
+    from memory.graph.building import catch_up_spaces
     from memory.intake.drafts import Draft
     from memory.intake.remember import submit
 
@@ -56,13 +56,13 @@ def fill():
     ]
     submit(space, drafts, lane="chat", writer="test")
     store.load(corpus)
-    while catch_up():
+    while catch_up_spaces():
         pass
     return space
 
 
 def round_like_another_cpu(seed):
-    from memory.index.transformer import Transformer
+    from memory.embedding.transformer import Transformer
 
     run, noise = Transformer.run, np.random.default_rng(seed)
 
@@ -74,12 +74,12 @@ def round_like_another_cpu(seed):
 
 
 def write_blocks(folder):
-    from holdfast.boot import open_store
+    from holdfast.server.boot import open_store
 
     open_store()
-    from memory.recall.ask import Ask
-    from memory.recall.pack import pack
+    from memory.recall.packing.pack import pack
     from memory.recall.profiles import PROFILES
+    from memory.recall.request import RecallRequest
     from memory.recall.search import search
 
     if seed := int(os.environ.get("PYTHONHASHSEED", 0)):
@@ -87,7 +87,7 @@ def write_blocks(folder):
     space = fill()
     for name, profile in PROFILES.items():
         patient = replace(profile, timeout=600)
-        block = pack(patient, search(patient, Ask(space, QUERIES[name], now=NOW))).block
+        block = pack(patient, search(patient, RecallRequest(space, QUERIES[name], now=NOW))).block
         (folder / f"{name}.txt").write_bytes(block.encode())
 
 

@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from memory.recall.dates import periods_in
+from memory.recall.ranking.dates import periods_in
 
 BERLIN = ZoneInfo("Europe/Berlin")
 WEDNESDAY = datetime(2026, 4, 15, 0, 30, tzinfo=BERLIN)

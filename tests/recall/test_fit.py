@@ -5,8 +5,8 @@ import pytest
 
 from benchmarks.quality import datasets, fit, store
 from benchmarks.quality.store import Case
-from memory.index import embedder
-from memory.recall.ranker import shipped
+from memory.embedding import embedder
+from memory.recall.ranking.model import shipped
 
 
 def test_the_fit_recovers_the_weights_that_made_the_labels():

@@ -6,11 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memory.errors import Invalid
-from memory.recall import block, reasons
-from memory.recall.ask import Ask
-from memory.recall.pack import pack
+from memory.recall import reasons
+from memory.recall.packing import block
+from memory.recall.packing.pack import pack
 from memory.recall.profiles import LIVE, OPENING, TOPIC
-from memory.recall.results import Candidate, Digest, Fate, Found, Outcome, Recollection
+from memory.recall.request import RecallRequest
+from memory.recall.results import Candidate, DerivedText, LoadedMemory, SearchResult
+from memory.receipts.outcomes import Fate, Outcome
 
 START = datetime(2026, 3, 1, 23, 30, tzinfo=UTC)
 FILLER = "The weather was mild and nothing else of interest happened on that particular afternoon. "
@@ -18,12 +20,12 @@ FILLER = "The weather was mild and nothing else of interest happened on that par
 
 def candidate(number, text, *, score=None, day=0, kind="note", speaker="", grounds=()):
     at = START + timedelta(day)
-    memory = Recollection(number, 1, "s", kind, text, "", "user", speaker, "", {}, at, at, False, "")
+    memory = LoadedMemory(number, 1, "s", kind, text, "", "user", speaker, "", {}, at, at, False, "")
     return Candidate(memory, score or 1 / (1 + number), grounds)
 
 
 def packed(*candidates, profile=LIVE, budget=None, query="kiln", **more):
-    return pack(profile.with_budget(budget), Found(Ask("s", query), candidates, **more))
+    return pack(profile.with_budget(budget), SearchResult(RecallRequest("s", query), candidates, **more))
 
 
 HOSTILE = st.lists(
@@ -133,7 +135,7 @@ def test_an_outdated_note_never_stands_without_the_latest():
 
 
 def test_dossiers_cannot_push_the_direct_hits_out():
-    dossiers = tuple(Digest(f"About {number}", FILLER * 3, "2026-03-01") for number in range(20))
+    dossiers = tuple(DerivedText(f"About {number}", FILLER * 3, "2026-03-01") for number in range(20))
     hits = [candidate(number, f"{FILLER}{number}") for number in range(14)]
     result = packed(*hits, profile=TOPIC, budget=2000, dossiers=dossiers)
     assert len(result.digests) == 1
@@ -142,8 +144,8 @@ def test_dossiers_cannot_push_the_direct_hits_out():
 
 def test_a_dossier_repeats_no_memory_of_the_block():
     dossiers = (
-        Digest("About Kiln", "Kiln is old. · Kiln needs Zephyr.", "2026-03-01"),
-        Digest("About Zephyr", "Kiln needs Zephyr.", "2026-03-01"),
+        DerivedText("About Kiln", "Kiln is old. · Kiln needs Zephyr.", "2026-03-01"),
+        DerivedText("About Zephyr", "Kiln needs Zephyr.", "2026-03-01"),
     )
     result = packed(candidate(0, "Kiln is\nold."), profile=TOPIC, dossiers=dossiers)
     assert [(each.title, each.text) for each in result.digests] == [("About Kiln", "Kiln needs Zephyr.")]
@@ -151,4 +153,4 @@ def test_a_dossier_repeats_no_memory_of_the_block():
 
 def test_pack_without_a_profile_is_an_error():
     with pytest.raises(Invalid, match="profile"):
-        pack(None, Found(Ask("s")))
+        pack(None, SearchResult(RecallRequest("s")))

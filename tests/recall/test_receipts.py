@@ -7,14 +7,15 @@ from django.db import connections
 
 from memory.db import receipts_alias
 from memory.errors import Conflict
-from memory.lanes.rollup import count_batch
 from memory.models.memories import Memory
 from memory.models.receipts import TrialReceipt, TurnReceipt
-from memory.recall import receipts, turn, uses
-from memory.recall.again import run_again
-from memory.recall.ask import Ask
-from memory.recall.jobs import trim_receipts
+from memory.recall import receipts, turn
+from memory.recall.explain import run_again
 from memory.recall.profiles import LIVE
+from memory.recall.request import RecallRequest
+from memory.receipts import uses
+from memory.receipts.lanes.rollup import count_batch
+from memory.receipts.retention import trim_receipts
 from tests.support.api import Api
 
 PORT = "The staging database listens on port 5433."
@@ -81,7 +82,7 @@ def test_a_fault_reaches_the_caller_and_leaves_a_receipt(api, monkeypatch):
 
 def test_a_search_past_its_timeout_says_so(api):
     api.remember(PORT)
-    recalled = turn.recall(replace(LIVE, timeout=0), Ask("s", ASK), lane="chat")
+    recalled = turn.recall(replace(LIVE, timeout=0), RecallRequest("s", ASK), lane="chat")
     assert (recalled.block, recalled.outcome) == ("", "timeout")
     assert TurnReceipt.objects.get().outcome == "timeout"
 
@@ -126,8 +127,8 @@ def test_old_receipts_lose_their_detail_and_keep_their_counts(api):
     memory = Memory.objects.get(id=api.remember(PORT, at="2020-01-01T00:00:00Z")["id"])
     now = datetime.now(UTC)
     for age in (50, 40):
-        old = turn.recall(LIVE, Ask("s", ASK, now=now - timedelta(age)), lane="chat")
-        turn.recall(LIVE, Ask("s", ASK, now=now - timedelta(age)), lane="chat", trial=True)
+        old = turn.recall(LIVE, RecallRequest("s", ASK, now=now - timedelta(age)), lane="chat")
+        turn.recall(LIVE, RecallRequest("s", ASK, now=now - timedelta(age)), lane="chat", trial=True)
         assert trim_receipts() is False
     fresh = api.recall(ASK)["receipt"]
     trim_receipts()
@@ -195,6 +196,6 @@ def test_why_not_answers_for_any_memory(api):
     unrelated = {note(f"My cousin number {number} grows pears.") for number in range(12)}
     receipt = api.recall(ASK, filter={"category": "ops"})["receipt"]
     expected["recorded_later"] = note("The staging database moved.")
-    expected["below_floor"] = min(unrelated - {each.memory_id for each in receipts.read(receipt).candidates})
+    expected["below_floor"] = min(unrelated - {each.memory.id for each in receipts.read(receipt).candidates})
     for cause, memory_id in expected.items():
         assert api.get(f"receipts/{receipt}/why-not?memory={memory_id}")["cause"] == cause

@@ -1,6 +1,6 @@
 import pytest
 
-from memory.index import presets, reranker
+from memory.embedding import presets, reranker
 
 pytestmark = pytest.mark.sqlite
 

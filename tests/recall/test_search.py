@@ -6,8 +6,8 @@ from memory.errors import Invalid
 from memory.intake.drafts import Draft
 from memory.intake.remember import submit
 from memory.models.spaces import Space
-from memory.recall.ask import Ask
-from memory.recall.ranker import Reading, weights_for
+from memory.recall.ranking.model import SearchMode, weights_for
+from memory.recall.request import RecallRequest
 from memory.recall.search import search
 from tests.support.api import Api
 
@@ -86,7 +86,7 @@ def test_keyword_search_says_so_in_reply_and_receipt(api, keyword_only):
 
 
 def test_keyword_search_never_gives_meaning_as_a_reason():
-    assert not [name for name in weights_for(Reading.KEYWORDS) if name.startswith("meaning.")]
+    assert not [name for name in weights_for(SearchMode.KEYWORDS) if name.startswith("meaning.")]
 
 
 def test_each_empty_block_names_its_cause(api):
@@ -359,4 +359,4 @@ def test_bad_input_names_its_field(api, fields, named):
 
 def test_search_without_a_profile_is_an_error():
     with pytest.raises(Invalid, match="profile"):
-        search(None, Ask("s", "port"))
+        search(None, RecallRequest("s", "port"))

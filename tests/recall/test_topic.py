@@ -1,10 +1,10 @@
 from dataclasses import replace
 
-from memory.graph.jobs import catch_up
+from memory.graph.building import catch_up_spaces
 from memory.intake.drafts import Draft
 from memory.intake.remember import submit
-from memory.recall.ask import Ask
 from memory.recall.profiles import TOPIC
+from memory.recall.request import RecallRequest
 from memory.recall.turn import recall
 from tests.support.anthropic_standin import KEY, MODEL, AnthropicStandIn
 
@@ -26,7 +26,7 @@ def small_graph(api):
     ]
     submit("s", drafts, lane="chat", writer="test")
     api.flush()
-    while catch_up():
+    while catch_up_spaces():
         pass
 
 
@@ -42,7 +42,7 @@ def test_a_topic_widens_along_the_graph(api, keyword_only):
 
 def test_a_dossier_gives_what_the_block_lacks(api, keyword_only):
     small_graph(api)
-    recalled = recall(replace(TOPIC, limit=1, widen=0), Ask("s", "Kiln"), lane="chat")
+    recalled = recall(replace(TOPIC, limit=1, widen=0), RecallRequest("s", "Kiln"), lane="chat")
     assert recalled.block.partition("# About Kiln, as of")[2].count("Kiln") == 2
     assert api.get(f"receipts/{recalled.receipt_id}")["block"] == recalled.block
 

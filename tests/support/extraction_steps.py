@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from memory.extraction import jobs, ledger
-from memory.graph import jobs as graph_jobs
+from memory.graph import building
 from memory.intake import jobs as intake_jobs
 from memory.intake.capture import Incoming, capture
 from memory.intake.drafts import Draft
@@ -42,7 +42,7 @@ def drain(job):
 
 def work():
     """What the workers do when left alone."""
-    for job in (intake_jobs.flush_inboxes, jobs.extract, intake_jobs.flush_inboxes, graph_jobs.catch_up):
+    for job in (intake_jobs.flush_inboxes, jobs.extract, intake_jobs.flush_inboxes, building.catch_up_spaces):
         drain(job)
 
 

@@ -9,25 +9,26 @@ from django.apps import apps
 PRODUCT = ("holdfast.", "memory.", "console.", "workers.")
 # By the module that defines the table.
 OWNERS = {
-    "sample": ("memory.sample",),
     "access": ("memory.credentials",),
-    "atlas": ("memory.atlas",),
     "conversations": ("memory.intake",),
     "exchange": ("memory.exchange",),
     "graph": ("memory.graph",),
     "inbox": ("memory.intake",),
-    "jobs": ("memory.leases", "memory.heartbeats"),
-    "lanes": ("memory.lanes",),
-    "ledger": ("memory.extraction",),
-    "memories": ("memory.intake",),
-    # Lanes mark the receipts that they have counted.
-    "receipts": ("memory.recall", "memory.lanes.rollup"),
-    "spaces": ("memory.spaces", "memory.intake"),
+    "jobs": ("memory.leases", "memory.jobs"),
+    "lanes": ("memory.receipts.lanes",),
+    "ledger": ("memory.extraction", "memory.llm"),
+    "map": ("memory.map",),
+    "memories": ("memory.intake", "memory.spaces"),
+    "receipts": ("memory.receipts",),
+    "spaces": ("memory.spaces", "memory.intake", "memory.sample"),
     "vectors": ("memory.index",),
-    "watch": ("memory.watch",),
+    "watch": ("memory.watch", "memory.health"),
 }
+# Stricter still: the one module that may add a row to these tables, or charge the ceiling.
+DOOR = "memory.intake.writer"
+BEHIND_THE_DOOR = ("memory_memory", "memory_dailylog", "memory_refusal")
 # These replace or delete a whole store or space.
-WHOLESALE = ("memory.intake.purge", "memory.exchange.backup")
+WHOLESALE = ("memory.purge", "memory.exchange.backup")
 
 _WRITE = re.compile(r'\s*(?:INSERT (?:OR \w+ )?INTO|UPDATE|DELETE FROM) "?(\w+)')
 
@@ -40,7 +41,10 @@ def _owners():
 
 def _writer():
     frame = sys._getframe(2)
-    while frame and not frame.f_globals.get("__name__", "").startswith((*PRODUCT, "tests.")):
+    while frame and (
+        (name := frame.f_globals.get("__name__", "")) == "memory.hot_queries"
+        or not name.startswith((*PRODUCT, "tests."))
+    ):
         frame = frame.f_back
     return frame.f_globals["__name__"] if frame else ""
 
@@ -52,6 +56,9 @@ def watch_writes(trespasses):
             writer = _writer()
             if writer.startswith(PRODUCT) and not writer.startswith(_owners()[write[1]] + WHOLESALE):
                 trespasses.add(f"{writer} wrote to {write[1]}, which it does not own")
+            is_creation = write[1] in BEHIND_THE_DOOR and sql.lstrip().startswith("INSERT")
+            if is_creation and writer.startswith(PRODUCT) and not writer.startswith((DOOR, *WHOLESALE)):
+                trespasses.add(f"{writer} added to {write[1]}, which only {DOOR} may")
         return execute(sql, params, many, context)
 
     return wrapper

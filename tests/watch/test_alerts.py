@@ -4,12 +4,14 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils import timezone
 
-from memory import heartbeats
+from memory.health import alerts, webhook
+from memory.health.finding import Finding, Severity
+from memory.health.findings import of_webhook
+from memory.health.jobs import send_alerts
+from memory.jobs import record_heartbeat
 from memory.models.jobs import JobRun
 from memory.models.watch import Alert, AlertMessage
-from memory.watch import alerts, jobs, switch, webhook
-from memory.watch.finding import Finding, Severity
-from memory.watch.findings import of_webhook
+from memory.watch import jobs, switch
 
 TROUBLE = Finding("ceiling", Severity.WARNING, "It is at 81%.", "Raise it.", "/pipeline/", "s")
 
@@ -29,7 +31,7 @@ def test_a_regression_sends_one_message_and_its_end_another(armed, receiver):
         switch.switch_on(armed.space, budget=budget)
         jobs.run_watches()
         for _ in range(3):
-            jobs.send_alerts()
+            send_alerts()
     assert receiver.events() == ["opened", "resolved"]
     assert "Recall got worse in “s”. 4 of 4" in receiver.bodies[0]["text"]
     assert Alert.objects.get().resolved_at
@@ -45,12 +47,12 @@ def test_new_figures_are_no_news_but_a_new_severity_is(receiver):
 
 def test_a_restart_after_a_night_off_is_no_alert(receiver):
     for job in ("flush", "alerts"):
-        heartbeats.record(job, every=60, seconds=0.1)
+        record_heartbeat(job, every=60, seconds=0.1)
     JobRun.objects.update(finished_at=timezone.now() - timedelta(hours=9))
-    jobs.send_alerts()
+    send_alerts()
     assert receiver.events() == []
-    heartbeats.record("alerts", every=60, seconds=0.1)
-    jobs.send_alerts()
+    record_heartbeat("alerts", every=60, seconds=0.1)
+    send_alerts()
     assert [body["key"] for body in receiver.bodies] == ["jobs"]
 
 

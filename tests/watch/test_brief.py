@@ -3,16 +3,19 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from memory import heartbeats, spaces
+from memory import spaces
 from memory.errors import Invalid
 from memory.extraction.jobs import extract
-from memory.intake import changes, daily_log, erasure
-from memory.intake.purge import purge_owed
+from memory.health import brief
+from memory.health.findings import findings
+from memory.health.jobs import send_alerts, write_brief
+from memory.intake import changes, erasure
+from memory.jobs import record_heartbeat
 from memory.models.jobs import JobRun
 from memory.models.memories import Event, Memory
 from memory.models.watch import Alert, KeptBrief, Watch, WatchRun
-from memory.watch import brief, jobs, journal, switch
-from memory.watch.findings import findings
+from memory.purge import purge_owed
+from memory.watch import jobs, journal, switch
 from tests.support.anthropic_standin import AnthropicStandIn, fails
 from tests.watch.pottery import memory_with, store_notes
 
@@ -28,7 +31,7 @@ def move_to_yesterday():
 
 
 def test_a_healthy_installation_needs_no_attention(armed):
-    heartbeats.record("flush", every=2, seconds=0.1)
+    record_heartbeat("flush", every=2, seconds=0.1)
     assert findings() == []
     assert brief.compose().headline == "Nothing needs attention."
 
@@ -46,9 +49,9 @@ def test_starved_and_silent_lanes_are_found(space, api):
 
 
 def test_jobs_that_stopped_or_fail_are_found(store):
-    heartbeats.record("flush", every=2, seconds=0.1)
+    record_heartbeat("flush", every=2, seconds=0.1)
     JobRun.objects.update(finished_at=timezone.now() - timedelta(hours=1))
-    heartbeats.record("map", every=2, seconds=0.1, error="MemoryError")
+    record_heartbeat("map", every=2, seconds=0.1, error="MemoryError")
     stopped, failing = findings()
     assert stopped.sentence.startswith("1 job has not run since")
     assert stopped.sentence.endswith("flush.")
@@ -56,7 +59,7 @@ def test_jobs_that_stopped_or_fail_are_found(store):
 
 
 def test_the_ceiling_warns_above_80_percent_and_is_a_problem_once_live_entries_wait(space, api):
-    used = daily_log.today("s").size
+    used = spaces.day_of("s").size
     spaces.configure("s", daily_ceiling=int(used / 0.79))
     assert severities() == {}
     spaces.configure("s", daily_ceiling=used + 5)
@@ -107,24 +110,24 @@ def test_the_brief_tells_what_was_learned_and_revised_yesterday(space):
 def test_the_job_runs_the_watch_first_and_keeps_one_brief_a_day(armed, options):
     options(brief_hour=0)
     switch.switch_on(armed.space, budget=120)
-    while jobs.write_brief():
+    while write_brief():
         pass
     switch.switch_off(armed.space)
-    jobs.write_brief()
+    write_brief()
     assert [line.state for line in brief.read(timezone.localdate()).watches] == ["regressed"]
 
 
 @pytest.mark.sqlite
 def test_no_brief_is_kept_before_its_hour(store, options):
     options(brief_hour=timezone.localtime().hour + 2)
-    jobs.write_brief()
+    write_brief()
     assert not KeptBrief.objects.exists()
 
 
 def test_a_kept_brief_and_alerts_give_up_what_is_erased(watch):
     move_to_yesterday()
     brief.keep(brief.compose())
-    jobs.send_alerts()
+    send_alerts()
     assert Alert.objects.filter(space="s").exists()
     assert "Marlow" in str(brief.read(timezone.localdate()).as_json())
     erasure.erase_memory(memory_with("Marlow"), "test")

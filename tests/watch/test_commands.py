@@ -10,7 +10,7 @@ from django.conf import settings
 from django.db import DatabaseError
 from django.db.models import F
 
-from memory import heartbeats
+from memory import jobs
 from memory.index import snapshots
 from memory.models.spaces import DailyLog
 from memory.models.vectors import Encoding
@@ -20,7 +20,7 @@ from tests.support.processes import HOLDFAST
 
 @pytest.fixture
 def healthy(space):
-    heartbeats.record("flush", every=2, seconds=0.1)
+    jobs.record_heartbeat("flush", every=2, seconds=0.1)
     settings.HOLDFAST.home.chmod(0o700)
     return space
 
@@ -103,7 +103,7 @@ def test_the_doctor_passes_a_healthy_store(healthy, cli):
 
 @pytest.mark.sqlite
 def test_the_doctor_waits_for_the_workers_of_a_server_that_is_starting(space, cli, monkeypatch):
-    monkeypatch.setattr("memory.watch.checkup.time.sleep", lambda _: heartbeats.record("flush", 2, 0.1))
+    monkeypatch.setattr("memory.health.doctor.time.sleep", lambda _: jobs.record_heartbeat("flush", 2, 0.1))
     with (settings.HOLDFAST.home / "server.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         assert statuses(cli("doctor", "--json"))["workers"] == "ok"

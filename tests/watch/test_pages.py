@@ -6,7 +6,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.utils import timezone
 
-from memory.watch import brief, jobs, questions, switch
+from memory.health import brief
+from memory.health.jobs import send_alerts
+from memory.watch import questions, switch
 from tests.watch.pottery import memory_with, run_now, store_notes
 
 pytestmark = pytest.mark.sqlite
@@ -77,7 +79,7 @@ def test_text_stays_text(space, pages):
     shown = [pages.get("/watch/?space=s")]
     questions.add(space, [questions.Wanted(f"What about {MARKUP}?", text=MARKUP)])
     assert run_now(switch.watch_of(space)).packed == 1
-    jobs.send_alerts()
+    send_alerts()
     brief.keep(brief.compose())
     shown += map(pages.get, ("/watch/?space=s", "/brief/", f"/brief/?day={timezone.localdate()}"))
     for page in shown:

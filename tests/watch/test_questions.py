@@ -5,11 +5,11 @@ from django.utils import timezone
 
 from memory.errors import Invalid, NotFound
 from memory.intake import changes, erasure
-from memory.intake.purge import purge_owed
 from memory.models.conversations import Conversation
 from memory.models.memories import Memory
 from memory.models.spaces import Space
 from memory.models.watch import Question
+from memory.purge import purge_owed
 from memory.recall import receipts
 from memory.watch import question_file, questions, suggestions, switch
 from memory.watch.questions import Wanted

@@ -8,15 +8,15 @@ from django.utils import timezone
 
 from memory.db import writing
 from memory.errors import Conflict, Invalid
-from memory.graph.jobs import catch_up
+from memory.graph.building import catch_up_spaces
+from memory.health.findings import of_watches
 from memory.index import vectors
-from memory.intake.touch import touch
 from memory.models.receipts import TrialReceipt, TurnReceipt
 from memory.models.spaces import Space
 from memory.models.watch import Baseline, WatchRun
 from memory.recall import profiles
+from memory.spaces import mark_changed
 from memory.watch import baseline, journal, questions, switch, tuning
-from memory.watch.findings import of_watches
 from memory.watch.questions import Wanted
 from memory.watch.report import report
 from memory.watch.results import results_of
@@ -72,7 +72,7 @@ def test_a_dossier_share_that_eats_the_block_is_cut_by_budget(store, monkeypatch
         f"{text} This was agreed at the meeting in the spring, and has not changed since." for text in texts
     ]
     store_notes([*long_texts, "[[Anvil]] is a pottery studio.", "[[Anvil]] opened in 2011."])
-    catch_up()
+    catch_up_spaces()
     space = Space.objects.get(name="s")
     questions.add(space, [Wanted(f"Anvil: {ask}", memory_with(words).id) for _, ask, words in FACTS[:3]])
     watch = switch.switch_on(space, "topic", 760)
@@ -127,7 +127,7 @@ def test_memories_that_await_their_vectors_are_not_comparable(armed):
     ids = [memory_with(words).id for _, _, words in FACTS[:3]]
     with writing():
         vectors.drop(ids)
-        touch(armed.space_id, ids)
+        mark_changed(armed.space_id, ids)
     run = run_now(armed)
     assert run.state == "not_armed"
     assert "not embedded" in baseline.objection_to(run)

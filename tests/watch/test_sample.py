@@ -2,18 +2,20 @@ import pytest
 from django.db.models import F
 
 from memory.extraction.jobs import extract
+from memory.health import brief
+from memory.health.jobs import send_alerts
 from memory.intake import erasure
-from memory.intake.purge import purge_owed
-from memory.lanes.report import report
 from memory.models.conversations import Conversation
 from memory.models.inbox import Refusal
 from memory.models.memories import Memory
 from memory.models.receipts import TurnReceipt
 from memory.models.spaces import Space
 from memory.models.watch import Alert, Watch
-from memory.sample import load, removal, script
+from memory.purge import purge_owed
+from memory.receipts.lanes.report import report
+from memory.sample import load, script
 from memory.sample.load import Loaded
-from memory.watch import brief, jobs, journal
+from memory.watch import journal
 from memory.watch.questions import Wanted
 from tests.support.anthropic_standin import AnthropicStandIn
 from tests.watch.pottery import store_notes
@@ -22,9 +24,9 @@ from tests.watch.pottery import store_notes
 @pytest.fixture
 def small(keyword_only, monkeypatch):
     """The same loading, with less to wait for."""
-    notes, talks, turns = script.notes, script.talks, script.turns
+    notes, conversations, turns = script.notes, script.conversations, script.turns
     monkeypatch.setattr(script, "notes", lambda now: [(lane, some[:2]) for lane, some in notes(now)])
-    monkeypatch.setattr(script, "talks", lambda now: list(talks(now))[:2])
+    monkeypatch.setattr(script, "conversations", lambda now: list(conversations(now))[:2])
     monkeypatch.setattr(script, "turns", lambda now: turns(now)[::20])
     monkeypatch.setattr(script, "questions", lambda: [Wanted("Anything?", Memory.objects.latest("id").id)])
     monkeypatch.setattr(load, "WATCH_WEEK", {0: None})
@@ -56,7 +58,7 @@ def test_the_sample_shows_the_product_and_troubles_nobody(receiver, options, mon
     assert journal.standing(watch).state == "holding"
     assert watch.runs.filter(state="regressed").count() == 1
 
-    jobs.send_alerts()
+    send_alerts()
     assert (Alert.objects.get().key, receiver.bodies) == ("lane-starved:nightly-report", [])
     assert "ok       lanes" in cli("doctor").stdout
 
@@ -92,5 +94,5 @@ def test_removal_takes_all_of_the_sample_and_nothing_else(small, api, cli):
 
 def test_a_users_own_space_named_sample_is_left_alone(store):
     store_notes(["Sample 14 is in the freezer."], space="sample")
-    assert (load.load(), removal.remove()) == (Loaded.NAME_TAKEN, False)
+    assert (load.load(), load.remove()) == (Loaded.NAME_TAKEN, False)
     assert Memory.objects.get().text == "Sample 14 is in the freezer."

@@ -1,7 +1,6 @@
 import pytest
 
-from memory.watch.evidence import holds
-from memory.watch.results import Mark, Result
+from memory.watch.results import Mark, QuestionResult, holds
 from memory.watch.verdict import compare
 
 LETTERS = {"f": Mark.FOUND, "c": Mark.CUT_BY_BUDGET, "n": Mark.NOT_RETURNED, "r": Mark.RETIRED}
@@ -10,7 +9,7 @@ LETTERS = {"f": Mark.FOUND, "c": Mark.CUT_BY_BUDGET, "n": Mark.NOT_RETURNED, "r"
 def results(letters):
     """A letter for each question. A capital ran on keywords only, and a dash was not in the run."""
     return {
-        number: Result(number, LETTERS[letter.lower()], semantic=letter.islower())
+        number: QuestionResult(number, LETTERS[letter.lower()], semantic=letter.islower())
         for number, letter in enumerate(letters)
         if letter != "-"
     }

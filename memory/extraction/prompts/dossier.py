@@ -4,8 +4,8 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from memory.extraction.backends import Request
-from memory.extraction.prompts.structured import INTEGER, TEXT, list_of, record_of, structured_request
+from memory.llm.backends import ModelRequest
+from memory.llm.structured import INTEGER, TEXT, list_of, record_of, structured_request
 
 INSTRUCTIONS = """\
 Write a digest of what these memories say about the entity, for an AI agent that is about to deal with \
@@ -20,6 +20,6 @@ class Answer(BaseModel):
     sources: list[int]
 
 
-def request(entity: str, memories: list[dict[str, Any]]) -> Request:
+def request(entity: str, memories: list[dict[str, Any]]) -> ModelRequest:
     schema = record_of(digest=TEXT, sources=list_of(INTEGER))
     return structured_request(INSTRUCTIONS, {"entity": entity, "memories": memories}, schema, 2_000)

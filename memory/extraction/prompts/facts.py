@@ -4,16 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from memory.extraction.backends import Request
-from memory.extraction.prompts.structured import (
-    INTEGER,
-    TEXT,
-    Schema,
-    list_of,
-    optional,
-    record_of,
-    structured_request,
-)
+from memory.llm.backends import ModelRequest
+from memory.llm.structured import INTEGER, TEXT, Schema, list_of, optional, record_of, structured_request
 
 MAX_TOKENS = 8_000
 CATEGORIES = ["preference", "decision", "person", "project", "procedure", "event", "plan", "other"]
@@ -79,7 +71,7 @@ def schema_for(numbers: Sequence[int]) -> Schema:
 
 
 @dataclass(frozen=True)
-class Said:
+class PromptMessage:
     """A message, or a part of a long one, as the model sees it. `at` is in the operator's zone."""
 
     number: int
@@ -90,13 +82,15 @@ class Said:
 
 
 @dataclass(frozen=True)
-class Known:
+class PromptMemory:
     id: int
     at: datetime
     text: str
 
 
-def request(messages: Sequence[Said], earlier: Sequence[Said], memories: Sequence[Known]) -> Request:
+def request(
+    messages: Sequence[PromptMessage], earlier: Sequence[PromptMessage], memories: Sequence[PromptMemory]
+) -> ModelRequest:
     document = {
         "memories": [
             {"id": known.id, "date": f"{known.at:%Y-%m-%d}", "text": known.text} for known in memories
@@ -109,6 +103,6 @@ def request(messages: Sequence[Said], earlier: Sequence[Said], memories: Sequenc
     )
 
 
-def _shown(said: Said) -> dict[str, str]:
+def _shown(said: PromptMessage) -> dict[str, str]:
     speaker = {"speaker": said.speaker} if said.speaker else {}
     return {"role": said.role, **speaker, "date": f"{said.at:%Y-%m-%d %H:%M, %A}", "text": said.text}

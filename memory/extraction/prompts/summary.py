@@ -4,8 +4,8 @@ from typing import Any
 
 from pydantic import BaseModel, Field, model_validator
 
-from memory.extraction.backends import Request
-from memory.extraction.prompts.structured import TEXT, record_of, structured_request
+from memory.llm.backends import ModelRequest
+from memory.llm.structured import TEXT, record_of, structured_request
 
 INSTRUCTIONS = """\
 Explain one memory of an AI agent to the person who runs it, in two to four plain sentences, in the \
@@ -26,5 +26,5 @@ class Answer(BaseModel):
         return {"summary": value} if isinstance(value, str) else value
 
 
-def request(document: dict[str, Any]) -> Request:
+def request(document: dict[str, Any]) -> ModelRequest:
     return structured_request(INSTRUCTIONS, document, record_of(summary=TEXT), max_tokens=2_000)

@@ -1,0 +1,133 @@
+"""The embedded server: one web process, and one child for the jobs."""
+
+import errno
+import fcntl
+import os
+import signal
+import socket
+import sys
+import threading
+import time
+import webbrowser
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from django.db import connection
+from waitress.server import create_server
+
+from holdfast.server.boot import open_store
+from holdfast.server.home import write_private
+from holdfast.server.links import sign_in_link
+from holdfast.server.warm_up import warm_up
+from memory import credentials, leases
+from memory.embedding import embedder, reranker
+from memory.extraction import ledger
+from memory.intake import inbox
+from memory.predicates.limits import REQUEST_BYTES
+from workers.supervisor import embedded_runner
+
+THREADS = 16
+FETCH_AGAIN_SECONDS = 300
+
+
+def serve(port: int | None, *, demo: bool, open_browser: bool) -> None:
+    home: Path = settings.HOLDFAST.home
+    port = settings.HOLDFAST.port if port is None else port
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if stop != signal.SIGHUP or signal.getsignal(stop) != signal.SIG_IGN:  # nohup keeps its meaning.
+            signal.signal(stop, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), _listener(port) as listener, _only_server(home):
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        _prepare_store(home, address)
+        _prepare_models()
+        if demo:
+            from memory.sample.load import load
+
+            print(load().value, flush=True)
+        warm_up()
+        server = create_server(
+            get_wsgi_application(),
+            sockets=[listener],
+            threads=THREADS,
+            ident="Holdfast",
+            max_request_body_size=REQUEST_BYTES,
+            # Kept in memory, so that a body reaches no file before its credentials are removed.
+            inbuf_overflow=settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
+            connection_limit=500,
+            asyncore_use_poll=True,
+            clear_untrusted_proxy_headers=False,
+        )
+        with embedded_runner():
+            link = sign_in_link()
+            print(f"\nHoldfast is running at {address}. Ctrl-C stops it.", flush=True)
+            print(f"  Sign in (once):  {link}\n  API token:       {home / 'token'}\n", flush=True)
+            if open_browser and _has_screen():
+                # A link of its own, so that the printed one still works.
+                threading.Thread(target=webbrowser.open, args=(sign_in_link(),), daemon=True).start()
+            server.run()
+        if server.task_dispatcher.threads:
+            # A request is still at work. Python's own exit would end its thread inside the embedder, which aborts.
+            os._exit(0)
+
+
+@contextmanager
+def _listener(port: int) -> Iterator[socket.socket]:
+    with socket.socket() as listener:
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        try:
+            listener.bind(("127.0.0.1", port))
+        except OSError as error:
+            cause = (
+                "is already in use"
+                if error.errno == errno.EADDRINUSE
+                else f"cannot be used ({error.strerror})"
+            )
+            raise SystemExit(f"Port {port} {cause}. Choose another with --port.") from None
+        yield listener
+
+
+@contextmanager
+def _only_server(home: Path) -> Iterator[None]:
+    with open(home / "server.lock", "w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise SystemExit(
+                f"Holdfast is already running on {home}. `holdfast login-link` signs you in."
+            ) from None
+        yield
+
+
+def _prepare_store(home: Path, address: str) -> None:
+    open_store()
+    if connection.vendor == "sqlite":
+        leases.release_all()
+        inbox.release_all()
+    ledger.note_start()
+    token = home / "token"
+    if not (token.exists() and credentials.grant_for(token.read_text(errors="replace").strip())):
+        write_private(token, credentials.create_token("local")[1])
+    write_private(home / "url", address)
+
+
+def _prepare_models() -> None:
+    statuses = [embedder.prepare(), reranker.prepare()]
+    for status in statuses:
+        if status.message and status.cause != "off":
+            print(status.message, file=sys.stderr, flush=True)
+    if statuses[0].cause == "fetch_failed":
+        threading.Thread(target=_fetch_until_there, daemon=True).start()
+
+
+def _fetch_until_there() -> None:
+    time.sleep(FETCH_AGAIN_SECONDS)
+    while embedder.prepare(progress=False).cause == "fetch_failed":
+        time.sleep(FETCH_AGAIN_SECONDS)
+
+
+def _has_screen() -> bool:
+    """Without one, Python would start a text browser in this terminal."""
+    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))

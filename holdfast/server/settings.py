@@ -1,0 +1,115 @@
+"""Django's settings, all derived from the HOLDFAST_* options."""
+
+import os
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from holdfast.server.databases import databases
+from holdfast.server.home import secret_key
+from holdfast.server.logs import logging_settings
+from holdfast.server.options import BadOption, Options, read_options
+from memory.predicates.limits import BODY_BYTES
+
+try:
+    HOLDFAST: Options = read_options(os.environ)
+    HOLDFAST.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    SECRET_KEY = HOLDFAST.secret_key or secret_key(HOLDFAST.home)
+except BadOption as error:
+    raise SystemExit(str(error)) from None
+except OSError as error:
+    raise SystemExit(f"HOLDFAST_HOME cannot be used: {error}") from None
+
+# A checkout has templates/ and static/ beside this package; a wheel carries them inside it.
+_PACKAGE = Path(__file__).resolve().parents[1]
+_ASSETS = _PACKAGE.parent if (_PACKAGE.parent / "manage.py").is_file() else _PACKAGE
+_PUBLIC = urlsplit(HOLDFAST.public_url)
+
+DEBUG = False
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.humanize",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "ninja",
+    "memory",
+    "console",
+    "workers",
+]
+MIDDLEWARE = [
+    "console.middleware.probes",
+    "django.middleware.security.SecurityMiddleware",
+    "console.middleware.api_errors",
+    "django.middleware.common.CommonMiddleware",
+    "console.middleware.content_security_policy",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "console.middleware.SignInRequired",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+]
+ROOT_URLCONF = "holdfast.server.urls"
+WSGI_APPLICATION = "holdfast.wsgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_ASSETS / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+DATABASES = databases(HOLDFAST)
+DATABASE_ROUTERS = ["memory.db.ReceiptsRouter"]
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+TIME_ZONE = HOLDFAST.time_zone
+USE_TZ = True
+USE_I18N = False
+LOGGING = logging_settings(HOLDFAST.log_level)
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_ASSETS / "static"]
+STATICFILES_FINDERS = [
+    "django.contrib.staticfiles.finders.FileSystemFinder",
+    "django.contrib.staticfiles.finders.AppDirectoriesFinder",
+    "console.finders.PlotlyFinder",
+]
+# Served from where they are installed, so there is no collectstatic step to forget.
+WHITENOISE_USE_FINDERS = True
+WHITENOISE_ALLOW_ALL_ORIGINS = False
+
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *HOLDFAST.allowed_hosts]
+if _PUBLIC.hostname:
+    ALLOWED_HOSTS.append(_PUBLIC.hostname)
+    CSRF_TRUSTED_ORIGINS = [f"{_PUBLIC.scheme}://{_PUBLIC.netloc}"]
+LOGIN_URL = "signin"
+# Cookies ignore ports: other programs on localhost use Django's default names too.
+SESSION_COOKIE_NAME = "holdfast_session"
+CSRF_COOKIE_NAME = "holdfast_csrf"
+MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
+AUTH_PASSWORD_VALIDATORS = [{"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"}]
+DATA_UPLOAD_MAX_MEMORY_SIZE = BODY_BYTES
+
+if _PUBLIC.scheme == "https":
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = _PUBLIC.netloc
+    # Sibling containers and Prometheus call over the private network, past the proxy.
+    SECURE_REDIRECT_EXEMPT = [r"^api/", r"^metrics$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    # HSTS for subdomains and for browsers' preload lists is the domain owner's decision, not ours.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+elif not _PUBLIC.hostname or _PUBLIC.hostname in ("localhost", "127.0.0.1", "::1"):
+    # On loopback there is no TLS to insist on. A public http:// address keeps these warnings.
+    SILENCED_SYSTEM_CHECKS = ["security.W004", "security.W008", "security.W012", "security.W016"]

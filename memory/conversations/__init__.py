@@ -1,0 +1,1 @@
+"""Stored conversations put to use again: rehydrating one, and continuing it."""

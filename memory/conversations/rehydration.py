@@ -1,0 +1,87 @@
+"""A stored conversation as a list that the Anthropic Messages API accepts, within a budget of characters."""
+
+import json
+from bisect import bisect_left
+from collections.abc import Callable
+from typing import Any
+
+from memory.conversations.turns import ApiTurn, Block, as_messages, clean_turn, text_block
+from memory.errors import Invalid
+from memory.models.conversations import Conversation
+from memory.predicates.limits import SMALLEST_HISTORY_BUDGET
+
+ELLIPSIS = "…"
+
+
+def size_of(messages: list[dict[str, Any]]) -> int:
+    """What a budget counts: the whole list as JSON, so the text in it is always less."""
+    return len(json.dumps(messages, ensure_ascii=False))
+
+
+def fit(turns: list[ApiTurn], budget: int | None) -> list[dict[str, Any]]:
+    whole = as_messages(turns)
+    if budget is None or size_of(whole) <= budget:
+        return whole
+
+    def fits(candidate: list[ApiTurn]) -> bool:
+        return size_of(as_messages(candidate)) <= budget
+
+    opening: list[ApiTurn] = []
+    rest = [_lighter(turn, budget // 4) for turn in turns]
+    if rest[0].role == "assistant" and rest[0].text:
+        first = rest.pop(0)
+        share = max(budget // 2, SMALLEST_HISTORY_BUDGET // 2 + 20) if rest else budget
+        opening = _clipped(first, lambda turn: size_of(as_messages([turn])) <= share)
+        # Its calls stay in the rest, where they are kept or dropped together with their results.
+        rest.insert(0, ApiTurn("assistant", [block for block in first.blocks if block["type"] != "text"]))
+
+    start = bisect_left(range(len(rest)), True, key=lambda index: fits(opening + rest[index:]))
+    kept = rest[start:]
+    earlier = next((turn for turn in reversed(rest[:start]) if turn.text), None)
+    partial = _clipped(earlier, lambda turn: fits([*opening, turn, *kept])) if earlier else []
+    return as_messages(opening + partial + kept)
+
+
+def _clipped(turn: ApiTurn, fits: Callable[[ApiTurn], bool]) -> list[ApiTurn]:
+    """As much of the turn's text as fits, as a list of one turn or none."""
+    text = turn.text.strip()
+
+    def shortened(length: int) -> ApiTurn:
+        return ApiTurn(turn.role, [text_block(_clip(text, length))])
+
+    if fits(shortened(len(text))):
+        return [shortened(len(text))]
+    length = bisect_left(range(1, len(text)), True, key=lambda length: not fits(shortened(length)))
+    return [shortened(length)] if length else []
+
+
+def _clip(text: str, length: int) -> str:
+    return text if len(text) <= length else text[:length] + ELLIPSIS
+
+
+def _lighter(turn: ApiTurn, allowance: int) -> ApiTurn:
+    """One huge tool result or picture must not push out everything that was said before it."""
+    return ApiTurn(turn.role, [_lighter_block(block, allowance) for block in turn.blocks])
+
+
+def _lighter_block(block: Block, allowance: int) -> Block:
+    if block["type"] in ("text", "tool_use") or size_of([block]) <= allowance:
+        return block
+    if block["type"] != "tool_result":
+        return text_block(f"[{block['type']}]")
+    content = block.get("content", "")
+    if isinstance(content, list):
+        content = "\n".join(part.get("text") or f"[{part['type']}]" for part in content)
+    return {**block, "content": _clip(content, allowance)} if content else block
+
+
+def rehydrate(conversation: Conversation, budget: int | None = None) -> list[dict[str, Any]]:
+    """The budget is in characters, and counts the whole list as JSON."""
+    if budget is not None and budget < SMALLEST_HISTORY_BUDGET:
+        raise Invalid("budget", f"must be at least {SMALLEST_HISTORY_BUDGET} characters")
+    return fit(turns_of(conversation), budget)
+
+
+def turns_of(conversation: Conversation) -> list[ApiTurn]:
+    messages = conversation.messages.filter(erased=False).order_by("position")
+    return [turn for message in messages if (turn := clean_turn(message.role, message.content))]

@@ -1,0 +1,1 @@
+"""The embedding and reranking models: fetching, checking, loading and running them."""

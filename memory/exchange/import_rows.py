@@ -1,0 +1,153 @@
+"""Writes the rows of an export back with their history, which the inbox could only replay as new."""
+
+from memory.errors import CallerError, Invalid
+from memory.exchange import rows
+from memory.exchange.items import WRITER, ImportOutcome, ImportResult, invalid, not_memory
+from memory.exchange.row_lookup import RowLookup
+from memory.intake import capture, changes, inbox
+from memory.intake.drafts import Draft
+from memory.intake.remember import submit
+from memory.intake.writer import MemoryWriter, admit_memory, erasure_times, open_writer
+from memory.models.conversations import Conversation
+from memory.models.exchange import FollowedLine
+from memory.models.inbox import InboxEntry
+from memory.models.memories import Event, Kind, Memory, Source, State
+from memory.models.spaces import Space
+from memory.outcomes import Deferred
+from memory.predicates.admission import RefusalCause
+from memory.predicates.dedup import digest_of
+
+_ADDED, _REPEATED = ImportResult(ImportOutcome.ADDED), ImportResult(ImportOutcome.REPEATED)
+_NOT_COLUMNS = {"type", "conversation", "message", "sources", "history"}
+_TOMBSTONE = {
+    "kind",
+    "state",
+    "digest",
+    "role",
+    "lane",
+    "part",
+    "at",
+    "first_at",
+    "ended_at",
+    "expires_at",
+    "recorded_at",
+}
+
+
+def take(space: str, some: list[rows.ExportRow], dry_run: bool) -> list[ImportResult]:
+    """In one transaction."""
+    for row in some:
+        if isinstance(row, rows.MemoryRow) and row.state != State.ERASED:
+            row.digest = digest_of(row.text, row.metadata)
+    if dry_run:
+        found = Space.objects.filter(name=space).first()
+        lookup = RowLookup(found) if found else None
+        return [_REPEATED if lookup and lookup.has(row) else _foreseen(row) for row in some]
+    results: list[ImportResult] = []
+    with open_writer(space) as writer:
+        importer = _RowImporter(writer)
+        for row in some:
+            # Later rows refer to earlier ones, so none overtakes one that the ceiling holds back.
+            held = results and results[-1].outcome is ImportOutcome.HELD
+            try:
+                results.append(ImportResult(ImportOutcome.HELD) if held else importer.put(row))
+            except CallerError as error:
+                results.append(invalid(error))
+    return results
+
+
+def _foreseen(row: rows.ExportRow) -> ImportResult:
+    return ImportResult(
+        ImportOutcome.ADDED, size=len(row.text.encode()) if isinstance(row, rows.MemoryRow) else 0
+    )
+
+
+class _RowImporter:
+    def __init__(self, writer: MemoryWriter) -> None:
+        self._writer, self._space, self._find = writer, writer.space, RowLookup(writer.space)
+
+    def put(self, row: rows.ExportRow) -> ImportResult:
+        """Raises Invalid before it has written anything of the row."""
+        if self._find.has(row):
+            return _REPEATED
+        match row:
+            case rows.MemoryRow():
+                return self._memory(row)
+            case rows.ConversationRow():
+                fields = row.model_dump(exclude={"type"})
+                capture.import_conversation(Conversation(space=self._space, last_at=row.created_at, **fields))
+            case rows.MessageRow():
+                self._message(row)
+            case rows.LinkRow() if memory := self._find.memory(row.memory):
+                changes.link_versions(
+                    memory, self._find.memory(row.replaced_by), self._find.memory(row.ended_with)
+                )
+            case rows.OriginRow():
+                self._origin(row)
+            case rows.WaitingRow():
+                self._waiting(row)
+        return _ADDED
+
+    def _message(self, row: rows.MessageRow) -> None:
+        conversation = self._find.conversation(row.conversation)
+        if conversation is None:
+            raise Invalid("conversation", "has no row before this message")
+        incoming = capture.Incoming(row.role, "" if row.erased else row.content, row.id, row.name, row.at)
+        # As bulk, it is history: it counts as no lane's turn, and no model reads it again unasked.
+        message = capture.checked_message(
+            incoming, "message", {"lane": row.lane, "metadata": row.metadata, "bulk": True}
+        )
+        message.digest, message.recorded_at, message.erased = row.digest, row.recorded_at, row.erased
+        capture.import_message(conversation, message, WRITER, owes_quotes=row.waiting)
+
+    def _memory(self, row: rows.MemoryRow) -> ImportResult:
+        message, erased = self._find.message(row.message), row.state == State.ERASED
+        if row.kind == Kind.QUOTE and message is None:
+            raise Invalid("message", "has no row before this quote")
+        memory = Memory(
+            conversation=self._find.conversation(row.conversation),
+            message=message,
+            position=message.position if message else None,
+            **(row.model_dump(include=_TOMBSTONE) if erased else row.model_dump(exclude=_NOT_COLUMNS)),
+        )
+        memory.ended_at = None if memory.state == State.CURRENT else memory.ended_at or memory.at
+        if not erased and (kept_out := self._kept_out(memory, row)):
+            return kept_out
+        self._writer.create(memory, WRITER)
+        sources = [
+            Source(message=self._find.message(source.message), **source.model_dump(exclude={"message"}))
+            for source in ([] if erased else row.sources)
+        ]
+        changes.record_history(memory, sources, [Event(**event.model_dump()) for event in row.history])
+        return _ADDED
+
+    def _kept_out(self, memory: Memory, row: rows.MemoryRow) -> ImportResult | None:
+        admission = admit_memory(memory)
+        if admission.texts and admission.texts != [memory.text]:
+            memory.text = row.text = admission.texts[0]
+            memory.digest = row.digest = digest_of(memory.text, memory.metadata)
+            if self._find.has(row):
+                return _REPEATED
+        self._writer.note_refusals(dict.fromkeys(admission.refusals, ""), WRITER, memory.lane)
+        if not admission.texts:
+            return not_memory(admission.cause)
+        if erasure_times(self._space.name, [memory.digest]):
+            return not_memory(RefusalCause.ERASED)
+        verdict = self._writer.charge(len(memory.text.encode()), WRITER, bulk=True)
+        return ImportResult(ImportOutcome.HELD, verdict.cause) if isinstance(verdict, Deferred) else None
+
+    def _origin(self, row: rows.OriginRow) -> None:
+        fields = row.model_dump(exclude={"type", "memory", "line"})
+        inbox.record_done(InboxEntry(space=self._space, memory=self._find.memory(row.memory), **fields))
+        if row.line:
+            line = FollowedLine(space=self._space, entry_origin=row.origin, **row.line.model_dump())
+            FollowedLine.objects.bulk_create([line], ignore_conflicts=True)
+
+    def _waiting(self, row: rows.WaitingRow) -> None:
+        replaced = self._find.memory(row.replaces)
+        draft = Draft(
+            **row.model_dump(exclude={"type", "lane", "replaces", "cites"}),
+            replaces=replaced.id if replaced else None,
+            message_ids=tuple(message.id for key in row.cites if (message := self._find.message(key))),
+        )
+        submit(self._space.name, [draft], lane=row.lane or WRITER, writer=WRITER, bulk=True)

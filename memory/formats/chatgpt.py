@@ -1,0 +1,91 @@
+"""ChatGPT's data export."""
+
+import re
+from collections.abc import Iterator
+
+from memory.formats.dates import machine_time
+from memory.formats.loose import mapping, sequence, string
+from memory.formats.records import ImportedMessage, Json, Note, Record, Skipped, digest
+
+_CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201|[\ue200-\ue206]|【\\d+(?::\\d+)?†[^【】]*】")
+_ENTITY = re.compile('\ue200entity\ue202\\["[^"\ue200]*", ?"([^"\ue200]*)"[^\ue200\ue201]*\ue201')
+
+
+def recognises(entry: Json) -> bool:
+    return isinstance(entry.get("mapping"), dict) or {"current_node", "create_time"} <= entry.keys()
+
+
+def read(chat: Json, line: int) -> Iterator[Record]:
+    nodes = {key: mapping(node) for key, node in mapping(chat.get("mapping")).items()}
+    if chat.get("is_do_not_remember") is True:
+        yield Skipped("chats marked as not to be remembered", line)
+        return
+    if not nodes:
+        yield Skipped("empty chats", line)
+        return
+    name = string(chat.get("conversation_id")) or string(chat.get("id")) or digest(next(iter(nodes)))
+    at = machine_time(chat.get("create_time"))
+    branch = _shown_branch(nodes, string(chat.get("current_node")))
+    for key in nodes.keys() - set(branch):
+        if nodes[key].get("message"):
+            yield Skipped("edited or retried", line)
+    for key in branch:
+        if message := mapping(nodes[key].get("message")):
+            at = machine_time(message.get("create_time")) or at
+            yield from _records(message, ImportedMessage(name, key, "", "", at, line=line))
+
+
+def _shown_branch(nodes: dict[str, Json], leaf: str) -> list[str]:
+    if leaf not in nodes:
+        parents = {string(node.get("parent")) for node in nodes.values()}
+        leaves = [key for key in reversed(nodes) if key not in parents]
+        leaf = max(leaves, key=lambda key: _written_at(nodes[key]), default="")
+    branch: dict[str, None] = {}
+    while leaf in nodes and leaf not in branch:
+        branch[leaf] = None
+        leaf = string(nodes[leaf].get("parent"))
+    return list(reversed(branch))
+
+
+def _written_at(node: Json) -> str:
+    return machine_time(mapping(node.get("message")).get("create_time")) or ""
+
+
+def _records(message: Json, place: ImportedMessage) -> Iterator[Record]:
+    role = mapping(message.get("author")).get("role")
+    content = mapping(message.get("content"))
+    recipient = message.get("recipient") or "all"
+    if content.get("content_type") == "user_editable_context":
+        for field in ("user_profile", "user_instructions"):
+            if text := _own_words(string(content.get(field))):
+                yield _note(text, place)
+    elif role == "assistant" and recipient == "bio" and (text := _text(content)):
+        forgets = re.match(r"forget\b", text, re.IGNORECASE)
+        yield Skipped("requests to forget", place.line) if forgets else _note(text, place)
+    elif (
+        role not in ("user", "assistant")
+        or recipient != "all"
+        or content.get("content_type") not in ("text", "multimodal_text")
+        or mapping(message.get("metadata")).get("is_visually_hidden_from_conversation")
+    ):
+        yield Skipped("written by the tool itself", place.line)
+    elif text := _text(content):
+        yield place._replace(role=role, content=text)
+    else:
+        yield Skipped("no text", place.line)
+
+
+def _note(text: str, place: ImportedMessage) -> Note:
+    return Note(text, f"chatgpt:{digest(text)}", place.at, line=place.line)
+
+
+def _own_words(context: str) -> str:
+    """Custom instructions come fenced, after a preamble that is addressed to the model."""
+    _, fence, rest = context.partition("```")
+    return (rest.rpartition("```")[0] or rest if fence else context).strip()
+
+
+def _text(content: Json) -> str:
+    parts = sequence(content.get("parts")) or [content]
+    texts = (string(part) or string(mapping(part).get("text")) for part in parts)
+    return _CITATION.sub("", _ENTITY.sub(r"\1", "\n\n".join(filter(None, texts)))).strip()

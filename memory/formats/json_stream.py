@@ -1,0 +1,187 @@
+"""The objects of a JSON document or a JSON Lines file, one at a time, each with its line.
+
+Streaming parsers give no line numbers and stop at the first flaw. Here the standard decoder reads one
+item at a time, so that a damaged item costs only itself.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+
+from memory.formats.loose import json_line, not_json
+from memory.formats.records import FormatError, Json, Unreadable
+from memory.formats.text import Text
+from memory.predicates.limits import ITEM_CHARACTERS
+
+Entry = tuple[int, Json | Unreadable]
+Entries = Iterable[Entry]
+
+# Lines around JSON that was copied from a chat or annotated by hand.
+ASIDES = ("```", "//", "#")
+
+_LISTS = ("results", "records", "memories", "notes", "items", "data", "entities", "relations")
+_CHUNK = 1 << 18
+_TOO_LARGE = f"an item of more than {ITEM_CHARACTERS >> 20} million characters"
+_CONTENT = re.compile(r"[^\s,\ufeff]")
+_STRUCTURE = re.compile(r'\\.?|["\[\]{}]', re.DOTALL)
+_DECODER = json.JSONDecoder(strict=False)
+
+
+def from_lines(text: Text) -> Iterator[Entry]:
+    for number, line in enumerate(text.lines(), start=1):
+        # Files joined with `cat` have a byte order mark in the middle, and a crash can leave zeros.
+        content = line.lstrip("\ufeff\0")
+        if len(line) >= ITEM_CHARACTERS:
+            yield number, Unreadable(_TOO_LARGE, number)
+        elif content.strip() and not content.startswith(ASIDES):
+            # The items of a JSON list, pasted without its brackets, keep their commas.
+            entry = json_line(content.rstrip()[:-1] if content.rstrip().endswith("},") else content, number)
+            if isinstance(entry, dict) and _is_wrapper(entry):
+                items = (item for key in entry if _is_list(key, entry[key]) for item in entry[key])
+                yield from (_entry(item, number) for item in items)
+            else:
+                yield number, entry
+
+
+def from_document(text: Text) -> Iterator[Entry]:
+    """The items of a top-level list, of a wrapper such as {"results": [...]}, or the object itself."""
+    cursor = _Cursor(text)
+    while opening := cursor.peek():
+        if opening == "[":
+            yield from _list_items(cursor)
+        elif opening == "{":
+            yield from _object_items(cursor)
+        elif opening in "`/#":
+            line = cursor.line
+            while cursor.peek() and cursor.line == line:
+                cursor.step()
+        else:
+            raise FormatError(f"not JSON: unexpected {opening!r}", cursor.line)
+
+
+def opens_wrapper(head: str) -> bool:
+    """Whether the start of a file is that of an object around one long list."""
+    return bool(re.match(rf'\s*\{{[^\[]{{0,2000}}"({"|".join(_LISTS)})"\s*:\s*\[', head))
+
+
+def _is_list(key: str, value: object) -> bool:
+    return key in _LISTS and isinstance(value, list)
+
+
+def _is_wrapper(entry: Json) -> bool:
+    return "type" not in entry and "id" not in entry and any(_is_list(*pair) for pair in entry.items())
+
+
+def _entry(value: object, line: int) -> Entry:
+    if isinstance(value, dict | Unreadable):
+        return line, value
+    if isinstance(value, str):
+        return line, {"text": value}
+    if isinstance(value, list):
+        return line, {"messages": value}
+    return line, Unreadable("not a JSON object", line)
+
+
+def _list_items(cursor: "_Cursor") -> Iterator[Entry]:
+    cursor.step()
+    while (upcoming := cursor.peek()) != "]":
+        if not upcoming:
+            raise FormatError("the file ends before its list does", cursor.line)
+        line = cursor.line
+        yield _entry(cursor.value(), line)
+    cursor.step()
+
+
+def _object_items(cursor: "_Cursor") -> Iterator[Entry]:
+    line = cursor.line
+    fields: Json = {}
+    wrapper = False
+    cursor.step()
+    while cursor.peek() != "}":
+        key = cursor.value()
+        if not isinstance(key, str) or cursor.peek() != ":":
+            raise FormatError("not JSON: a quoted name and a colon were expected", cursor.line)
+        cursor.step()
+        if key in _LISTS and cursor.peek() == "[" and "type" not in fields and "id" not in fields:
+            wrapper = True
+            yield from _list_items(cursor)
+            continue
+        fields[key] = value = cursor.value()
+        if isinstance(value, Unreadable):
+            raise FormatError(value.cause, value.line)
+    cursor.step()
+    if not wrapper:
+        yield line, fields
+
+
+class _Cursor:
+    def __init__(self, text: Text) -> None:
+        self._text = text
+        self._buffer = ""
+        self._at = 0
+        self.line = 1
+
+    def peek(self) -> str:
+        """The next character that is no space or comma, or "" at the end."""
+        while not (found := _CONTENT.search(self._buffer, self._at)):
+            self._move(len(self._buffer))
+            if not self._fill():
+                return ""
+        self._move(found.start())
+        return found.group()
+
+    def step(self) -> None:
+        self._move(self._at + 1)
+
+    def value(self) -> object:
+        """The next value, or an Unreadable once it has been stepped over."""
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self._buffer, self._at)
+            except json.JSONDecodeError as error:
+                line = self.line + self._buffer.count("\n", self._at, error.pos)
+                if not (error.msg.startswith("Unterminated") or error.pos > len(self._buffer) - 16):
+                    return self._skip(not_json(error), line)
+                if len(self._buffer) - self._at >= ITEM_CHARACTERS:
+                    return self._skip(_TOO_LARGE, self.line)
+                if not self._fill():
+                    raise FormatError("the file ends in the middle of an item", line) from None
+            except (RecursionError, ValueError):
+                return self._skip("JSON that is nested too deeply or holds too long a number", self.line)
+            else:
+                # A number at the buffer's end may go on in the next piece.
+                if end < len(self._buffer) - 4 or not self._fill():
+                    self._move(end)
+                    return value
+
+    def _skip(self, cause: str, line: int) -> Unreadable:
+        if self._buffer[self._at] not in '{["':
+            raise FormatError(cause, line)
+        depth, quoted = 0, False
+        while True:
+            scanned = len(self._buffer)
+            for token in _STRUCTURE.finditer(self._buffer, self._at):
+                mark = token.group()
+                if mark == "\\":  # What it escapes is in the next piece.
+                    scanned = token.start()
+                elif mark == '"':
+                    quoted = not quoted
+                elif not quoted:
+                    depth += (mark in "[{") - (mark in "]}")
+                if depth == 0 and not quoted:
+                    self._move(token.end())
+                    return Unreadable(cause, line)
+            self._move(scanned)
+            if not self._fill():
+                raise FormatError(f"{cause}, and nothing after it could be read", line)
+
+    def _move(self, position: int) -> None:
+        self.line += self._buffer.count("\n", self._at, position)
+        self._at = position
+
+    def _fill(self) -> bool:
+        # Doubling keeps the retries on a large item linear.
+        piece = self._text.read(max(_CHUNK, len(self._buffer) - self._at))
+        if piece:
+            self._buffer, self._at = self._buffer[self._at :] + piece, 0
+        return bool(piece)

@@ -1,0 +1,154 @@
+"""Markdown memory folders (MEMORY.md, topic files, daily logs, _inbox.md) and notes in plain text."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import PurePosixPath
+
+from memory.formats.dates import instant, machine_time
+from memory.formats.outline import Item, items
+from memory.formats.records import ImportedMessage, Note, Record, Skipped, digest
+from memory.formats.text import kept_whole, tidy
+
+MIRROR_MARK = "<!-- Written by holdfast mirror."
+MIRROR_STATE = ".holdfast-mirror"
+DROP_BOX = "_inbox.md"
+
+Lines = Iterator[tuple[int, str]]
+
+_FRONT_MATTER_LINES = 200
+_FIELD = re.compile(r"\s*([A-Za-z_][\w-]*):(?:\s+(.*))?")
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_STAMP = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?"
+_DATED = re.compile(rf"\[({_STAMP})\]:?\s+|({_STAMP})(?::|\s+[-–—|]|(?<=:\d\d)|(?<=Z))\s+")
+_CATEGORY = re.compile(r"\[([a-z][a-z_-]{1,30})\]\s+")
+_LINK_TO_FILE = r"(?:\[[^\[\]]*\]\((?!\w+://)[^()#]*\.md(?:#[^()]*)?\)|`?[\w./-]{1,200}\.md`?)"
+_POINTER = re.compile(rf"(?:[^:\[\]]{{1,40}}: )?(?:See )?{_LINK_TO_FILE}\s*(?:$|[-–—:,;·|(.])")
+_TABLE_POINTER = re.compile(rf"; [^:;]{{1,40}}: {_LINK_TO_FILE}(?:;|$)")
+_BARE_HEADING = re.compile(
+    r"[\W\d]*((project|long[- ]term|my|daily|session|key|other|general|auto)\W+)*"
+    r"(memory(\.md)?|memories|notes?|log|index|inbox|facts|misc|summary|overview|today)?[\W\d]*",
+    re.IGNORECASE,
+)
+_DERIVED_HEADING = re.compile(r"##\s+(Light Sleep|REM Sleep|Promoted From Short-Term Memory)")
+_SESSION = re.compile(r"# Session: (.*)")
+_TURN = re.compile(r"(user|assistant): ?(.*)")
+
+
+def read(lines: Iterable[str], path: PurePosixPath, modified: str | None) -> Iterator[Record]:
+    fields, body = _front_matter(enumerate((tidy(line.rstrip("\n")) for line in lines), start=1))
+    opening = list(islice(body, 3))
+    body = kept_whole(chain(opening, body))
+    if any(line.startswith(MIRROR_MARK) for _, line in opening):
+        yield Skipped("the mirror's own files")
+    elif path.name == "DREAMS.md":
+        yield Skipped("derived from other notes")
+    elif path.name == DROP_BOX:
+        dropped = (dropped_note(line, number) for number, line in body)
+        yield from (note._replace(at=note.at or modified) for note in dropped if note)
+    elif session := next(filter(None, (_SESSION.match(line) for _, line in opening)), None):
+        yield from _session(body, path, machine_time(session[1]) or _day_in(path.name) or modified, modified)
+    else:
+        yield from _document(body, fields, path, modified)
+
+
+def notes_in(text: str) -> Iterator[Note]:
+    """The notes of a piece of Markdown that is no file."""
+    return (_note(item, None) for item in items(kept_whole(enumerate(tidy(text).split("\n"), start=1))))
+
+
+def dropped_note(line: str, number: int) -> Note | None:
+    """A line of a drop box: `- [2026-03-01] [category] text`, where all but the text is optional."""
+    content = tidy(line).strip()
+    if not content or re.fullmatch(r"#{1,6} .*|<!--.*-->|[-*_=+ ]+", content):
+        return None
+    return _note(Item(number, re.sub(r"^[-*+•]\s+", "", content), ""), None)
+
+
+def _document(
+    body: Lines, fields: dict[str, str], path: PurePosixPath, modified: str | None
+) -> Iterator[Record]:
+    day = _day_in(path.name)
+    stated = (machine_time(fields.get(key)) for key in ("modified", "updated", "date", "created"))
+    written = next(filter(None, stated), modified)
+    category = fields.get("category") or fields.get("type", "")
+    found = items(_without_noise(body))
+    first = next(found, None) or Item(1, fields.get("description", ""), "")
+    for item in chain([first] if first.text else [], found):
+        if path.name.upper() == "MEMORY.MD" and (
+            _POINTER.match(item.text) or _TABLE_POINTER.search(item.text)
+        ):
+            yield Skipped("index lines that point to other files", item.line)
+        else:
+            note = _note(item, day)
+            yield note._replace(at=note.at or written, category=note.category or category)
+
+
+def _note(item: Item, day: str | None) -> Note:
+    text, at, category = item.text.strip(), _day_in(item.heading) or day, ""
+    if (dated := _DATED.match(text)) and (stated := machine_time(dated[1] or dated[2])):
+        text, at = text[dated.end() :], stated
+    if tagged := _CATEGORY.match(text):
+        text, category = text[tagged.end() :], tagged[1]
+    # "Uses port 81" means little without the heading or the bullet that it stood under.
+    for context in (item.lead_in, re.sub(rf"^{_DAY.pattern}\W*", "", item.heading)):
+        label = context.replace("**", "").strip(": ")
+        if len(label) <= 120 and not _BARE_HEADING.fullmatch(label) and label.lower() not in text.lower():
+            text = f"{label.rstrip('.')}: {text}"
+    origin = f"note:{digest(text, instant(at), {})}"
+    return Note(text, origin, at, category, line=item.line)
+
+
+def _day_in(name: str) -> str | None:
+    found = _DAY.match(name)
+    return machine_time(found[0]) if found else None
+
+
+def _front_matter(lines: Lines) -> tuple[dict[str, str], Lines]:
+    """Read line by line and not as YAML, which much real front matter is not. Blocks may be stacked."""
+    head = list(islice(lines, _FRONT_MATTER_LINES))
+    fields: dict[str, str] = {}
+    while True:
+        filled = [(index, line.rstrip()) for index, (_, line) in enumerate(head) if line.strip()]
+        rules = [index for index, line in filled if line == "---"]
+        if len(rules) < 2 or filled[0][1] != "---" or not _FIELD.fullmatch(filled[1][1]):
+            return fields, chain(head, lines)
+        for _, line in head[rules[0] : rules[1]]:
+            if (field := _FIELD.fullmatch(line.rstrip())) and (value := (field[2] or "").strip("\"'>| ")):
+                fields.setdefault(field[1], value)
+        head = head[rules[1] + 1 :]
+
+
+def _without_noise(lines: Lines) -> Lines:
+    """Without comments, and without the sections that OpenClaw derives from the daily notes."""
+    derived = commented = fenced = False
+    for number, line in lines:
+        fenced ^= line.lstrip().startswith("```") and line.count("```") == 1
+        if fenced:
+            if not derived and not commented:
+                yield number, line
+            continue
+        if line.startswith("<!-- openclaw:dreaming:"):
+            derived = ":start" in line
+        elif re.match(r"#{1,2} ", line):  # The end mark can be missing.
+            derived = bool(_DERIVED_HEADING.match(line))
+        if commented or line.lstrip().startswith("<!--"):
+            commented, line = "-->" not in line, line.partition("-->")[2]
+        if not derived:
+            yield number, line
+
+
+def _session(body: Lines, path: PurePosixPath, at: str | None, modified: str | None) -> Iterator[Record]:
+    """OpenClaw's record of a session: raw turns. Other files with such a title are ordinary notes."""
+    lines = list(body)
+    turns: list[tuple[int, str, list[str]]] = []
+    for number, line in lines:
+        if turn := _TURN.match(line):
+            turns.append((number, turn[1], [turn[2]]))
+        elif turns:
+            turns[-1][2].append(line)
+    if not turns and not any("Session Key" in line for _, line in lines):
+        yield from _document(iter(lines), {}, path, modified)
+    for position, (number, role, parts) in enumerate(turns):
+        if text := "\n".join(parts).strip():
+            yield ImportedMessage(path.stem, digest(position, role, text), role, text, at, line=number)

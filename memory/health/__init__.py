@@ -1,0 +1,1 @@
+"""What an operator should know: findings, the brief, alerts and the doctor's checks."""

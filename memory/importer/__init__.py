@@ -1,0 +1,1 @@
+"""Sends the records of files to spaces, and reports what became of them. It needs no Django."""

@@ -1,0 +1,122 @@
+"""The one way to a model: past the pause, the cap on concurrent calls and the budget, and on the record."""
+
+import json
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+
+from django.conf import settings
+from django.utils import timezone
+
+from memory.db import forbid_in_transaction
+from memory.leases import lease
+from memory.llm import pauses, spend
+from memory.llm.answers import Shape, UnreadableAnswer, read_answers
+from memory.llm.backends import Backend, ModelReply, ModelRequest
+from memory.llm.backends.claude_cli import ClaudeCli
+from memory.llm.setup import lease_seconds, named_model
+from memory.models.ledger import ModelCall
+from memory.outcomes import Deferred
+from memory.predicates.failures import Failure, FailureCause, FailureKind, classify
+from memory.predicates.model_budget import Purpose, call_slots, estimated_tokens
+from memory.predicates.redaction import clean
+
+
+@dataclass(frozen=True)
+class NotAnswered:
+    """A failure as the callers outside this package see it."""
+
+    cause: str
+    message: str
+
+
+def ask(
+    purpose: Purpose, request: ModelRequest, space_id: int | None = None, timeout: float | None = None
+) -> str | Failure:
+    """The model's text, or why there is none."""
+    forbid_in_transaction("A model call")
+    if not named_model():
+        return Failure(FailureCause.NO_MODEL, "No model is named in HOLDFAST_MODEL.")
+    with ExitStack() as held:
+        if not _take_slot(purpose, held):
+            return Failure(FailureCause.BUSY, "As many model calls are under way as the cap allows.")
+        # A score runs in the operator's shell, on a model and key that may not be the server's.
+        shares_the_pause = purpose is not Purpose.SCORE
+        pause = pauses.model_pause() if shares_the_pause else None
+        if pause and not _may_probe(held):
+            return pauses.failure_of(pause)
+        call = spend.reserve(purpose, _estimate(request), space_id)
+        if isinstance(call, Deferred):
+            return Failure(FailureCause.TOKEN_BUDGET, pauses.budget_words(purpose.budget), call.until)
+        usual_timeout = settings.HOLDFAST.model_timeout
+        timeout = min(timeout or usual_timeout, usual_timeout)
+        answer = _call(call, request, timeout)
+        if isinstance(answer, str) or answer.kind is FailureKind.INPUT:
+            # Only a probe ends a pause: a call that began before the limit proves nothing.
+            if pause:
+                pauses.resume_model()
+        elif shares_the_pause and (answer.cause is not FailureCause.TIMEOUT or timeout == usual_timeout):
+            # One caller's hurry is no reason for everyone to wait.
+            pauses.pause_model(answer)
+        return answer
+
+
+def ask_for(
+    shape: type[Shape],
+    purpose: Purpose,
+    request: ModelRequest,
+    space_id: int | None = None,
+    timeout: float | None = None,
+) -> list[Shape] | Failure:
+    """Like `ask`, for an answer in JSON: the one or more objects that it holds."""
+    answer = ask(purpose, request, space_id, timeout)
+    if isinstance(answer, Failure):
+        return answer
+    try:
+        return read_answers(answer, shape)
+    except UnreadableAnswer as error:
+        return Failure(FailureCause.INVALID_OUTPUT, str(error))
+
+
+def _take_slot(purpose: Purpose, held: ExitStack) -> bool:
+    return any(
+        held.enter_context(lease(f"model-slot:{slot}", lease_seconds())) for slot in call_slots(purpose)
+    )
+
+
+def _may_probe(held: ExitStack) -> bool:
+    if not held.enter_context(lease("model-probe", lease_seconds())):
+        return False
+    pause = pauses.model_pause()  # Read under the lease: another worker may just have probed.
+    return pause is None or pauses.is_due(pause)
+
+
+def _call(call: ModelCall, request: ModelRequest, timeout: float) -> str | Failure:
+    reply = backend_for(call.model).complete(request, timeout)
+    failure = None
+    if reply.error:
+        # A back end's complaint is stored and shown, and may quote the key that it did not like.
+        failure = classify(replace(reply.error, text=clean(reply.error.text)), timezone.localtime())
+    spend.settle(call, *_tokens_of(reply, call, failure), failure.cause if failure else "")
+    return failure or reply.text
+
+
+def _tokens_of(reply: ModelReply, call: ModelCall, failure: Failure | None) -> tuple[int, int]:
+    """As reported. Where the model worked and reported nothing, as estimated."""
+    worked = failure is None or failure.cause is FailureCause.TIMEOUT
+    if worked and not (reply.input_tokens or reply.output_tokens):
+        return call.input_tokens, estimated_tokens(reply.text)
+    return reply.input_tokens, reply.output_tokens
+
+
+def _estimate(request: ModelRequest) -> int:
+    return estimated_tokens(request.system + json.dumps(request.messages, ensure_ascii=False))
+
+
+def backend_for(model: str) -> Backend:
+    provider, _, name = model.partition(":")
+    if provider == "claude-cli":
+        return ClaudeCli(name)
+    # The SDK is slow to import, and most processes never call a model.
+    from memory.llm.backends.anthropic_api import AnthropicApi
+
+    return AnthropicApi(name)

@@ -1,0 +1,99 @@
+"""Memories as the lists beside the map, and its table, show them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from memory.map import store
+from memory.map.filters import Filters
+from memory.map.regions import Region, ancestors
+from memory.models.memories import Memory, State, in_force
+from memory.models.spaces import Space
+from memory.receipts.uses import use_counts
+
+UNNAMED = "Assorted"
+
+
+@dataclass(frozen=True)
+class TableRow:
+    memory: Memory
+    # The names of the regions around it, coarsest first.
+    place: list[str]
+    uses: int
+
+
+@dataclass(frozen=True)
+class Topic:
+    number: int
+    name: str
+    size: int
+    colour: int
+    small_talk: bool
+
+
+def in_order(space: Space, ids: Sequence[int]) -> list[Memory]:
+    """Those of these memories that are in the space and not erased."""
+    found = Memory.objects.filter(space=space).exclude(state=State.ERASED).in_bulk(ids)
+    return [found[memory_id] for memory_id in dict.fromkeys(ids) if memory_id in found]
+
+
+def matching(space: Space, filters: Filters) -> list[int]:
+    """Newest first."""
+    return list(filters.apply(space).order_by("-at", "-id").values_list("id", flat=True))
+
+
+def sorted_by(space: Space, ids: list[int], order: str) -> list[int]:
+    """`order` is "oldest", "used", or "" to leave them as they are."""
+    if order == "used":
+        uses = use_counts(space.id)
+        return sorted(ids, key=lambda memory_id: -uses.get(memory_id, 0))
+    if order == "oldest":
+        wanted = set(ids)
+        return [one for one in reversed(matching(space, Filters(state="all"))) if one in wanted]
+    return ids
+
+
+class RegionNames:
+    """Says which regions memories lie in."""
+
+    def __init__(self, space: Space) -> None:
+        self._space = space
+        self._chart = store.read(space)
+        self.regions = store.regions_of(self._chart.space_map)
+        finest = self._chart.points["region"].astype(np.int64)
+        self._levels = ancestors(self.regions, finest) if self.regions else []
+
+    def region(self, number: int | None) -> Region | None:
+        return self.regions[number] if number is not None and number < len(self.regions) else None
+
+    def topics(self) -> list[Topic]:
+        """The coarsest regions, largest first, with small talk last. Only memories in force count."""
+        if not self._levels:
+            return []
+        ended = Memory.objects.filter(~in_force(), space=self._space).values_list("id", flat=True)
+        sizes = Counter(self._levels[0][~np.isin(self._chart.points["id"], list(ended))].tolist())
+        topics = [
+            Topic(number, region.name or UNNAMED, sizes[number], region.colour, region.small_talk)
+            for number, region in enumerate(self.regions)
+            if number in sizes
+        ]
+        return sorted(topics, key=lambda topic: (topic.small_talk, -topic.size))
+
+    def within(self, number: int, ids: list[int]) -> list[int]:
+        region = self.region(number)
+        inside = set(
+            self._chart.points["id"][self._levels[region.level] == number].tolist() if region else []
+        )
+        return [memory_id for memory_id in ids if memory_id in inside]
+
+    def place(self, memory_id: int) -> list[str]:
+        (row,) = self._chart.rows_of(np.array([memory_id]))
+        names = [self.regions[level[row]].name for level in self._levels] if row >= 0 else []
+        return [name for name in dict.fromkeys(names) if name]
+
+    def rows(self, ids: Sequence[int]) -> list[TableRow]:
+        uses = use_counts(self._space.id, list(ids))
+        memories = in_order(self._space, ids)
+        return [TableRow(memory, self.place(memory.id), uses.get(memory.id, 0)) for memory in memories]

@@ -1,0 +1,34 @@
+"""How fast a token may call, and how often an address may fail to sign in."""
+
+import threading
+import time
+from datetime import timedelta
+
+from django.conf import settings
+
+from memory.errors import Throttled
+
+_lock = threading.Lock()
+_buckets: dict[int, tuple[float, float]] = {}
+SIGN_IN_ATTEMPTS = 10
+SIGN_IN_WINDOW = timedelta(minutes=5)
+
+
+def check_rate(token: str) -> None:
+    """It stops a runaway loop. Each web process counts by itself."""
+    per_minute = settings.HOLDFAST.rate_limit
+    with _lock:
+        now = time.monotonic()
+        left, then = _buckets.get(hash(token), (per_minute, now))
+        left = min(per_minute, left + (now - then) * per_minute / 60)
+        if left < 1:
+            raise Throttled(
+                f"This token has made more than {per_minute:,} requests a minute (HOLDFAST_RATE_LIMIT)."
+            )
+        _buckets[hash(token)] = (left - 1, now)
+
+
+def check_sign_in(recent_failures: int) -> None:
+    """`recent_failures` are one address's, within SIGN_IN_WINDOW."""
+    if recent_failures >= SIGN_IN_ATTEMPTS:
+        raise Throttled("Too many failed sign-ins. Try again in five minutes.")

@@ -1,0 +1,1 @@
+"""Which space a folder's project and its user have. It needs no Django."""

@@ -1,0 +1,1 @@
+"""From candidates to the block: `pack` chooses, `excerpt` shortens what does not fit whole, `block` writes."""

@@ -1,0 +1,162 @@
+"""What is measured about each shortlisted memory. Measures of several spaces can be laid end to end."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+
+from memory.index import traits
+from memory.index.arrays import Flags, Floats, Ints
+from memory.index.rows import KINDS
+from memory.predicates.relevance import clears_floor, relevance
+from memory.recall.ranking.keywords import Keywords, Subject
+from memory.recall.ranking.meaning import Meaning, closeness
+from memory.recall.ranking.query import Query
+from memory.recall.ranking.shortlist import ASSISTANT, date_fit
+from memory.recall.scope import Scope
+
+QUOTE = KINDS.index("quote")
+_ENDS_IN_QUESTION = traits.NAMES.index("ends_in_question")
+# Conversation and position in one number, so that a neighbouring message is one more or one less.
+_POSITIONS = 1 << 24
+# An answer of so few characters, and none of the query's words, means nothing without its question.
+LONGEST_BARE_ANSWER = 16
+
+
+@dataclass(frozen=True)
+class Matches:
+    id: Ints
+    digest: Ints
+    at: Floats
+    held: Ints
+    statement: Flags
+    reply: Flags
+    # What an assistant then replied to.
+    prompt: Flags
+    pinned: Flags
+    # Of a quote's message; negative and far apart for notes and facts, which have no neighbours.
+    place: Ints
+    # For a bare answer the id of its question, else 0.
+    answers: Ints
+    traits: Floats
+    after_question: Floats
+    speaker_named: Flags
+    date_fit: Floats
+    bm25: Floats
+    word_share: Floats
+    words_around: Floats
+    identifier: Flags
+    names_held: Ints
+    chars: Ints
+    # Of the subject's words: the rarest that it holds, and what its conversation adds.
+    rarest_word: Floats
+    conversation_words: Floats
+    # Closeness to those words: the least, to the ones that it does not hold, and to single ones.
+    weakest_word: Floats
+    other_words: Floats
+    single_words: Floats
+    # Mean-centred, NaN where there is no such key.
+    main_cosine: Floats
+    context_cosine: Floats
+    best_cosine: Floats
+    subject_cosine: Floats
+    vectors: Floats
+    relevant: Flags
+
+    def __len__(self) -> int:
+        return len(self.id)
+
+
+def joined(parts: Sequence[Matches]) -> Matches:
+    if len(parts) == 1:
+        return parts[0]
+    return Matches(
+        *(np.concatenate([getattr(part, each.name) for part in parts]) for each in fields(Matches))
+    )
+
+
+def measure(
+    scope: Scope, rows: Ints, query: Query, keywords: Keywords, meaning: Meaning | None, needed: float
+) -> Matches:
+    view = scope.view
+    ids, statement, held = view.id[rows], view.kind[rows] != QUOTE, scope.held[rows]
+    place = np.where(statement, -_POSITIONS * ids, view.conversation[rows] * _POSITIONS + view.position[rows])
+    before, after = view.previous[rows], view.next[rows]
+    two_before = np.where(before >= 0, view.previous[before], -1)
+    two_after = np.where(after >= 0, view.next[after], -1)
+
+    own = keywords.holding(rows)
+    around = np.maximum.reduce([own, *map(keywords.holding, (before, two_before, after, two_after))])
+    word_share = keywords.shares @ own
+    identifier = own[keywords.identifiers].sum(axis=0) > 0
+    fit = date_fit(query, scope.at[rows])
+
+    close = closeness(view, rows, keywords.subject, meaning)
+    exact = identifier | (query.mainly_a_date & (fit == 1))
+    strength = relevance(close.raw, word_share, exact, meaning.floor if meaning else None)
+    beside = np.maximum.reduce(best_of_messages(place, strength, (-2, -1, 0, 1, 2)))
+    after_question = np.where(before >= 0, view.traits[before, _ENDS_IN_QUESTION], 0).astype(np.float32)
+    bare = (after_question > 0) & (view.chars[rows] <= LONGEST_BARE_ANSWER) & (word_share == 0)
+    bare &= view.traits[rows, _ENDS_IN_QUESTION] == 0
+    reply = ~statement & (view.role[rows] == ASSISTANT)
+    return Matches(
+        id=ids,
+        # "Yes" to one question is no copy of "Yes" to another.
+        digest=view.digest[rows] ^ (bare * view.digest[before]),
+        at=scope.at[rows],
+        held=held,
+        statement=statement,
+        reply=reply,
+        prompt=~reply & (after >= 0) & (view.role[after] == ASSISTANT),
+        pinned=view.pinned[rows],
+        place=place,
+        answers=bare * view.id[before],
+        traits=view.traits[rows].astype(np.float32),
+        after_question=after_question,
+        speaker_named=np.isin(view.speaker[rows], keywords.speakers),
+        date_fit=fit,
+        bm25=keywords.bm25[rows] / keywords.rarity,
+        word_share=word_share,
+        words_around=keywords.shares @ around,
+        identifier=identifier,
+        names_held=np.count_nonzero(own[keywords.names], axis=0),
+        chars=view.chars[rows],
+        **_by_subject(keywords.subject, own, close.words, place // _POSITIONS),
+        main_cosine=close.main,
+        context_cosine=close.in_context,
+        best_cosine=close.best,
+        subject_cosine=close.subject,
+        vectors=close.vectors,
+        relevant=clears_floor(strength, beside, held == 0, needed, int(np.count_nonzero(scope.allowed))),
+    )
+
+
+def best_of_messages(place: Ints, values: Floats, offsets: Sequence[int]) -> list[Floats]:
+    """For each offset: the best value in the message so many turns away, 0 if none of it is shortlisted."""
+    messages, message_of = np.unique(place, return_inverse=True)
+    best = np.zeros(len(messages), values.dtype)
+    np.maximum.at(best, message_of, values)
+    found = []
+    for offset in offsets:
+        at = np.minimum(np.searchsorted(messages, messages + offset), len(messages) - 1)
+        found.append(np.where(messages[at] == messages + offset, best[at], 0)[message_of])
+    return found
+
+
+def _by_subject(subject: Subject, own: Floats, cosines: Floats, conversation: Ints) -> dict[str, Any]:
+    """`own` and `cosines` are [word, memory]: the first for the words that were found, the second for the subject's."""
+    held = np.vstack([own, np.zeros(own.shape[1], np.float32)])[subject.lines]
+    shares, cosines = subject.shares, np.nan_to_num(cosines)
+    close = np.maximum(cosines, 0)
+    against_best = close / np.maximum(close.max(axis=1, keepdims=True), 0.05)
+    order = np.argsort(conversation, kind="stable")
+    conversations, starts = np.unique(conversation[order], return_index=True)
+    together = shares @ np.maximum.reduceat(held[:, order], starts, axis=1)
+    return {
+        "rarest_word": (held * (shares / shares[:1])[:, None]).max(axis=0, initial=0),
+        "conversation_words": together[conversations.searchsorted(conversation)] - shares @ held,
+        "weakest_word": cosines.min(axis=0) if len(cosines) else np.zeros(len(order), np.float32),
+        "other_words": shares @ (against_best**2 * (1 - held)),
+        "single_words": 3 * shares @ close**2,
+    }

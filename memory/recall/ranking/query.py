@@ -1,0 +1,74 @@
+"""What can be read from a query before any memory is looked at."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.utils import timezone
+
+from memory.index.terms import QueryWord, query_words, reads_as_english
+from memory.recall.ranking.dates import Period, periods_in
+
+# A pasted log or file is searched by its start and its end, where people put what they want.
+LONGEST_QUERY = 4_000
+MOST_WORDS_LOOKED_UP = 200
+MOST_WORDS_BESIDE_A_DATE = 2
+
+
+def _any_of(words: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{words})\b", re.IGNORECASE)
+
+
+_ABOUT_REPLY = _any_of(
+    "(?:did|had|have) you|you (?:\\w+ed|said|told|gave|found|wrote|made|ran|chose)|your \\w+|hast du|du hast"
+)
+_WHEN = _any_of("when|how long|(?:what|which) (?:day|date|year|month|time)|wann|wie lange")
+_NAME = _any_of("where|who|which|names?|called|countr(?:y|ies)|cit(?:y|ies)")
+_EVENT = _any_of("did|was|were|has|have")
+_PRESENT_STATE = _any_of("current(?:ly)?|now|latest|these days|still|aktuell\\w*|jetzt|derzeit")
+_PAST_STATE = _any_of(
+    "original(?:ly)?|initial(?:ly)?|at first|previous(?:ly)?|former(?:ly)?|earlier|before|used to|old"
+    "|früher|ursprünglich|vorher|zuerst"
+)
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    words: tuple[QueryWord, ...]
+    periods: tuple[Period, ...]
+    # "What did we do yesterday?": the day is all there is to go by.
+    mainly_a_date: bool
+    english: bool
+    about_reply: bool
+    asks_when: bool
+    asks_name: bool
+    asks_event: bool
+    asks_present_state: bool
+    asks_past_state: bool
+
+
+def shortened(text: str) -> str:
+    half = LONGEST_QUERY // 2
+    return text if len(text) <= LONGEST_QUERY else f"{text[: half - 1]}\n{text[-half:]}"
+
+
+def read_query(text: str, now: datetime) -> Query:
+    periods, undated = periods_in(text, now.astimezone(timezone.get_default_timezone()))
+    words = query_words(text)
+    if len(words) > MOST_WORDS_LOOKED_UP:
+        words = words[: MOST_WORDS_LOOKED_UP // 2] + words[-MOST_WORDS_LOOKED_UP // 2 :]
+    wholly_past = bool(periods) and (all(period.end <= now.timestamp() for period in periods))
+    return Query(
+        text=text,
+        words=tuple(words),
+        periods=tuple(periods),
+        mainly_a_date=wholly_past and len(query_words(undated)) <= MOST_WORDS_BESIDE_A_DATE,
+        english=reads_as_english(text),
+        about_reply=bool(_ABOUT_REPLY.search(text)),
+        asks_when=bool(_WHEN.search(text)),
+        asks_name=bool(_NAME.search(text)),
+        asks_event=bool(_EVENT.search(text)),
+        asks_present_state=bool(_PRESENT_STATE.search(text)),
+        asks_past_state=bool(_PAST_STATE.search(text)),
+    )

@@ -1,0 +1,45 @@
+"""What a conversation already holds: what it has just said, and what it was given since its last reset."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db.models import Max
+
+from memory import hot_queries
+from memory.db import receipts_alias, writing
+from memory.models.conversations import Conversation
+from memory.models.receipts import ContextReset, TurnReceipt
+
+
+@dataclass(frozen=True)
+class ConversationContext:
+    given: list[int]
+    # Conversation id to the position of the first message that counts as just said.
+    said_from: dict[int, int]
+
+
+def context_of(spaces: Sequence[str], conversation: str, recent_messages: int) -> ConversationContext | None:
+    """The conversation belongs to the first space: one of the same name in another space is another."""
+    if not conversation:
+        return None
+    after_receipt, after_position = next(iter(hot_queries.last_reset(spaces[0], conversation)), (0, 0))
+    given = hot_queries.memories_given(spaces[0], conversation, after_receipt)
+    said = hot_queries.conversation_length(spaces[0], conversation)
+    return ConversationContext(
+        given, {key: max(after_position, count - recent_messages) for key, count in said}
+    )
+
+
+def reset(space: str, conversation: str) -> None:
+    """The caller's context was cleared or compacted: everything may be given to it again."""
+    own = Conversation.objects.filter(space__name=space, name=conversation)
+    said = own.values_list("message_count", flat=True).first() or 0
+    with writing(receipts_alias()):
+        turns = TurnReceipt.objects.filter(conversation=conversation, space=space)
+        last_turn = turns.aggregate(last=Max("id"))["last"] or 0
+        if said or last_turn:
+            ContextReset.objects.update_or_create(
+                space=space,
+                conversation=conversation,
+                defaults={"after_receipt": last_turn, "after_position": said},
+            )

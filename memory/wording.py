@@ -1,0 +1,6 @@
+"""Phrases that pages, reports and terminals share."""
+
+
+def counted(number: int, singular: str, plural: str = "") -> str:
+    regular = f"{singular[:-1]}ies" if singular.endswith("ry") else f"{singular}s"
+    return f"{number:,} {singular if number == 1 else plural or regular}"
