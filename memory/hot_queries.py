@@ -95,6 +95,7 @@ def insert_receipt(columns: dict[str, Any]) -> int | None:
         name: json.dumps(value) if isinstance(value, dict | list) else value
         for name, value in columns.items()
     }
+    stored["digests"] = stored.pop("derived", None)
     stored["created_at"] = connections[receipts_alias()].ops.adapt_datetimefield_value(columns["created_at"])
     insert = f"INSERT INTO turn_receipts ({', '.join(stored)}) VALUES {_marks(stored)}"
     insert += " ON CONFLICT DO NOTHING RETURNING id"

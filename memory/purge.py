@@ -54,6 +54,10 @@ class PurgeDelay(StrEnum):
     READER = "reader_holds_the_log"
 
 
+def purge_round() -> bool:
+    return isinstance(purge_owed(), Done) and Purge.objects.exists()
+
+
 def purge_owed() -> Done | Deferred:
     """Carry out the purges that are owed now. One stays owed until all of it is done, so a crash repeats it."""
     owed = list(Purge.objects.order_by("id")[:500])
@@ -107,7 +111,3 @@ def _scrub_files(alias: str, up_to: float = math.inf) -> bool:
             return not cursor.fetchone()[0]
         finally:
             cursor.execute(f"PRAGMA busy_timeout={connection.settings_dict['OPTIONS']['timeout'] * 1000}")
-
-
-def purge_round() -> bool:
-    return isinstance(purge_owed(), Done) and Purge.objects.exists()

@@ -48,6 +48,31 @@ def next_generation(locked: Space) -> int:
     return locked.generation
 
 
+def mark_changed(space_id: int, memory_ids: Iterable[int]) -> list[int]:
+    """Inside a transaction: take the space's lock and mark these as changed. Returns those that are not erased."""
+    locked = lock(space_id)
+    found = Memory.objects.filter(id__in=list(memory_ids)).exclude(state=State.ERASED)
+    ids = [memory_id for memory_id, owner in found.values_list("id", "space_id") if owner == space_id]
+    if ids:
+        Memory.objects.filter(id__in=ids).update(changed=next_generation(locked))
+    return ids
+
+
+def day_of(space_name: str) -> Day:
+    date = timezone.localdate()
+    size = DailyLog.objects.filter(space__name=space_name, day=date).aggregate(size=Sum("size"))["size"]
+    return Day(date, size or 0, settings_of(space_name).daily_ceiling)
+
+
+def busy_days() -> dict[str, Day]:
+    """By name, the spaces that have taken in anything today, the fullest first."""
+    date = timezone.localdate()
+    logs = DailyLog.objects.filter(day=date, space__erased=False)
+    sizes = dict(logs.values_list("space__name").annotate(total=Sum("size")))
+    days = {name: Day(date, sizes[name], own.daily_ceiling) for name, own in settings_of_each(sizes).items()}
+    return dict(sorted(days.items(), key=lambda item: -item[1].size / item[1].ceiling))
+
+
 def settings_of(name: str) -> SpaceSettings:
     return _resolve(
         name, {row.prefix: row for row in SpaceSetting.objects.filter(prefix__in=prefixes_of(name))}
@@ -76,28 +101,3 @@ def configure(prefix: str, **changes: int | bool | None) -> None:
             raise Invalid(field, f"must be from {least} to {most:,}")
     with writing():
         SpaceSetting.objects.update_or_create(prefix=prefix, defaults=changes)
-
-
-def mark_changed(space_id: int, memory_ids: Iterable[int]) -> list[int]:
-    """Inside a transaction: take the space's lock and mark these as changed. Returns those that are not erased."""
-    locked = lock(space_id)
-    found = Memory.objects.filter(id__in=list(memory_ids)).exclude(state=State.ERASED)
-    ids = [memory_id for memory_id, owner in found.values_list("id", "space_id") if owner == space_id]
-    if ids:
-        Memory.objects.filter(id__in=ids).update(changed=next_generation(locked))
-    return ids
-
-
-def day_of(space_name: str) -> Day:
-    date = timezone.localdate()
-    size = DailyLog.objects.filter(space__name=space_name, day=date).aggregate(size=Sum("size"))["size"]
-    return Day(date, size or 0, settings_of(space_name).daily_ceiling)
-
-
-def busy_days() -> dict[str, Day]:
-    """By name, the spaces that have taken in anything today, the fullest first."""
-    date = timezone.localdate()
-    logs = DailyLog.objects.filter(day=date, space__erased=False)
-    sizes = dict(logs.values_list("space__name").annotate(total=Sum("size")))
-    days = {name: Day(date, sizes[name], own.daily_ceiling) for name, own in settings_of_each(sizes).items()}
-    return dict(sorted(days.items(), key=lambda item: -item[1].size / item[1].ceiling))

@@ -13,7 +13,7 @@ from django.db.models import F
 from benchmarks.crashes.writers import MARK, Fate, Write
 from memory.exchange import mirror
 from memory.extraction import enrolment, ledger
-from memory.index import health, view
+from memory.index import health, open_views
 from memory.intake import inbox
 from memory.models.conversations import Message
 from memory.models.exchange import Mirror
@@ -133,7 +133,7 @@ def _index() -> Iterator[Finding]:
         # This builds each row anew from the database, and compares its columns, terms and vectors.
         for problem in health.check(space):
             yield "index", f"{space.name}: {problem.message}"
-        served = view.view_of(space)
+        served = open_views.view_of(space)
         current = Memory.objects.filter(space=space, state=State.CURRENT).order_by("id")
         if sorted(served.id[served.alive & served.current]) != list(current.values_list("id", flat=True)):
             yield "index", f"{space.name}: its snapshot and tail do not hold the current memories"

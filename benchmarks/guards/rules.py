@@ -135,7 +135,7 @@ GUARDS = [
     ),
     Guard(
         "rule 6",
-        "memory.index.view:_caught_up",
+        "memory.index.open_views:_caught_up",
         "a recall answers from an old view",
         begins("if opened.view.generation >= 0: return opened"),
         "recall/test_search.py::test_a_write_or_a_retirement_shows_in_the_next_recall",
@@ -149,7 +149,7 @@ GUARDS = [
     ),
     Guard(
         "rule 6",
-        "memory.index.view:_caught_up",
+        "memory.index.open_views:_caught_up",
         "a recall rebuilds a large index",
         swaps("MOST_CHANGES", "10**9"),
         "index/test_view.py::test_a_recall_never_rebuilds_a_large_index_and_says_what_it_left_out",

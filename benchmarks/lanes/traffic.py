@@ -23,7 +23,7 @@ def add(count: int, spaces: int) -> None:
     connection = connections[receipts_alias()]
     fields = [field for field in TurnReceipt._meta.concrete_fields if not field.primary_key]
     blank = {field.name: field.get_default() for field in fields} | {"counted": False}
-    columns = ", ".join(connection.ops.quote_name(name) for name in blank)
+    columns = ", ".join(connection.ops.quote_name(str(field.column)) for field in fields)
     insert = f"INSERT INTO turn_receipts ({columns}) VALUES ({', '.join(['%s'] * len(blank))})"
     chance, start = random.Random(0), timezone.now() - timedelta(days=DAYS)
     for first in range(0, count, AT_ONCE):

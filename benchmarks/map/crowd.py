@@ -11,7 +11,7 @@ import numpy as np
 from memory import spaces
 from memory.db import writing
 from memory.embedding.encoder import Embedder
-from memory.index import vectors
+from memory.index import rows, vectors
 from memory.index.key_table import quantize
 from memory.index.keys import KeyKind
 from memory.index.rows import wording_of
@@ -43,7 +43,7 @@ class Crowd:
                 Memory.objects.bulk_create(memory for memory, _ in made)
                 vectors.store(locked.id, [(memory.id, encoded) for memory, encoded in made])
 
-    def _make(self, number: int, space_id: int, generation: int) -> tuple[Memory, vectors.Encoded]:
+    def _make(self, number: int, space_id: int, generation: int) -> tuple[Memory, rows.Encoded]:
         row = number % len(self._turns)
         (speaker, text), vector = self._turns[row], self._vectors[row]
         if number >= len(self._turns):
@@ -63,4 +63,4 @@ class Crowd:
             changed=generation,
         )
         packed = quantize(vector[None].astype(np.float32)).tobytes()
-        return memory, vectors.Encoded(self._identity, bytes([KeyKind.MAIN]), packed, wording_of(text))
+        return memory, rows.Encoded(self._identity, bytes([KeyKind.MAIN]), packed, wording_of(text))

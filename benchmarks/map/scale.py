@@ -85,7 +85,7 @@ def lay_out(size: int) -> None:
 
     space = Space.objects.get(name=f"crowd-{size}")
     # Only this space is owed a layout.
-    for other in Space.objects.filter(space_map=None):
+    for other in Space.objects.filter(spacemap=None):
         store.create(other)
         layout.postpone(other, timedelta(hours=1))
     store.discard(space.id)

@@ -27,7 +27,7 @@ def _private_megabytes() -> float:
 def _measure(name: str, queries: list[str]) -> dict[str, float]:
     from benchmarks.speed.searching import time_searches
     from benchmarks.speed.store import REAL_SPACE
-    from memory.index.view import view_of
+    from memory.index.open_views import view_of
     from memory.models.spaces import Space
 
     # The model and the code are loaded first: they are not the index.

@@ -20,7 +20,7 @@ from benchmarks.speed.corpus import Turn
 from memory import spaces
 from memory.db import writing
 from memory.embedding.encoder import Embedder
-from memory.index import snapshots, vectors
+from memory.index import rows, snapshots, vectors
 from memory.index.key_table import quantize, unit
 from memory.index.keys import KeyKind, Passage, keys
 from memory.index.rows import wording_of
@@ -122,7 +122,7 @@ def _write(name: str, entries: Sequence[Entry], embedder: Embedder) -> None:
                 _attach_messages(space.id, conversation, memories)
             Memory.objects.bulk_create(memories)
             encoded = [
-                vectors.Encoded(
+                rows.Encoded(
                     embedder.identity, entry.key_kinds, entry.vectors.tobytes(), wording_of(entry.turn.text)
                 )
                 for entry in together

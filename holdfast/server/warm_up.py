@@ -13,7 +13,7 @@ from django.urls import get_resolver
 from threadpoolctl import threadpool_limits
 
 from memory.embedding import embedder, reranker
-from memory.index import view
+from memory.index import open_views
 from workers import heap
 
 log = logging.getLogger(__name__)
@@ -31,7 +31,7 @@ def warm_up() -> None:
     if model := embedder.current():
         model.embed_query("warm")
     try:
-        view.open_largest()
+        open_views.open_largest()
     except Error:
         log.warning("no index was opened at the start: the database is unreachable")
     sys.setswitchinterval(SWITCH_SECONDS)
@@ -53,7 +53,7 @@ def _keep_warm() -> None:
             heap.trim()
         try:
             reranker.current()
-            view.refresh()
+            open_views.refresh()
             failing = False
         except (Error, OSError):
             if not failing:

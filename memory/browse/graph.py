@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from memory.errors import Invalid
-from memory.graph import building, reading
+from memory.graph import building, queries
 from memory.graph.dossiers import Dossier, dossier_of
 from memory.graph.entities import Edge, edges_of, matching
 from memory.graph.names import key_of
@@ -71,7 +71,7 @@ def search_graph(space: Space | None, query: str, limit: int) -> Subgraph:
 def _matches(space: Space, query: str, limit: int) -> list[Entity]:
     if not query:
         return list(matching(space)[:limit])
-    named = list(matching(space).filter(id__in=[entity.id for entity in reading.named_by(space, query)]))
+    named = list(matching(space).filter(id__in=[entity.id for entity in queries.named_by(space, query)]))
     if key_of(query):
         named += [entity for entity in matching(space, query)[:limit] if entity not in named]
     if named:

@@ -58,9 +58,7 @@ def continue_conversation(
         _capture(conversation, lane, "user", text)
 
     spoken = [ApiTurn(turn.role, [text_block(turn.text)]) for turn in turns_of(conversation) if turn.text]
-    request = chat_request(
-        fit(spoken, HISTORY_BUDGET), recalled.block, f"{timezone.localdate():%A, %Y-%m-%d}"
-    )
+    request = _request(fit(spoken, HISTORY_BUDGET), recalled.block, f"{timezone.localdate():%A, %Y-%m-%d}")
     answer = gateway.ask(Purpose.CHAT, request, space.id)
     if isinstance(answer, Failure):
         return not_answered(answer)
@@ -76,7 +74,7 @@ def _capture(conversation: Conversation, lane: str, role: str, text: str) -> Non
     capture(conversation.space.name, conversation.name, [message], lane=lane, metadata=metadata)
 
 
-def chat_request(messages: list[dict[str, Any]], block: str, today: str) -> ModelRequest:
+def _request(messages: list[dict[str, Any]], block: str, today: str) -> ModelRequest:
     # Not in the system prompt, which the CLI takes as an argument that every local user can read.
     *earlier, last = messages
     last = {**last, "content": f"{block}\n\n{last['content']}".strip()}

@@ -13,6 +13,18 @@ from memory.predicates.limits import SMALLEST_HISTORY_BUDGET
 ELLIPSIS = "…"
 
 
+def rehydrate(conversation: Conversation, budget: int | None = None) -> list[dict[str, Any]]:
+    """The budget is in characters, and counts the whole list as JSON."""
+    if budget is not None and budget < SMALLEST_HISTORY_BUDGET:
+        raise Invalid("budget", f"must be at least {SMALLEST_HISTORY_BUDGET} characters")
+    return fit(turns_of(conversation), budget)
+
+
+def turns_of(conversation: Conversation) -> list[ApiTurn]:
+    messages = conversation.messages.filter(erased=False).order_by("position")
+    return [turn for message in messages if (turn := clean_turn(message.role, message.content))]
+
+
 def size_of(messages: list[dict[str, Any]]) -> int:
     """What a budget counts: the whole list as JSON, so the text in it is always less."""
     return len(json.dumps(messages, ensure_ascii=False))
@@ -73,15 +85,3 @@ def _lighter_block(block: Block, allowance: int) -> Block:
     if isinstance(content, list):
         content = "\n".join(part.get("text") or f"[{part['type']}]" for part in content)
     return {**block, "content": _clip(content, allowance)} if content else block
-
-
-def rehydrate(conversation: Conversation, budget: int | None = None) -> list[dict[str, Any]]:
-    """The budget is in characters, and counts the whole list as JSON."""
-    if budget is not None and budget < SMALLEST_HISTORY_BUDGET:
-        raise Invalid("budget", f"must be at least {SMALLEST_HISTORY_BUDGET} characters")
-    return fit(turns_of(conversation), budget)
-
-
-def turns_of(conversation: Conversation) -> list[ApiTurn]:
-    messages = conversation.messages.filter(erased=False).order_by("position")
-    return [turn for message in messages if (turn := clean_turn(message.role, message.content))]

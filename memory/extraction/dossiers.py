@@ -1,4 +1,4 @@
-"""Has the model write the digest of one entity."""
+"""Has the model write the dossier of one entity."""
 
 from memory.extraction.prompts import dossier
 from memory.graph import dossiers

@@ -94,7 +94,7 @@ def _finish(
         except NotFound:
             return
         if held.renew() and _is_unchanged(window) and _where_it_stood(entry).update(**progress):
-            hand_over(space, proposals, window.messages, bulk=entry.history)
+            _submit_proposals(space, proposals, window.messages, bulk=entry.history)
 
 
 def _is_unchanged(window: Window) -> bool:
@@ -131,7 +131,7 @@ def _note_failure(entry: LedgerEntry, window: Window, purpose: Purpose, failure:
         _where_it_stood(entry).update(**noted)
 
 
-def hand_over(
+def _submit_proposals(
     space: Space, proposals: Sequence[Proposal], messages: Mapping[int, Message], bulk: bool
 ) -> None:
     """Inside a transaction, under the space's lock."""

@@ -1,3 +1,5 @@
+"""Extraction's scheduled work."""
+
 from memory.extraction import dossiers, enrolment, ledger
 from memory.extraction.extractor import extract_window
 from memory.leases import lease

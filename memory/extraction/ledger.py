@@ -160,6 +160,14 @@ def skip(ledger_id: int, space: Space | None = None) -> bool:
 _STATES = list(LedgerState)
 
 
+def purge(erased: Purge) -> None:
+    with writing():
+        # Any summary of the space may quote what was erased, as a source or as a neighbour.
+        CachedSummary.objects.filter(memory__space_id=erased.space_id).delete()
+        entries = LedgerEntry.objects.filter(space_id=erased.space_id)
+        (entries if erased.whole_space else entries.filter(conversation__erased=True)).delete()
+
+
 def _parked(space: Space | None, ledger_id: int | None) -> QuerySet[LedgerEntry]:
     parked = LedgerEntry.objects.filter(parked=True)
     if space:
@@ -221,11 +229,3 @@ def _row(entry: LedgerEntry, state: LedgerState, pause: Pause | None) -> LedgerR
         until=until,
         updated_at=entry.tried_at or entry.owed_since,
     )
-
-
-def purge(erased: Purge) -> None:
-    with writing():
-        # Any summary of the space may quote what was erased, as a source or as a neighbour.
-        CachedSummary.objects.filter(memory__space_id=erased.space_id).delete()
-        entries = LedgerEntry.objects.filter(space_id=erased.space_id)
-        (entries if erased.whole_space else entries.filter(conversation__erased=True)).delete()

@@ -20,6 +20,13 @@ SPACES_PER_ROUND = 20
 BATCHES_PER_SPACE = 5
 
 
+def catch_up_spaces() -> bool:
+    # In random order, so that spaces which are always behind cannot keep the others out.
+    behind = list(spaces_behind().order_by("?").values_list("id", flat=True)[:SPACES_PER_ROUND])
+    unfinished = [catch_up(space_id, BATCHES_PER_SPACE) for space_id in behind]
+    return any(unfinished) or len(behind) == SPACES_PER_ROUND
+
+
 def spaces_behind() -> QuerySet[Space]:
     caught_up = Q(graph__generation=F("generation"), graph__after_id=None)
     return Space.objects.filter(generation__gt=0).exclude(id__in=Space.objects.filter(caught_up).values("id"))
@@ -89,7 +96,7 @@ def _apply(space_id: int, memories: list[Memory]) -> None:
         for subject, label, target in sorted(names.relations)
     )
     _recount(gained=after - before, lost=before - after)
-    _outdate_digests(memories, gained=after - before, lost=before - after)
+    _outdate_dossiers(memories, gained=after - before, lost=before - after)
 
 
 def _entities_for(space_id: int, named: list[Named]) -> dict[str, int]:
@@ -124,22 +131,15 @@ def _recount(gained: set[tuple[int, int]], lost: set[tuple[int, int]]) -> None:
     Entity.objects.filter(id__in={entity for entity, _ in lost}, memories__lte=0).delete()
 
 
-def _outdate_digests(
+def _outdate_dossiers(
     memories: list[Memory], gained: set[tuple[int, int]], lost: set[tuple[int, int]]
 ) -> None:
-    # Whatever the model was shown may be in its digest, cited or not.
+    # Whatever the model was shown may be in its dossier, cited or not.
     statements = {memory.id for memory in memories if memory.kind != Kind.QUOTE}
     spoiled = Entity.objects.filter(id__in={entity for entity, memory in lost if memory in statements})
-    spoiled.exclude(digest="").update(digest="", digest_sources=[], digest_owed_since=timezone.now())
-    # Only facts from live conversations ask for a digest: an import must not spend tokens.
+    spoiled.exclude(dossier="").update(dossier="", dossier_sources=[], dossier_owed_since=timezone.now())
+    # Only facts from live conversations ask for a dossier: an import must not spend tokens.
     live = Source.objects.filter(memory_id__in=statements, memory__kind=Kind.FACT, message__bulk=False)
     extracted = set(live.values_list("memory_id", flat=True))
     grown = Entity.objects.filter(id__in={entity for entity, memory in gained if memory in extracted})
-    grown.filter(digest_owed_since=None).update(digest_owed_since=timezone.now())
-
-
-def catch_up_spaces() -> bool:
-    # In random order, so that spaces which are always behind cannot keep the others out.
-    behind = list(spaces_behind().order_by("?").values_list("id", flat=True)[:SPACES_PER_ROUND])
-    unfinished = [catch_up(space_id, BATCHES_PER_SPACE) for space_id in behind]
-    return any(unfinished) or len(behind) == SPACES_PER_ROUND
+    grown.filter(dossier_owed_since=None).update(dossier_owed_since=timezone.now())

@@ -1,4 +1,4 @@
-"""An entity's short digest with its sources: a model's if one is fresh, else composed from the record."""
+"""An entity's dossier with its sources: a model's if one is fresh, else composed from the record."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from memory.db import writing
-from memory.graph import reading
+from memory.graph import queries
 from memory.graph.widen import starting_points
 from memory.models.graph import Entity
 from memory.models.memories import Kind, Memory, in_force
@@ -16,11 +16,11 @@ from memory.models.spaces import Space
 from memory.predicates.due import has_lasted
 
 LONGEST = 600
-# With fewer statements than this, a digest would only repeat them.
+# With fewer statements than this, a dossier would only repeat them.
 FEWEST_STATEMENTS = 3
 MOST_STATEMENTS = 30
 
-# Facts come in bursts, and each digest costs a call.
+# Facts come in bursts, and each dossier costs a call.
 SETTLING = timedelta(minutes=30)
 
 
@@ -47,18 +47,44 @@ def dossier_of(entity: Entity) -> Dossier | None:
 
 
 def statements_about(entity: Entity) -> QuerySet[Memory]:
-    """Notes and facts only: a quote is evidence, and a digest would present it as a fact."""
-    return reading.memories_of(entity.id).exclude(kind=Kind.QUOTE)[:MOST_STATEMENTS]
+    """Notes and facts only: a quote is evidence, and a dossier would present it as a fact."""
+    return queries.memories_of(entity.id).exclude(kind=Kind.QUOTE)[:MOST_STATEMENTS]
+
+
+def next_owed() -> Entity | None:
+    owed = Entity.objects.filter(has_lasted("dossier_owed_since", timezone.now(), SETTLING))
+    return owed.filter(memories__gte=FEWEST_STATEMENTS).order_by("-memories", "id").first()
+
+
+def keep(entity: Entity, dossier: str, source_ids: Sequence[int], shown_ids: Sequence[int]) -> None:
+    """Stores the dossier, unless something that the model was shown has ended meanwhile."""
+    with writing():
+        Space.objects.select_for_update(no_key=True).filter(id=entity.space_id).first()
+        if Memory.objects.filter(in_force(), id__in=shown_ids).count() == len(shown_ids):
+            Entity.objects.filter(id=entity.id).update(
+                dossier=dossier, dossier_sources=list(source_ids), dossier_owed_since=None
+            )
+
+
+def pass_over(entity: Entity) -> None:
+    """The composed dossier stands in until the entity gains another fact."""
+    with writing():
+        Entity.objects.filter(id=entity.id).update(dossier="", dossier_sources=[], dossier_owed_since=None)
+
+
+def put_off(entity: Entity) -> None:
+    with writing():
+        Entity.objects.filter(id=entity.id).update(dossier_owed_since=timezone.now())
 
 
 def _written(entity: Entity) -> Dossier | None:
-    if not entity.digest:
+    if not entity.dossier:
         return None
-    sources = Memory.objects.filter(in_force(), id__in=entity.digest_sources)
+    sources = Memory.objects.filter(in_force(), id__in=entity.dossier_sources)
     dates = list(sources.values_list("at", flat=True))
-    if len(dates) < len(entity.digest_sources):
+    if len(dates) < len(entity.dossier_sources):
         return None
-    return Dossier(entity.id, entity.name, entity.digest, tuple(entity.digest_sources), max(dates), "model")
+    return Dossier(entity.id, entity.name, entity.dossier, tuple(entity.dossier_sources), max(dates), "model")
 
 
 def _composed(entity: Entity) -> Dossier | None:
@@ -75,29 +101,3 @@ def _composed(entity: Entity) -> Dossier | None:
     if not used:
         return None
     return Dossier(entity.id, entity.name, text, tuple(memory.id for memory in used), used[0].at, "record")
-
-
-def next_owed() -> Entity | None:
-    owed = Entity.objects.filter(has_lasted("digest_owed_since", timezone.now(), SETTLING))
-    return owed.filter(memories__gte=FEWEST_STATEMENTS).order_by("-memories", "id").first()
-
-
-def keep(entity: Entity, digest: str, source_ids: Sequence[int], shown_ids: Sequence[int]) -> None:
-    """Stores the digest, unless something that the model was shown has ended meanwhile."""
-    with writing():
-        Space.objects.select_for_update(no_key=True).filter(id=entity.space_id).first()
-        if Memory.objects.filter(in_force(), id__in=shown_ids).count() == len(shown_ids):
-            Entity.objects.filter(id=entity.id).update(
-                digest=digest, digest_sources=list(source_ids), digest_owed_since=None
-            )
-
-
-def pass_over(entity: Entity) -> None:
-    """The composed dossier stands in until the entity gains another fact."""
-    with writing():
-        Entity.objects.filter(id=entity.id).update(digest="", digest_sources=[], digest_owed_since=None)
-
-
-def put_off(entity: Entity) -> None:
-    with writing():
-        Entity.objects.filter(id=entity.id).update(digest_owed_since=timezone.now())

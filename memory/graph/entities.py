@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from memory.graph import reading
+from memory.graph import queries
 from memory.graph.dossiers import Dossier, dossier_of
 from memory.graph.names import key_of
 from memory.models.graph import Entity
@@ -48,7 +48,7 @@ def list_entities(space: Space, query: str = "", limit: int = 50, offset: int = 
 
 
 def entities_of(memory: Memory) -> list[EntityRow]:
-    mentions = reading.mentions().filter(memory=memory).select_related("entity").order_by("entity__key")
+    mentions = queries.mentions().filter(memory=memory).select_related("entity").order_by("entity__key")
     return [row_of(mention.entity) for mention in mentions]
 
 
@@ -56,12 +56,12 @@ def entity_page(space: Space, entity_id: int) -> EntityPage | None:
     entity = matching(space).filter(id=entity_id).first()
     if entity is None:
         return None
-    memory_ids = list(reading.memories_of(entity.id).values_list("id", flat=True)[:MOST_MEMORIES])
+    memory_ids = list(queries.memories_of(entity.id).values_list("id", flat=True)[:MOST_MEMORIES])
     return EntityPage(row_of(entity), dossier_of(entity), edges_of([entity.id]), memory_ids)
 
 
 def matching(space: Space, query: str = "") -> QuerySet[Entity]:
-    mentioned = Exists(reading.mentions().filter(entity=OuterRef("id")))
+    mentioned = Exists(queries.mentions().filter(entity=OuterRef("id")))
     return Entity.objects.filter(mentioned, space=space, key__contains=key_of(query)).order_by(
         "-memories", "key"
     )
@@ -70,7 +70,7 @@ def matching(space: Space, query: str = "") -> QuerySet[Entity]:
 def edges_of(entity_ids: Collection[int]) -> list[Edge]:
     """One edge for each relation, however many memories state it."""
     edges: dict[tuple[int, str, int], Edge] = {}
-    for relation in reading.relations_of(entity_ids)[:MOST_RELATIONS]:
+    for relation in queries.relations_of(entity_ids)[:MOST_RELATIONS]:
         subject, target = relation.subject, relation.object
         edge = Edge(subject.name, relation.label, target.name, subject.id, target.id, [])
         key = (subject.id, key_of(relation.label), target.id)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from memory.graph import reading
+from memory.graph import queries
 from memory.graph.names import NOBODY
 from memory.models.graph import Entity
 from memory.models.memories import Memory
@@ -42,7 +42,7 @@ def widen(space: Space, query: str, seed_ids: Sequence[int], limit: int = 30) ->
     for step in [*starts, *neighbours]:
         if step.entity.memories <= HUB:
             # Filter first: the seeds must not use up an entity's share.
-            latest = reading.memories_of(step.entity.id).exclude(id__in=seed_ids).values_list("id", flat=True)
+            latest = queries.memories_of(step.entity.id).exclude(id__in=seed_ids).values_list("id", flat=True)
             weight = step.weight * _particularity(step.entity)
             found += [Reached(memory_id, weight, step.via) for memory_id in latest[:PER_ENTITY]]
     best: dict[int, Reached] = {}
@@ -52,11 +52,16 @@ def widen(space: Space, query: str, seed_ids: Sequence[int], limit: int = 30) ->
     return list(best.values())[:limit]
 
 
+def links_of(memory: Memory, limit: int = 24) -> list[Reached]:
+    """Memories that share an entity with this one, or are one relation away."""
+    return widen(memory.space, "", [memory.id], limit)
+
+
 def starting_points(space: Space, query: str, seed_ids: Sequence[int]) -> list[EntityStep]:
     """The entities that the query names, then those of the hits, in the hits' order."""
-    steps = {entity.id: EntityStep(entity, 1.0, entity.name) for entity in reading.named_by(space, query)}
+    steps = {entity.id: EntityStep(entity, 1.0, entity.name) for entity in queries.named_by(space, query)}
     rank = {memory_id: index for index, memory_id in enumerate(seed_ids)}
-    of_hits = reading.mentions().filter(memory_id__in=seed_ids, entity__space=space).select_related("entity")
+    of_hits = queries.mentions().filter(memory_id__in=seed_ids, entity__space=space).select_related("entity")
     for mention in sorted(of_hits, key=lambda m: (rank[m.memory_id], m.entity.memories, m.entity.key)):
         if mention.entity.key not in NOBODY and mention.entity.memories <= HUB:
             steps.setdefault(mention.entity_id, EntityStep(mention.entity, FROM_A_HIT, mention.entity.name))
@@ -68,7 +73,7 @@ def _one_relation_away(starts: list[EntityStep]) -> tuple[list[Reached], list[En
     weights = {step.entity.id: step.weight for step in starts}
     stated: list[Reached] = []
     neighbours: dict[int, EntityStep] = {}
-    for relation in reading.relations_of(weights)[:RELATIONS]:
+    for relation in queries.relations_of(weights)[:RELATIONS]:
         weight = max(weights.get(relation.subject_id, 0), weights.get(relation.object_id, 0))
         via = f"{relation.subject.name} {relation.label} {relation.object.name}"
         stated.append(Reached(relation.memory_id, weight, via))
@@ -81,14 +86,3 @@ def _one_relation_away(starts: list[EntityStep]) -> tuple[list[Reached], list[En
 def _particularity(entity: Entity) -> float:
     """1 for an entity in one memory, a half at about 150."""
     return 1 / (1 + math.log(max(entity.memories, 1)) / 5)
-
-
-@dataclass(frozen=True)
-class Link:
-    memory_id: int
-    via: str
-
-
-def links_of(memory: Memory, limit: int = 24) -> list[Link]:
-    """Memories that share an entity with this one, or are one relation away."""
-    return [Link(reached.memory_id, reached.via) for reached in widen(memory.space, "", [memory.id], limit)]

@@ -10,7 +10,7 @@ from memory.db import writing
 from memory.embedding import embedder as embedders
 from memory.embedding.encoder import Embedder
 from memory.errors import NotFound
-from memory.index import keys, loading, snapshots, vectors
+from memory.index import keys, loading, rows, snapshots, vectors
 from memory.models.memories import Kind, Memory, State
 from memory.models.spaces import Space
 from memory.models.vectors import IndexProgress
@@ -74,7 +74,7 @@ def embed(space_id: int, memories: list[Memory], embedder: Embedder) -> bool:
     return True
 
 
-def _store(space_id: int, encoded: list[tuple[Memory, vectors.Encoded]]) -> None:
+def _store(space_id: int, encoded: list[tuple[Memory, rows.Encoded]]) -> None:
     with writing():
         lock(space_id)
         # What was edited or erased while the model ran must not get the vectors of its old text.

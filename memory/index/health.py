@@ -1,4 +1,4 @@
-"""How fresh a space's index is, and whether it agrees with the database."""
+"""How fresh a space's index is, whether it agrees with the database, and whether its embedder suits it."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,9 +13,9 @@ from memory.embedding import embedder
 from memory.embedding import embedder as embedders
 from memory.embedding.encoder import Embedder
 from memory.index import backlog, loading, segment, snapshots, vectors
+from memory.index.open_views import MOST_CHANGES
 from memory.index.segment import Segment
 from memory.index.terms import reads_as_english
-from memory.index.view import MOST_CHANGES
 from memory.models.memories import Memory, State
 from memory.models.spaces import Space
 from memory.models.vectors import Encoding, Snapshot
@@ -70,6 +70,23 @@ def check(space: Space, *, repair: bool = False) -> list[Problem]:
     found = _snapshot_faults(space, embedder)
     rebuilt = bool(found) and repair and snapshots.fold(space, from_scratch=True) is not None
     return problems + [Problem(code, message, rebuilt) for code, message in found]
+
+
+def suitability(space: Space) -> str | None:
+    """A sentence for the operator when the space's language does not suit the embedder."""
+    model = embedder.current()
+    if model is None or model.multilingual:
+        return None
+    latest = Memory.objects.filter(space=space).exclude(state=State.ERASED).order_by("-changed")
+    texts = list(latest.values_list("text", flat=True)[:SAMPLE])
+    foreign = sum(not reads_as_english(text) for text in texts)
+    if foreign < FEWEST_TEXTS or foreign < FOREIGN_SHARE * len(texts):
+        return None
+    return (
+        f"{foreign} of the latest {len(texts)} memories are not in English, and the embedder {model.name} "
+        "knows only English: they are found by their words, but poorly by their meaning. "
+        "Set HOLDFAST_EMBEDDER=multilingual and restart."
+    )
 
 
 def _check_encodings(space: Space, embedder: Embedder, repair: bool) -> list[Problem]:
@@ -136,20 +153,3 @@ def _fingerprints(rows: Segment) -> set[tuple[int, bytes]]:
 
 def _as_bytes(column: NDArray[np.generic]) -> NDArray[np.uint8]:
     return np.ascontiguousarray(column if column.ndim == 2 else column[:, None]).view(np.uint8)
-
-
-def suitability(space: Space) -> str | None:
-    """A sentence for the operator when the space's language does not suit the embedder."""
-    model = embedder.current()
-    if model is None or model.multilingual:
-        return None
-    latest = Memory.objects.filter(space=space).exclude(state=State.ERASED).order_by("-changed")
-    texts = list(latest.values_list("text", flat=True)[:SAMPLE])
-    foreign = sum(not reads_as_english(text) for text in texts)
-    if foreign < FEWEST_TEXTS or foreign < FOREIGN_SHARE * len(texts):
-        return None
-    return (
-        f"{foreign} of the latest {len(texts)} memories are not in English, and the embedder {model.name} "
-        "knows only English: they are found by their words, but poorly by their meaning. "
-        "Set HOLDFAST_EMBEDDER=multilingual and restart."
-    )

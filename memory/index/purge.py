@@ -6,7 +6,7 @@ import numpy as np
 
 from memory import leases
 from memory.db import writing
-from memory.index import snapshots, vectors, view
+from memory.index import open_views, snapshots, vectors
 from memory.models.inbox import Purge
 from memory.models.spaces import Space
 from memory.models.vectors import Snapshot
@@ -25,7 +25,7 @@ def purge(erased: Purge) -> None:
     finally:
         held.release()
     if erased.whole_space:
-        view.forget(erased.space_uid)
+        open_views.forget(erased.space_uid)
 
 
 def _clean_snapshots(erased: Purge, held: leases.HeldLease) -> list[Snapshot]:

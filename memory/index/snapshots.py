@@ -133,19 +133,6 @@ def keep_only(space_id: int, space_uid: uuid.UUID, kept: list[Snapshot]) -> None
         path.unlink(missing_ok=True)
 
 
-def _gather(space: Space, embedder: Embedder | None, from_scratch: bool) -> segment.Segment:
-    base, since = segment.build([], loading.width_of(embedder)), -1
-    for snapshot, contents in () if from_scratch else usable(space.id):
-        if snapshot.model == loading.identity_of(embedder):
-            base, since = contents.segment, snapshot.generation
-        break
-    changes = list(loading.all_changes(space.id, since, embedder))
-    keep = np.ones(base.size + sum(change.segment.size for change in changes), bool)
-    keep[: base.size] = ~np.isin(base.columns["id"], [id_ for change in changes for id_ in change.ids])
-    merged = segment.merge([base, *(change.segment for change in changes)], keep)
-    return replace(merged, keys=merged.keys.with_signs())
-
-
 def record_progress(marks: Sequence[IndexProgress], *fields: str) -> None:
     """Write only `fields`: the others belong to another job."""
     if not marks:
@@ -160,3 +147,16 @@ def record_progress(marks: Sequence[IndexProgress], *fields: str) -> None:
             unique_fields=["space"],
             update_fields=fields,
         )
+
+
+def _gather(space: Space, embedder: Embedder | None, from_scratch: bool) -> segment.Segment:
+    base, since = segment.build([], loading.width_of(embedder)), -1
+    for snapshot, contents in () if from_scratch else usable(space.id):
+        if snapshot.model == loading.identity_of(embedder):
+            base, since = contents.segment, snapshot.generation
+        break
+    changes = list(loading.all_changes(space.id, since, embedder))
+    keep = np.ones(base.size + sum(change.segment.size for change in changes), bool)
+    keep[: base.size] = ~np.isin(base.columns["id"], [id_ for change in changes for id_ in change.ids])
+    merged = segment.merge([base, *(change.segment for change in changes)], keep)
+    return replace(merged, keys=merged.keys.with_signs())

@@ -10,23 +10,12 @@ from memory.embedding import embedder as embedders
 from memory.embedding.encoder import Embedder
 from memory.index.key_table import quantize, unit
 from memory.index.keys import MEAN_OF_THE_REST, KeyKind, Passage, keys
+from memory.index.open_views import view_of
 from memory.index.rows import KINDS, WORDING_VERSION, Encoded, wording_of
-from memory.index.view import View, view_of
+from memory.index.view import View
 from memory.models.memories import Memory, State
 from memory.models.spaces import Space
 from memory.models.vectors import Encoding
-
-__all__ = [
-    "Encoded",
-    "Passage",
-    "cosine",
-    "drop",
-    "encode",
-    "encode_with",
-    "load",
-    "nearest_statements",
-    "store",
-]
 
 _CHUNK = 500
 

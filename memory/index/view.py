@@ -1,228 +1,317 @@
-"""Keeps each space's view caught up with the database, for all threads of this process."""
+"""The searchable state of one space at one generation: a snapshot's segment and a tail of changes."""
 
-import os
-import threading
-import time
-import uuid
-from collections import OrderedDict
-from dataclasses import dataclass, field, replace
-from itertools import islice
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
+from functools import cached_property
+from typing import Any, NamedTuple, Self
 
-from django.db import connection
-from django.db.models import Max, Q
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from memory.embedding import embedder as embedders
+from memory.embedding import embedder
 from memory.embedding.encoder import Embedder
-from memory.index import loading, segment, snapshots
-from memory.index.searchable import Keys, View
-from memory.index.snapshot_file import LAYOUT
-from memory.models.spaces import Space
-from memory.models.vectors import Snapshot
+from memory.index.columns import Columns, Links, link
+from memory.index.rows import KINDS, label, metadata_term
+from memory.index.segment import Segment, merge
 
-__all__ = ["Keys", "View", "forget", "open_largest", "refresh", "view_of"]
-
-# No recall rebuilds an index: past this many changes it searches the newest, and says so.
-MOST_CHANGES = 10_000
-# A tail this long makes it worth asking now and then whether a newer snapshot is there.
-ASK_FROM_TAIL = 100
-ASK_EVERY_SECONDS = 5.0
-# So does being this many generations behind: the snapshot may spare reading them.
-ASK_FROM_GENERATIONS = 8
-# How many large spaces are opened at the start, and then kept fresh between recalls.
-KEPT_FRESH = 16
-CACHE_BYTES = 128 * 2**20
-# A mapped snapshot holds a file descriptor. Charging for it bounds how many are open.
-SNAPSHOT_CHARGE = 2**20
-MOST_DEAD_ROWS = 1000
+KEY_KINDS = 8
+# A tail segment is merged into the one before unless that is this many times larger.
+_TIER_RATIO = 8
+_SMALL_SEGMENT = 64
+_OBJECT_OVERHEAD = 12_000
 
 
-@dataclass(frozen=True)
-class _Opened:
-    view: View
-    snapshot: Snapshot | None
-    # The newest snapshot on record at the last look, usable or not.
-    newest_id: int | None
-    asked_at: float
-    file_state: tuple[int, int] | None
+class IndexNotice(NamedTuple):
+    code: str
+    message: str
 
 
-@dataclass
-class _Slot:
-    lock: threading.Lock = field(default_factory=threading.Lock)
-    opened: _Opened | None = None
-    charge: int = 0
+class Keys(NamedTuple):
+    owner: NDArray[np.intp]
+    kind: NDArray[np.uint8]
+    vectors: NDArray[np.float32]
 
 
-class _Cache:
-    """The views of the spaces used last, up to CACHE_BYTES."""
+class View:
+    """Immutable, so any number of threads may search it. A row's number holds for this view only.
 
-    def __init__(self) -> None:
-        self.clear()
-
-    def clear(self) -> None:
-        self._lock = threading.Lock()
-        self._slots: OrderedDict[uuid.UUID, _Slot] = OrderedDict()
-        self._embedder: Embedder | None = None
-        self.bytes = 0
-
-    def slot(self, uid: uuid.UUID, embedder: Embedder | None) -> _Slot:
-        with self._lock:
-            # One view left over from another model would keep that whole model in memory.
-            if embedder is not self._embedder:
-                self._slots, self._embedder, self.bytes = OrderedDict(), embedder, 0
-            if uid not in self._slots:
-                self._slots[uid] = _Slot()
-            self._slots.move_to_end(uid)
-            return self._slots[uid]
-
-    def keep(self, uid: uuid.UUID, slot: _Slot, opened: _Opened) -> None:
-        charge = opened.view.private_bytes + (SNAPSHOT_CHARGE if opened.snapshot else 0)
-        with self._lock:
-            slot.opened = opened
-            if self._slots.get(uid) is slot:
-                self.bytes += charge - slot.charge
-                slot.charge = charge
-            while self.bytes > CACHE_BYTES and len(self._slots) > 1:
-                self.bytes -= self._slots.popitem(last=False)[1].charge
-
-    def latest_first(self) -> list[tuple[uuid.UUID, _Slot]]:
-        with self._lock:
-            return list(reversed(self._slots.items()))
-
-    def drop(self, uid: uuid.UUID) -> None:
-        with self._lock:
-            self.bytes -= self._slots.pop(uid, _Slot()).charge
-
-
-_cache = _Cache()
-os.register_at_fork(after_in_child=_cache.clear)
-
-
-def view_of(space: Space) -> View:
-    """The index of the space, at least as new as `space.generation`: pass a row that was just read."""
-    embedder = embedders.current()
-    slot = _cache.slot(space.uid, embedder)
-    opened = slot.opened
-    fresh = opened is not None and _is_sound(opened, embedder) and opened.view.generation >= space.generation
-    if opened and fresh and not _is_time_to_ask(opened):
-        return opened.view
-    # A view that is fresh does not wait for another thread's swap of snapshots.
-    if not slot.lock.acquire(blocking=not fresh):
-        assert opened is not None
-        return opened.view
-    try:
-        opened = _caught_up(_on_best_snapshot(slot.opened, space, embedder), space)
-        # A transaction may roll back, and its generation be given to other changes.
-        if not connection.in_atomic_block:
-            _cache.keep(space.uid, slot, opened)
-        return opened.view
-    finally:
-        slot.lock.release()
-
-
-def open_largest() -> None:
-    """At the start of a process, so that the first recall does not have to."""
-    sized = Space.objects.annotate(rows=Max("snapshots__rows")).filter(rows__isnull=False)
-    for space in sized.order_by("-rows")[:KEPT_FRESH]:
-        view_of(space)
-
-
-def refresh() -> None:
-    """Between recalls: catch the large views up, swap their snapshots, and let those of erased spaces go.
-
-    A recall checks for itself all the same, so this only takes work off it.
+    A memory that changes gets a new row and its old one dies: every search starts from `mask()`.
     """
-    embedder = embedders.current()
-    large = ((uid, slot) for uid, slot in _cache.latest_first() if slot.opened and _is_large(slot.opened))
-    slots = dict(islice(large, KEPT_FRESH))
-    newest = Max("snapshots__id", filter=Q(snapshots__layout=LAYOUT))
-    for space in Space.objects.filter(uid__in=slots).annotate(newest_id=newest):
-        slot = slots.pop(space.uid)
-        known, swapped = slot.opened, None
-        if not known or known.newest_id != space.newest_id or not _is_sound(known, embedder):
-            # Outside the lock: recalls go on with the old snapshot while the new one is checked.
-            swapped = _caught_up(_opened(snapshots.recorded(space.id), embedder), space)
-        with slot.lock:
-            if opened := swapped or slot.opened:
-                _cache.keep(space.uid, slot, _caught_up(replace(opened, asked_at=time.monotonic()), space))
-    for uid in slots:
-        _cache.drop(uid)
+
+    id: NDArray[np.int64]
+    kind: NDArray[np.uint8]
+    current: NDArray[np.bool_]
+    pinned: NDArray[np.bool_]
+    role: NDArray[np.int64]
+    speaker: NDArray[np.int64]
+    category: NDArray[np.int64]
+    conversation: NDArray[np.int64]
+    message: NDArray[np.int64]
+    position: NDArray[np.int32]
+    part: NDArray[np.int32]
+    at: NDArray[np.float64]
+    first_at: NDArray[np.float64]
+    ended_at: NDArray[np.float64]
+    expires_at: NDArray[np.float64]
+    digest: NDArray[np.int64]
+    chars: NDArray[np.int32]
+    length: NDArray[np.int32]
+    traits: NDArray[np.float32]
+    has_vector: NDArray[np.bool_]
+
+    def __init__(
+        self,
+        segments: Sequence[Segment],
+        columns: Columns,
+        alive: NDArray[np.bool_],
+        links: Links,
+        main_sum: NDArray[np.float64],
+        embedder: Embedder | None,
+        generation: int,
+        missing: int,
+    ) -> None:
+        vars(self).update(columns.arrays)
+        self.segments, self.alive, self.embedder = tuple(segments), alive, embedder
+        self.previous, self.next = links
+        self.generation, self.missing = generation, missing
+        self.size = columns.size
+        self.count = int(np.count_nonzero(alive))
+        self.embedded = int(np.count_nonzero(alive & self.has_vector))
+        self.unembedded = self.count - self.embedded
+        self.mean = (main_sum / max(self.embedded, 1)).astype(np.float32)
+        self._columns, self._main_sum = columns, main_sum
+
+    @classmethod
+    def of(
+        cls,
+        segment: Segment,
+        embedder: Embedder | None,
+        generation: int = 0,
+        links: Links | None = None,
+        columns: Columns | None = None,
+    ) -> Self:
+        """A snapshot brings its `links` and `columns` along."""
+        alive = np.ones(segment.size, bool)
+        links = links or link(segment.columns, alive)
+        columns = columns or Columns(segment.columns)
+        return cls([segment], columns, alive, links, segment.main_sum, embedder, generation, 0)
+
+    def after(self, changed_ids: ArrayLike, fresh: Segment, generation: int, missing: int = 0) -> Self:
+        """The next view: the rows of `changed_ids` die, and `fresh` holds those that go on."""
+        dying = np.flatnonzero(np.isin(self.id, changed_ids, kind=_search_kind(changed_ids)) & self.alive)
+        alive = np.concatenate([self.alive, np.ones(fresh.size, bool)])
+        alive[dying] = False
+        columns = self._columns.extended(fresh.columns) if fresh.size else self._columns
+        touched = np.concatenate([self.conversation[dying], fresh.columns["conversation"]])
+        links = link(columns.arrays, alive, (self.previous, self.next), touched)
+        main_sum = self._main_sum + fresh.main_sum
+        for segment, _, keys in self._keys_by_segment(dying, only_main=True):
+            main_sum -= segment.keys.sum_of(keys)
+        base, *tail = (*self.segments, fresh) if fresh.size else self.segments
+        while len(tail) > 1 and tail[-2].size < max(_TIER_RATIO * tail[-1].size, _SMALL_SEGMENT):
+            tail[-2:] = [merge(tail[-2:])]
+        missing += self.missing
+        return type(self)([base, *tail], columns, alive, links, main_sum, self.embedder, generation, missing)
+
+    @cached_property
+    def speakers(self) -> dict[int, str]:
+        return {code: name for segment in self.segments for code, name in segment.speakers.items()}
+
+    @cached_property
+    def mean_length(self) -> float:
+        return max(float(self.length[self.alive].sum()) / max(self.count, 1), 1.0)
+
+    @cached_property
+    def mean_chars(self) -> float:
+        return max(float(self.chars[self.alive].sum()) / max(self.count, 1), 1.0)
+
+    @property
+    def private_bytes(self) -> int:
+        """What this process holds for the view, beside the snapshot that all processes share."""
+        own = self.alive.nbytes + self.previous.nbytes + self.next.nbytes + self._columns.private_bytes
+        return (
+            own + sum(segment.nbytes for segment in self.segments[1:]) + _OBJECT_OVERHEAD * len(self.segments)
+        )
+
+    def notices(self) -> list[IndexNotice]:
+        return notices_for(self.embedder, self.count, self.unembedded, self.missing)
+
+    def mask(
+        self,
+        *,
+        now: datetime,
+        as_of: datetime | None = None,
+        kinds: Iterable[str] = (),
+        categories: Iterable[str] = (),
+        roles: Iterable[str] = (),
+        since: datetime | None = None,
+        until: datetime | None = None,
+        metadata: Mapping[str, object] | None = None,
+    ) -> NDArray[np.bool_]:
+        """The rows that a recall may return."""
+        moment = (as_of or now).timestamp()
+        mask = self.alive & (self.expires_at > moment)
+        mask &= self.current if as_of is None else (self.first_at <= moment) & (self.ended_at > moment)
+        for column, wanted in (
+            (self.kind, [KINDS.index(kind) for kind in kinds]),
+            (self.category, [label(category) for category in categories]),
+            (self.role, [label(role) for role in roles]),
+        ):
+            if wanted:
+                mask &= np.isin(column, wanted, kind="sort")
+        if since:
+            mask &= self.at >= since.timestamp()
+        if until:
+            mask &= self.at <= until.timestamp()
+        for key, value in (metadata or {}).items():
+            holding = np.zeros(self.size, bool)
+            holding[self.postings(metadata_term(key, value))[0]] = True
+            mask &= holding
+        return mask
+
+    def rows_of(self, ids: Iterable[int]) -> NDArray[np.intp]:
+        """The live rows of these memories, in the order given. Unknown ids are left out."""
+        wanted = np.fromiter(ids, np.int64)
+        if not len(wanted) or not self.count:
+            return np.empty(0, np.intp)
+        rows, sorted_ids = self._by_id
+        at = np.minimum(sorted_ids.searchsorted(wanted), len(rows) - 1)
+        return np.asarray(rows[at[sorted_ids[at] == wanted]])
+
+    def postings(self, term: str) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+        """The rows that hold the term, dead ones too, and how often each does."""
+        code = label(term)
+        rows, counts = [], []
+        for offset, segment in self._placed:
+            if found := segment.postings.find(code):
+                rows.append(segment.postings.rows[found] + offset if offset else segment.postings.rows[found])
+                counts.append(segment.postings.counts[found])
+        if not rows:
+            return np.empty(0, np.int32), np.empty(0, np.uint8)
+        return (rows[0], counts[0]) if len(rows) == 1 else (np.concatenate(rows), np.concatenate(counts))
+
+    def idf(self, term: str) -> float:
+        return self._idf(self.postings(term)[0])
+
+    def bm25(
+        self,
+        terms: Iterable[str] | Mapping[str, float],
+        mask: NDArray[np.bool_],
+        k1: float = 1.2,
+        b: float = 0.75,
+    ) -> NDArray[np.float32]:
+        weights = terms if isinstance(terms, Mapping) else dict.fromkeys(terms, 1.0)
+        scores = np.zeros(self.size, np.float32)
+        for term, weight in weights.items():
+            rows, counts = self.postings(term)
+            damping = k1 * (1 - b) + k1 * b / self.mean_length * self.length[rows]
+            scores[rows] += weight * self._idf(rows) * (k1 + 1) * counts / (counts + damping)
+        scores *= mask
+        return scores
+
+    def nearest(
+        self, vector: NDArray[np.float32], mask: NDArray[np.bool_], limit: int, *, exact: bool = False
+    ) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
+        """The allowed rows whose best key has the largest dot product with `vector`, best first."""
+        vector = np.asarray(vector, np.float32)
+        found_rows, found_dots = [], []
+        for offset, segment in self._placed:
+            rows, dots = segment.keys.scan(vector, mask[offset : offset + segment.size], limit, exact=exact)
+            found_rows.append(rows + offset)
+            found_dots.append(dots)
+        rows, dots = np.concatenate(found_rows), np.concatenate(found_dots)
+        if not len(rows) or limit < 1:
+            return np.empty(0, np.intp), np.empty(0, np.float32)
+        starts = np.flatnonzero(np.diff(rows, prepend=-1))
+        rows, dots = rows[starts], np.maximum.reduceat(dots, starts)
+        if len(rows) > limit:
+            contending = dots >= np.partition(dots, -limit)[-limit]
+            rows, dots = rows[contending], dots[contending]
+        # Ties go by memory, not by row: a snapshot must not change an answer.
+        order = np.lexsort((-self.id[rows], -dots))[:limit]
+        return rows[order].astype(np.intp), dots[order]
+
+    def keys(self, rows: ArrayLike, *, only_main: bool = False) -> Keys:
+        found = [
+            Keys(owners, segment.keys.kinds[keys], segment.keys.unit(keys))
+            for segment, owners, keys in self._keys_by_segment(np.asarray(rows, np.intp), only_main)
+        ]
+        if not found:
+            return Keys(
+                np.empty(0, np.intp), np.empty(0, np.uint8), np.empty((0, len(self.mean)), np.float32)
+            )
+        if len(found) == 1:
+            return found[0]
+        owner, kind, vectors = (np.concatenate(parts) for parts in zip(*found, strict=True))
+        order = np.argsort(owner, kind="stable")
+        return Keys(owner[order], kind[order], vectors[order])
+
+    def cosines(
+        self, query: NDArray[np.float32], rows: ArrayLike, *, centred: bool = False
+    ) -> NDArray[np.float32]:
+        """For each row and kind of key the best cosine, or NaN. `centred` measures from the space's mean."""
+        keys = self.keys(rows)
+        centre = self.mean if centred else np.zeros_like(self.mean)
+        query = query - centre
+        # einsum, unlike @, wakes no BLAS threads to spin against other requests.
+        dots = np.einsum("kw,w->k", keys.vectors, query) - centre @ query
+        squares = 1 - 2 * np.einsum("kw,w->k", keys.vectors, centre) + centre @ centre
+        cosines = dots / np.sqrt(np.maximum(squares * (query @ query), 1e-6))
+        best = np.full((np.size(rows), KEY_KINDS), np.nan, np.float32)
+        np.fmax.at(best, (keys.owner, keys.kind), cosines)
+        return best
+
+    @cached_property
+    def _placed(self) -> list[tuple[int, Segment]]:
+        offsets = np.cumsum([0, *(segment.size for segment in self.segments)]).tolist()
+        placed = [
+            (offset, segment) for offset, segment in zip(offsets, self.segments, strict=False) if segment.size
+        ]
+        return placed or [(0, self.segments[0])]
+
+    @cached_property
+    def _by_id(self) -> tuple[NDArray[np.intp], NDArray[np.int64]]:
+        rows = np.flatnonzero(self.alive)
+        rows = rows[np.argsort(self.id[rows], kind="stable")]
+        return rows, self.id[rows]
+
+    def _idf(self, rows: NDArray[np.int32]) -> float:
+        holding = len(rows) if self.count == self.size else int(np.count_nonzero(self.alive[rows]))
+        return math.log(1 + (self.count - holding + 0.5) / (holding + 0.5))
+
+    def _keys_by_segment(
+        self, rows: NDArray[Any], only_main: bool
+    ) -> Iterator[tuple[Segment, NDArray[np.intp], NDArray[np.intp]]]:
+        for offset, segment in self._placed if len(rows) else ():
+            owners, keys = segment.keys.keys_of(rows - offset)
+            if only_main:
+                main = segment.keys.kinds[keys] == 0
+                owners, keys = owners[main], keys[main]
+            if len(keys):
+                yield segment, owners, keys
 
 
-def forget(space_uid: uuid.UUID | None = None) -> None:
-    """Let go of one space's view, or of all, as a restart would."""
-    if space_uid is None:
-        _cache.clear()
-    else:
-        _cache.drop(space_uid)
+def _search_kind(ids: ArrayLike) -> Any:
+    # For a few values "sort" is one comparison each, which beats building a table.
+    return "sort" if np.size(ids) < 20 else None
 
 
-def _is_sound(opened: _Opened, embedder: Embedder | None) -> bool:
-    view = opened.view
-    if view.embedder is not embedder or view.size - view.count > max(MOST_DEAD_ROWS, view.count):
-        return False
-    # Reading a mapped file that was cut short kills the process. One that was unlinked stays whole.
-    return opened.snapshot is None or _file_state(opened.snapshot) in (None, opened.file_state)
-
-
-def _file_state(snapshot: Snapshot) -> tuple[int, int] | None:
-    try:
-        stat = snapshots.path_of(snapshot).stat()
-    except OSError:
-        return None
-    return stat.st_size, stat.st_mtime_ns
-
-
-def _is_large(opened: _Opened) -> bool:
-    return opened.snapshot is not None or opened.view.size >= ASK_FROM_TAIL
-
-
-def _is_time_to_ask(opened: _Opened) -> bool:
-    if opened.view.missing:
-        return True
-    return _is_large(opened) and time.monotonic() - opened.asked_at >= ASK_EVERY_SECONDS
-
-
-def _on_best_snapshot(opened: _Opened | None, space: Space, embedder: Embedder | None) -> _Opened:
-    if opened and not _is_sound(opened, embedder):
-        opened = None
-    if (
-        opened
-        and space.generation - opened.view.generation < ASK_FROM_GENERATIONS
-        and not _is_time_to_ask(opened)
-    ):
-        return opened
-    on_record = snapshots.recorded(space.id)
-    if opened and opened.newest_id == _newest_id(on_record):
-        return replace(opened, asked_at=time.monotonic())
-    return _opened(on_record, embedder)
-
-
-def _newest_id(on_record: list[Snapshot]) -> int | None:
-    return on_record[0].id if on_record else None
-
-
-def _opened(on_record: list[Snapshot], embedder: Embedder | None) -> _Opened:
-    """The newest snapshot that is whole, or an empty view."""
-    newest_id = _newest_id(on_record)
-    width = loading.width_of(embedder)
-    for snapshot in on_record:
-        state = _file_state(snapshot)
-        if contents := snapshots.open_checked(snapshot):
-            if snapshot.model == loading.identity_of(embedder):
-                view = View.of(
-                    contents.segment, embedder, snapshot.generation, contents.links, contents.columns
-                )
-            else:
-                words_only = contents.segment.without_vectors(width)
-                view = View.of(words_only, embedder, snapshot.generation, contents.links)
-            return _Opened(view, snapshot, newest_id, time.monotonic(), state)
-    return _Opened(View.of(segment.build([], width), embedder, -1), None, newest_id, time.monotonic(), None)
-
-
-def _caught_up(opened: _Opened, space: Space) -> _Opened:
-    view = opened.view
-    if view.generation >= space.generation:
-        return opened
-    changes = loading.newest_changes(space.id, view.generation, view.embedder, MOST_CHANGES)
-    return replace(opened, view=view.after(changes.ids, changes.segment, space.generation, changes.missing))
+def notices_for(model: Embedder | None, memories: int, unembedded: int, missing: int) -> list[IndexNotice]:
+    status = embedder.status()
+    notices = []
+    if model is None:
+        notices.append(IndexNotice("keyword_only", status.message or "Recall went by keywords only."))
+    elif status.substituted:
+        notices.append(IndexNotice("substituted_model", status.message))
+    if model is not None and unembedded:
+        until = f"{status.wanted} is back" if status.substituted else "a worker has embedded them"
+        message = (
+            f"{unembedded:,} of {memories:,} memories have no vector from {model.name}, "
+            f"and are found by keywords only until {until}."
+        )
+        notices.append(IndexNotice("embedding_backlog", message))
+    if missing:
+        message = f"The index is being built: {missing:,} older memories were not searched."
+        notices.append(IndexNotice("index_warming", message))
+    return notices

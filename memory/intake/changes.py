@@ -1,4 +1,4 @@
-"""What a caller can do to a memory that exists: edit, pin, retire, restore."""
+"""Changes to a memory that exists: edit, pin, retire, restore, and the history that an import gives it."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -82,6 +82,33 @@ def edit(memory: Memory, by: str, **changes: Any) -> Memory:
     return memory
 
 
+def backdate(space: Space, metadata: dict[str, str]) -> None:
+    """Makes the memories with this metadata look recorded when they were said, and revised when they ended."""
+    memories = Memory.objects.filter(space=space, metadata=metadata)
+    own = Memory.objects.filter(id=OuterRef("memory_id"))
+    with writing():
+        memories.update(recorded_at=F("first_at"))
+        for action, moment in ((Action.STORED, "first_at"), (Action.REVISED, "ended_at")):
+            events = Event.objects.filter(memory__in=memories.exclude(**{moment: None}), action=action)
+            events.update(at=Subquery(own.values(moment)))
+
+
+def link_versions(memory: Memory, replaced_by: Memory | None, ended_with: Memory | None) -> None:
+    """Inside a transaction, for an export: say what an ended memory gave way to, unless that is known."""
+    if memory.state != State.CURRENT:
+        Memory.objects.filter(id=memory.id).update(
+            replaced_by=memory.replaced_by or replaced_by, ended_with=memory.ended_with or ended_with
+        )
+
+
+def record_history(memory: Memory, sources: list[Source], events: list[Event]) -> None:
+    """Inside a transaction, for an export: when the memory was said, and what happened to it."""
+    for step in (*sources, *events):
+        step.memory = memory  # type: ignore[attr-defined]
+    Source.objects.bulk_create(sources)
+    Event.objects.bulk_create(events)
+
+
 def _revise(model: Memory, text: str, replaced: Memory, by: str) -> Memory:
     # The words are now the editor's own, so they are a note, whatever they replace.
     draft = Draft(
@@ -109,30 +136,3 @@ def _changing(memory: Memory) -> Iterator[int]:
         if memory.state == State.ERASED:
             raise Conflict(f"Memory {memory.id} was erased.")
         yield writer.generation()
-
-
-def backdate(space: Space, metadata: dict[str, str]) -> None:
-    """Makes the memories with this metadata look recorded when they were said, and revised when they ended."""
-    memories = Memory.objects.filter(space=space, metadata=metadata)
-    own = Memory.objects.filter(id=OuterRef("memory_id"))
-    with writing():
-        memories.update(recorded_at=F("first_at"))
-        for action, moment in ((Action.STORED, "first_at"), (Action.REVISED, "ended_at")):
-            events = Event.objects.filter(memory__in=memories.exclude(**{moment: None}), action=action)
-            events.update(at=Subquery(own.values(moment)))
-
-
-def link_versions(memory: Memory, replaced_by: Memory | None, ended_with: Memory | None) -> None:
-    """Inside a transaction, for an export: say what an ended memory gave way to, unless that is known."""
-    if memory.state != State.CURRENT:
-        Memory.objects.filter(id=memory.id).update(
-            replaced_by=memory.replaced_by or replaced_by, ended_with=memory.ended_with or ended_with
-        )
-
-
-def record_history(memory: Memory, sources: list[Source], events: list[Event]) -> None:
-    """Inside a transaction, for an export: when the memory was said, and what happened to it."""
-    for step in (*sources, *events):
-        step.memory = memory  # type: ignore[attr-defined]
-    Source.objects.bulk_create(sources)
-    Event.objects.bulk_create(events)

@@ -1,4 +1,4 @@
-"""Which inbox entries are owed, and who holds them."""
+"""The inbox's entries: taking a request only once, which entries wait, and who holds them."""
 
 import hashlib
 import json

@@ -7,7 +7,7 @@ from itertools import pairwise
 from django.db.models import Q
 
 from memory import spaces
-from memory.index import vectors
+from memory.index import rows, vectors
 from memory.index.keys import Passage
 from memory.intake import inbox, writer
 from memory.intake.drafts import Draft
@@ -32,7 +32,7 @@ class Piece:
     """One memory to be."""
 
     passage: Passage
-    encoded: vectors.Encoded | None = None
+    encoded: rows.Encoded | None = None
 
 
 @dataclass

@@ -17,6 +17,7 @@ from django.utils import timezone
 from memory import spaces
 from memory.db import writing
 from memory.index import vectors
+from memory.index.rows import Encoded
 from memory.intake.drafts import Draft
 from memory.intake.endings import end, latest_version
 from memory.jobs import wake
@@ -113,7 +114,7 @@ class MemoryWriter:
         self._sizes: Counter[str] = Counter()
         self._entries: Counter[str] = Counter()
         self._unsaved: list[Memory] = []
-        self._encodings: list[tuple[Memory, vectors.Encoded]] = []
+        self._encodings: list[tuple[Memory, Encoded]] = []
         self._refusals: list[Refusal] = []
         self._wakes = set(READERS)
 
@@ -156,7 +157,7 @@ class MemoryWriter:
         holders = Memory.objects.filter(space=self.space, state=State.CURRENT, slot=slot).exclude(slot="")
         return holders.first() if slot else None
 
-    def create_later(self, quote: Memory, encoded: vectors.Encoded | None) -> None:
+    def create_later(self, quote: Memory, encoded: Encoded | None) -> None:
         """For what has no slot and needs no id yet: these are inserted together, at the commit."""
         self._unsaved.append(self._stamped(quote, encoded))
 
@@ -164,7 +165,7 @@ class MemoryWriter:
         self,
         memory: Memory,
         by: str,
-        encoded: vectors.Encoded | None = None,
+        encoded: Encoded | None = None,
         replaces: Memory | None = None,
         sparing: Iterable[int] = (),
     ) -> bool:
@@ -197,7 +198,7 @@ class MemoryWriter:
             Memory.objects.filter(id__in=[memory.id for memory in ending]).update(replaced_by=successor)
         return bool(ending)
 
-    def _stamped(self, memory: Memory, encoded: vectors.Encoded | None) -> Memory:
+    def _stamped(self, memory: Memory, encoded: Encoded | None) -> Memory:
         memory.space, memory.changed = self.space, self.generation()
         if encoded:
             self._encodings.append((memory, encoded))

@@ -77,6 +77,16 @@ def ask_for(
         return Failure(FailureCause.INVALID_OUTPUT, str(error))
 
 
+def backend_for(model: str) -> Backend:
+    provider, _, name = model.partition(":")
+    if provider == "claude-cli":
+        return ClaudeCli(name)
+    # The SDK is slow to import, and most processes never call a model.
+    from memory.llm.backends.anthropic_api import AnthropicApi
+
+    return AnthropicApi(name)
+
+
 def _take_slot(purpose: Purpose, held: ExitStack) -> bool:
     return any(
         held.enter_context(lease(f"model-slot:{slot}", lease_seconds())) for slot in call_slots(purpose)
@@ -110,13 +120,3 @@ def _tokens_of(reply: ModelReply, call: ModelCall, failure: Failure | None) -> t
 
 def _estimate(request: ModelRequest) -> int:
     return estimated_tokens(request.system + json.dumps(request.messages, ensure_ascii=False))
-
-
-def backend_for(model: str) -> Backend:
-    provider, _, name = model.partition(":")
-    if provider == "claude-cli":
-        return ClaudeCli(name)
-    # The SDK is slow to import, and most processes never call a model.
-    from memory.llm.backends.anthropic_api import AnthropicApi
-
-    return AnthropicApi(name)

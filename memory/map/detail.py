@@ -11,8 +11,8 @@ from memory.extraction.summary import Summary, summarize
 from memory.graph.entities import EntityRow, entities_of
 from memory.graph.widen import links_of
 from memory.index import vectors
+from memory.index.open_views import view_of
 from memory.index.terms import terms
-from memory.index.view import view_of
 from memory.map.listing import RegionNames, in_order
 from memory.models.conversations import Message
 from memory.models.memories import Action, Memory, Source, State

@@ -60,23 +60,23 @@ def ask_for(space: Space) -> None:
 
 
 def _behind() -> Q:
-    return Q(space_map__layout__gt=0) & ~Q(space_map__generation=F("generation"))
+    return Q(spacemap__layout__gt=0) & ~Q(spacemap__generation=F("generation"))
 
 
 def _to_draw(basis: str) -> Q:
     now = timezone.now()
-    owed = Q(space_map__due_at__lte=now) | Q(space_map__names_owed=True)
+    owed = Q(spacemap__due_at__lte=now) | Q(spacemap__names_owed=True)
     if basis:
         # Without a model, a map that was drawn with one is better than any that could be drawn now.
-        owed |= ~Q(space_map__basis=basis) & Q(space_map__rests_until__lte=now)
+        owed |= ~Q(spacemap__basis=basis) & Q(spacemap__rests_until__lte=now)
     busiest = Space.objects.filter(generation__gt=0).order_by("-generation", "id")[:DRAWN_UNASKED]
-    return Q(space_map__isnull=True, pk__in=busiest.values("pk")) | (Q(space_map__isnull=False) & owed)
+    return Q(spacemap__isnull=True, pk__in=busiest.values("pk")) | (Q(spacemap__isnull=False) & owed)
 
 
 def _each(spaces: QuerySet[Space], work: Callable[[Space], bool]) -> bool:
     """Those that have waited longest go first; of the spaces with no map yet, the busiest."""
     deadline = time.monotonic() + _ROUND_SECONDS
-    in_turn = spaces.order_by(F("space_map__touched_at").asc(nulls_first=True), "-generation")
+    in_turn = spaces.order_by(F("spacemap__touched_at").asc(nulls_first=True), "-generation")
     batch = list(in_turn[:_SPACES_AT_ONCE])
     more = len(batch) == _SPACES_AT_ONCE
     for space in batch:

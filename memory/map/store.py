@@ -124,6 +124,16 @@ def remove_points(space_map: SpaceMap, ids: Ints) -> None:
             batch.save()
 
 
+def purge(erased: Purge) -> None:
+    if erased.whole_space:
+        discard(erased.space_id)
+        return
+    with editing(erased.space_id) as space_map:
+        if space_map:
+            remove_points(space_map, np.array(erased.memory_ids, np.int64))
+            drop_stale_names(space_map)
+
+
 def _write_batches(space_map: SpaceMap, points: Points) -> None:
     starts = range(0, len(points), _SHEET_POINTS)
     PointBatch.objects.bulk_create(
@@ -148,13 +158,3 @@ def _vouched_for(regions: list[Region]) -> list[Region]:
         )
         for region in regions
     ]
-
-
-def purge(erased: Purge) -> None:
-    if erased.whole_space:
-        discard(erased.space_id)
-        return
-    with editing(erased.space_id) as space_map:
-        if space_map:
-            remove_points(space_map, np.array(erased.memory_ids, np.int64))
-            drop_stale_names(space_map)

@@ -22,17 +22,17 @@ class Entity(models.Model):
     memories = models.IntegerField(default=0)
 
     # The dossier that a model wrote, and since when it has lacked what was extracted.
-    digest = models.TextField(default="")
-    digest_sources = models.JSONField(default=list)
-    digest_owed_since = models.DateTimeField(null=True)
+    dossier = models.TextField(default="", db_column="digest")
+    dossier_sources = models.JSONField(default=list, db_column="digest_sources")
+    dossier_owed_since = models.DateTimeField(null=True, db_column="digest_owed_since")
 
     class Meta:
         verbose_name_plural = "entities"
         constraints = [models.UniqueConstraint(fields=["space", "key"], name="one_entity_per_key")]
         indexes = [
             models.Index(
-                fields=["digest_owed_since"],
-                condition=Q(digest_owed_since__isnull=False),
+                fields=["dossier_owed_since"],
+                condition=Q(dossier_owed_since__isnull=False),
                 name="digests_owed",
             )
         ]

@@ -7,7 +7,7 @@ from memory.models.spaces import Space
 
 
 class SpaceMap(models.Model):
-    space = models.OneToOneField(Space, models.CASCADE, primary_key=True, related_name="space_map")
+    space = models.OneToOneField(Space, models.CASCADE, primary_key=True)
     # The space's generation up to which every memory has a place.
     generation = models.BigIntegerField(default=0)
     # Counts every write, so that a writer who prepared from an older state notices, and so do open pages.

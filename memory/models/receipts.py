@@ -20,7 +20,7 @@ class Receipt(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     query = models.TextField(default="")
     # Dossiers and synthesis as they stood in the block: the only copies of text that a receipt has.
-    digests = models.JSONField(null=True)
+    derived = models.JSONField(null=True, db_column="digests")
     # The further spaces asked, each between line breaks, so that an erasure in one of them finds this row.
     also = models.TextField(default="", db_default="")
     detail = models.JSONField(null=True)

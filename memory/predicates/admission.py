@@ -147,6 +147,28 @@ def last_passage(message: str) -> str:
     return "".join(cut(own_words(message)[0])[-1:])
 
 
+def is_neutral_opener(role: str, text: str) -> bool:
+    """A rehydrated list may come back as a capture. Nobody said this turn, so it is never stored."""
+    return role == "user" and text.strip() == NEUTRAL_OPENER
+
+
+def own_words(text: str) -> tuple[str, Refused | None]:
+    """The text without what a harness put into it, our own blocks above all, and why anything went."""
+    refused = None
+    for cause, pattern in _INJECTED.items():
+        text, found = pattern.subn("\n\n", text)
+        refused = refused or (Refused(cause) if found else None)
+    return text.strip(), refused
+
+
+def admit(text: str, role: str = "", *, after: str = "", slot: str = "") -> Allowed | Refused:
+    """Whether a note, a fact or what a message says may become memory. `after` is what was said before it."""
+    text = text.strip()
+    is_value = bool(slot) or small_talk.settles_a_fact(text, after)
+    cause = _ROLE_CAUSES.get(role) or _says_nothing(text, is_value) or _machine_made(text) or _prompt(text)
+    return Refused(cause) if cause else Allowed()
+
+
 def _admit_own_words(text: str, role: str, *, after: str, slot: str) -> Admission:
     words, injected = own_words(text)
     admission = Admission(refusals={injected.cause: ""} if injected else {})
@@ -166,23 +188,6 @@ def _admit_passages(passages: list[str], refusals: dict[str, str]) -> Admission:
         else:
             admission.texts.append(passage)
     return admission
-
-
-def own_words(text: str) -> tuple[str, Refused | None]:
-    """The text without what a harness put into it, our own blocks above all, and why anything went."""
-    refused = None
-    for cause, pattern in _INJECTED.items():
-        text, found = pattern.subn("\n\n", text)
-        refused = refused or (Refused(cause) if found else None)
-    return text.strip(), refused
-
-
-def admit(text: str, role: str = "", *, after: str = "", slot: str = "") -> Allowed | Refused:
-    """Whether a note, a fact or what a message says may become memory. `after` is what was said before it."""
-    text = text.strip()
-    is_value = bool(slot) or small_talk.settles_a_fact(text, after)
-    cause = _ROLE_CAUSES.get(role) or _says_nothing(text, is_value) or _machine_made(text) or _prompt(text)
-    return Refused(cause) if cause else Allowed()
 
 
 def _says_nothing(text: str, is_value: bool) -> RefusalCause | None:
@@ -254,8 +259,3 @@ def _prompt(text: str) -> RefusalCause | None:
         if max(blanks * 12, (unfilled - 1) * 8) >= len(prose.split()) > 0
         else None
     )
-
-
-def is_neutral_opener(role: str, text: str) -> bool:
-    """A rehydrated list may come back as a capture. Nobody said this turn, so it is never stored."""
-    return role == "user" and text.strip() == NEUTRAL_OPENER

@@ -99,7 +99,7 @@ def write(
         "semantic": found.semantic,
         "created_at": at,
         "query": request.query,
-        "digests": [list(digest) for digest in packed.digests] or None,
+        "derived": [list(addition) for addition in packed.derived] or None,
         "also": "".join(listed(name) for name in request.spaces[1:]),
         "detail": _detail(profile, found, packed, error),
     }
@@ -140,12 +140,12 @@ def read(receipt_id: int, trial: bool = False) -> ReceiptView | None:
         request=RecallRequest(
             row.space, row.query, also, row.conversation, wanted, read_time(detail.get("as_of"))
         ),
-        **(_from_detail(detail, row.digests or [], row.query, {row.space, *also}) if detail else {}),
+        **(_from_detail(detail, row.derived or [], row.query, {row.space, *also}) if detail else {}),
     )
 
 
 def _from_detail(
-    detail: dict[str, Any], digests: list[list[Any]], query: str, spaces: set[str]
+    detail: dict[str, Any], derived: list[list[Any]], query: str, spaces: set[str]
 ) -> dict[str, Any]:
     recollected = load_memories([memory_id for memory_id, *_ in detail["candidates"]])
     # After a restore from an older backup, an id may have gone to a memory of another space.
@@ -153,7 +153,7 @@ def _from_detail(
     lines = [BlockLine(key, day, tuple(map(tuple, spans)), mark) for key, day, spans, mark in detail["lines"]]
     spans = {line.memory_id: line.spans for line in lines}
     words = query_words(query)
-    rebuilt = block.write(lines, memories, [DerivedText(*digest) for digest in digests])
+    rebuilt = block.write(lines, memories, [DerivedText(*addition) for addition in derived])
     candidates = tuple(
         Candidate(
             memories.get(key) or LoadedMemory(key),

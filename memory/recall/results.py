@@ -1,4 +1,4 @@
-"""What search and pack hand back."""
+"""What search and pack hand back, with the time that each stage took."""
 
 import time
 from collections.abc import Mapping
@@ -119,7 +119,7 @@ class Packed:
     outcome: Outcome
     candidates: tuple[Candidate, ...] = ()
     lines: tuple[BlockLine, ...] = ()
-    digests: tuple[DerivedText, ...] = ()
+    derived: tuple[DerivedText, ...] = ()
 
     @property
     def items(self) -> list[Candidate]:

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from memory import hot_queries
 from memory.index.arrays import Flags, Floats
-from memory.index.view import View, view_of
+from memory.index.open_views import view_of
+from memory.index.view import View
 from memory.models.spaces import Space
 from memory.recall.profiles import Profile
 from memory.recall.request import RecallRequest

@@ -58,7 +58,7 @@ def _search(
     timer.note("load")
     if not any(candidate.fate is None for candidate in candidates):
         return _with_cause(profile, found, scopes, now)
-    return _with_digests(profile, _with_reranker(profile, found, timer), scopes, now, timer)
+    return _with_derived(profile, _with_reranker(profile, found, timer), scopes, now, timer)
 
 
 def _ranked(
@@ -121,7 +121,7 @@ def _with_reranker(profile: Profile, found: SearchResult, timer: StageTimer) -> 
     return replace(found, candidates=tuple(candidates), reranker=model.name)
 
 
-def _with_digests(
+def _with_derived(
     profile: Profile, found: SearchResult, scopes: list[Scope], now: datetime, timer: StageTimer
 ) -> SearchResult:
     if not profile.dossier_share:

@@ -35,11 +35,6 @@ class SynthesisAnswer(BaseModel):
     answer: str
 
 
-def synthesis_request(query: str, memories: list[dict[str, Any]], max_chars: int) -> ModelRequest:
-    document = {"query": query, "max_characters": max_chars, "memories": memories}
-    return structured_request(INSTRUCTIONS, document, record_of(answer=TEXT), max_tokens=2_000)
-
-
 @dataclass(frozen=True)
 class Synthesis:
     text: str
@@ -56,7 +51,7 @@ def synthesize(
     memories = list(chosen.order_by("at", "id"))
     if not memories:
         return NotAnswered("nothing_cited", "There are no memories to draw on.")
-    request = synthesis_request(clean(query), shown(memories), max_chars)
+    request = _request(clean(query), shown(memories), max_chars)
     answers = gateway.ask_for(SynthesisAnswer, Purpose.SYNTHESIS, request, space.id, timeout)
     if isinstance(answers, Failure):
         return not_answered(answers)
@@ -64,6 +59,11 @@ def synthesize(
     if not text:
         return NotAnswered("nothing_cited", "The model's answer cited none of the memories.")
     return Synthesis(text, tuple(dict.fromkeys(map(int, _CITATION.findall(text)))))
+
+
+def _request(query: str, memories: list[dict[str, Any]], max_chars: int) -> ModelRequest:
+    document = {"query": query, "max_characters": max_chars, "memories": memories}
+    return structured_request(INSTRUCTIONS, document, record_of(answer=TEXT), max_tokens=2_000)
 
 
 def _cited_claims(answer: str, real_ids: set[int], max_chars: int) -> str:

@@ -21,7 +21,7 @@ def purge(erased: Purge) -> None:
         own = table.objects.filter(space=erased.space_name)
         joined = table.objects.filter(detail__isnull=False, also__contains=listed(erased.space_name))
         for receipts in (own, joined):
-            _update(receipts.filter(~Q(query="") | Q(digests__isnull=False)), query="", digests=None)
+            _update(receipts.filter(~Q(query="") | Q(derived__isnull=False)), query="", derived=None)
         if erased.whole_space:
             _update(own.filter(~Q(conversation="") | Q(detail__isnull=False)), conversation="", detail=None)
         elif erased.conversation_name:

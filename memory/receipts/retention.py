@@ -51,4 +51,4 @@ def _trim(turns: list[int]) -> None:
         update_fields=["count"],
     )
     uses.delete()
-    TurnReceipt.objects.filter(id__in=turns).update(detail=None, digests=None, query="")
+    TurnReceipt.objects.filter(id__in=turns).update(detail=None, derived=None, query="")

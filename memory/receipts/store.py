@@ -40,7 +40,7 @@ def report_unreachable(*, space: str, lane: str, conversation: str, at: datetime
         columns = {"space": space, "lane": lane, "conversation": conversation, "created_at": at, **nothing}
         turn, made = _turn(turn_key(space, lane, key), columns)
         if not made and turn.outcome != Outcome.UNREACHABLE:
-            _rewrite(turn.id, detail=None, digests=None, query="", **nothing)
+            _rewrite(turn.id, detail=None, derived=None, query="", **nothing)
         return turn.id
 
 

@@ -21,7 +21,7 @@ def turns_that_used(memory: Placed, limit: int = 20) -> list[TurnReceipt]:
     """Newest first, among the turns that still have their detail."""
     uses = MemoryUse.objects.filter(space_id=memory.space_id, memory_id=memory.id).order_by("-receipt_id")
     turns = TurnReceipt.objects.filter(id__in=list(uses.values_list("receipt_id", flat=True)[:limit]))
-    return list(turns.defer("detail", "digests").order_by("-created_at", "-id"))
+    return list(turns.defer("detail", "derived").order_by("-created_at", "-id"))
 
 
 def use_counts(space_id: int, memory_ids: Iterable[int] | None = None) -> dict[int, int]:

@@ -1,4 +1,4 @@
-"""Loads the sample through the real intake and recall. A load that was cut short goes on from there."""
+"""Loads the sample through the real intake and recall, and removes it. A load that was cut short goes on."""
 
 from datetime import datetime, timedelta
 from enum import Enum

@@ -1,4 +1,4 @@
-"""Tells the sample from a space of the user's that has the same name."""
+"""Tells the sample from a user's space of the same name, and takes its staged turns away with it."""
 
 from memory.models.inbox import Purge
 from memory.models.spaces import SampleMark, Space
@@ -8,10 +8,6 @@ from memory.sample import SPACE, script
 
 def sample_space() -> Space | None:
     return Space.objects.filter(uid__in=SampleMark.objects.values("space_uid")).first()
-
-
-def is_sample(space: Space) -> bool:
-    return SampleMark.objects.filter(space_uid=space.uid).exists()
 
 
 def purge(erased: Purge) -> None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from memory.embedding import embedder, reranker
-from memory.index.view import view_of
+from memory.index.open_views import view_of
 from memory.models.spaces import Space
 from memory.models.watch import Question
 from memory.recall.packing.pack import pack
@@ -64,7 +64,7 @@ def model_fault(profile: Profile) -> str:
 def _stands_in_block(words: str, packed: Packed) -> bool:
     # The block's own headings and wrapper are no evidence, so the words must also be in what it quotes.
     quoted = [each.memory.text[start:end] for each in packed.candidates for start, end in each.spans]
-    quoted += [digest.text for digest in packed.digests]
+    quoted += [each.text for each in packed.derived]
     return holds(packed.block, words) and any(holds(text, words) for text in quoted)
 
 

@@ -1,4 +1,4 @@
-"""What became of one question in one run."""
+"""What a question expects today, and what became of it in one run."""
 
 import re
 from dataclasses import asdict, dataclass

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 
+from memory.index.open_views import view_of
 from memory.index.terms import terms
-from memory.index.view import view_of
 from memory.models.memories import Kind, Memory
 from memory.models.receipts import TurnReceipt
 from memory.models.spaces import Space

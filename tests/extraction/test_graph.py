@@ -152,7 +152,7 @@ def test_a_model_writes_a_dossier_once_and_it_goes_with_a_source(standin, kiln):
     erasure.erase_memory(source, by="test")
     assert dossiers_for(home(), "Kiln") == []
     purge(Purge(space_id=home().id, memory_ids=[source.id]))
-    assert Entity.objects.get(name="Kiln").digest == ""
+    assert Entity.objects.get(name="Kiln").dossier == ""
 
 
 @pytest.mark.sqlite

@@ -100,7 +100,7 @@ def test_what_a_model_writes_is_stored_without_credentials(store, keyword_only, 
     jump(seconds=dossiers.SETTLING.total_seconds() + 1)
     steps.work()
     assert summarize(steps.note(LADDER)).by == "model"
-    assert Entity.objects.get(name="Kiln").digest
+    assert Entity.objects.get(name="Kiln").dossier
     assert places_with(SECRET, settings.HOLDFAST.home) == []
 
 

@@ -2,7 +2,7 @@ import pytest
 from django.conf import settings
 
 from memory.embedding import embedder, presets, resolver
-from memory.index import view
+from memory.index import open_views
 
 
 @pytest.fixture(scope="session")
@@ -22,4 +22,4 @@ def tokenizer(default_model):
 def impatient(monkeypatch):
     """Look for new models and snapshots at every call, not once a second."""
     monkeypatch.setattr(resolver, "RECHECK_SECONDS", 0)
-    monkeypatch.setattr(view, "ASK_EVERY_SECONDS", 0)
+    monkeypatch.setattr(open_views, "ASK_EVERY_SECONDS", 0)

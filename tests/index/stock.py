@@ -13,8 +13,8 @@ from memory.embedding import embedder
 from memory.index import vectors
 from memory.index.key_table import quantize
 from memory.index.keys import Passage
+from memory.index.open_views import view_of
 from memory.index.rows import Encoded, wording_of
-from memory.index.view import view_of
 from memory.models.memories import Memory
 from memory.models.spaces import Space
 

@@ -7,7 +7,7 @@ import pytest
 from django.db import connection
 
 from memory import leases
-from memory.index import backlog, health, purge, snapshot_file, snapshots, view, warming
+from memory.index import backlog, health, open_views, purge, snapshot_file, snapshots, warming
 from memory.models.inbox import Purge
 from memory.models.memories import Memory
 from memory.models.spaces import Space
@@ -95,7 +95,7 @@ def test_the_last_good_snapshot_serves_until_a_damaged_one_is_rebuilt(harm):
     harm(newest())
     assert [segment.size for segment in stock.view("s").segments] == [25, 25]
     settle()
-    view.forget()
+    open_views.forget()
     assert [segment.size for segment in stock.view("s").segments] == [50]
     assert health.check(stock.space("s")) == []
 
@@ -233,16 +233,16 @@ def test_a_tail_goes_into_the_room_behind_the_snapshot_and_never_into_its_file()
 def test_after_a_refresh_a_recall_finds_nothing_left_to_do(django_assert_num_queries):
     stock.add("s", stock.crates(25))
     settle()
-    view.forget()
-    view.open_largest()
+    open_views.forget()
+    open_views.open_largest()
     stock.add("s", stock.crates(25))
     settle()
     for sizes in ([50, 1], [50, 2]):
         stock.add("s", ["red crate"])
-        view.refresh()
+        open_views.refresh()
         space = stock.space("s")
         with django_assert_num_queries(0):
-            assert [segment.size for segment in view.view_of(space).segments] == sizes
+            assert [segment.size for segment in open_views.view_of(space).segments] == sizes
 
 
 def test_a_refresh_lets_go_of_an_erased_space():
@@ -250,5 +250,5 @@ def test_a_refresh_lets_go_of_an_erased_space():
     settle()
     held = weakref.ref(stock.view("s"))
     Space.objects.update(erased=True)
-    view.refresh()
+    open_views.refresh()
     assert held() is None

@@ -7,7 +7,7 @@ import pytest
 from django.db import connection
 
 from memory.db import writing
-from memory.index import key_table, snapshots, vectors, view
+from memory.index import key_table, open_views, snapshots, vectors
 from memory.index.keys import Passage
 from memory.models.conversations import Conversation
 from memory.models.vectors import Encoding
@@ -44,9 +44,9 @@ def test_every_kind_of_change_shows_in_the_next_view(folded):
 def test_an_unchanged_space_costs_no_query(django_assert_num_queries):
     stock.add("s", ["red crate"])
     space = stock.space("s")
-    first = view.view_of(space)
+    first = open_views.view_of(space)
     with django_assert_num_queries(0):
-        assert view.view_of(space) is first
+        assert open_views.view_of(space) is first
 
 
 def test_a_change_that_rolls_back_never_reaches_the_view():
@@ -119,7 +119,7 @@ def described(seen, query):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_snapshot_and_tail_equal_a_fresh_read_after_any_history(seed, impatient, monkeypatch):
-    monkeypatch.setattr(view, "ASK_FROM_TAIL", 0)
+    monkeypatch.setattr(open_views, "ASK_FROM_TAIL", 0)
     dice, query = random.Random(seed), np.random.default_rng(seed).normal(size=384)
     ids = stock.add("s", ["w1"])
     talks = [Conversation.objects.create(space=stock.space("s"), name=name) for name in "abc"]
@@ -138,7 +138,7 @@ def test_snapshot_and_tail_equal_a_fresh_read_after_any_history(seed, impatient,
             snapshots.fold(stock.space("s"))
         grown = stock.view("s")
     snapshots.keep_only(stock.space("s").id, stock.space("s").uid, [])
-    view.forget()
+    open_views.forget()
     assert sorted(grown.id[grown.alive].tolist()) == ids
     assert described(grown, query) == pytest.approx(described(stock.view("s"), query), abs=1e-5)
 
@@ -175,7 +175,7 @@ def test_threads_see_every_write_while_snapshots_are_swapped(impatient):
 
 
 def test_many_small_spaces_stay_within_the_cache(monkeypatch):
-    monkeypatch.setattr(view, "CACHE_BYTES", 200_000)
+    monkeypatch.setattr(open_views, "CACHE_BYTES", 200_000)
     ids = {f"user/{number}": stock.add(f"user/{number}", ["red crate"]) for number in range(40)}
     views = [stock.view(name) for name in ids]
     kept = [seen for name, seen in reversed(list(zip(ids, views, strict=True))) if stock.view(name) is seen]
@@ -184,7 +184,7 @@ def test_many_small_spaces_stay_within_the_cache(monkeypatch):
 
 
 def test_a_memory_changed_over_and_over_does_not_grow_the_view(monkeypatch):
-    monkeypatch.setattr(view, "MOST_DEAD_ROWS", 5)
+    monkeypatch.setattr(open_views, "MOST_DEAD_ROWS", 5)
     ids = stock.add("s", ["red crate"])
     for _ in range(20):
         stock.change("s", ids, pinned=True)
@@ -192,7 +192,7 @@ def test_a_memory_changed_over_and_over_does_not_grow_the_view(monkeypatch):
 
 
 def test_a_recall_never_rebuilds_a_large_index_and_says_what_it_left_out(monkeypatch):
-    monkeypatch.setattr(view, "MOST_CHANGES", 10)
+    monkeypatch.setattr(open_views, "MOST_CHANGES", 10)
     stock.add("s", stock.crates(30))
     newest = stock.add("s", ["red crate"])
     assert stock.holding("s", "red") == newest
@@ -203,7 +203,7 @@ def test_a_recall_never_rebuilds_a_large_index_and_says_what_it_left_out(monkeyp
 
 
 def test_an_erasure_is_seen_even_among_changes_that_are_not_read(monkeypatch):
-    monkeypatch.setattr(view, "MOST_CHANGES", 10)
+    monkeypatch.setattr(open_views, "MOST_CHANGES", 10)
     secret = stock.add("s", ["red crate"])
     assert stock.holding("s", "red") == secret
     stock.erase("s", secret)
@@ -239,8 +239,8 @@ def test_many_vectors_come_from_the_index_as_they_would_from_the_database(monkey
     stored_ids, stored = vectors.load(stock.space("s"), ids)
     monkeypatch.setattr(vectors, "_CHUNK", 3)
     for most_changes in (100, 2):
-        monkeypatch.setattr(view, "MOST_CHANGES", most_changes)
-        view.forget()
+        monkeypatch.setattr(open_views, "MOST_CHANGES", most_changes)
+        open_views.forget()
         found_ids, found = vectors.load(stock.space("s"), ids)
         assert found_ids.tolist() == stored_ids.tolist() == ids[:-1]
         assert found == pytest.approx(stored)

@@ -58,7 +58,7 @@ def test_every_table_that_holds_users_text_has_a_purge():
 
 def test_a_table_that_lost_its_purge_is_noticed():
     without = {job: tables for job, tables in purge.PURGES.items() if job is not purge.building.purge}
-    assert "Entity.digest" in unaccounted_for(without)
+    assert "Entity.dossier" in unaccounted_for(without)
 
 
 @pytest.mark.sqlite

@@ -138,7 +138,7 @@ def test_dossiers_cannot_push_the_direct_hits_out():
     dossiers = tuple(DerivedText(f"About {number}", FILLER * 3, "2026-03-01") for number in range(20))
     hits = [candidate(number, f"{FILLER}{number}") for number in range(14)]
     result = packed(*hits, profile=TOPIC, budget=2000, dossiers=dossiers)
-    assert len(result.digests) == 1
+    assert len(result.derived) == 1
     assert len(result.packed_ids) == len(hits)
 
 
@@ -148,7 +148,7 @@ def test_a_dossier_repeats_no_memory_of_the_block():
         DerivedText("About Zephyr", "Kiln needs Zephyr.", "2026-03-01"),
     )
     result = packed(candidate(0, "Kiln is\nold."), profile=TOPIC, dossiers=dossiers)
-    assert [(each.title, each.text) for each in result.digests] == [("About Kiln", "Kiln needs Zephyr.")]
+    assert [(each.title, each.text) for each in result.derived] == [("About Kiln", "Kiln needs Zephyr.")]
 
 
 def test_pack_without_a_profile_is_an_error():

@@ -1,4 +1,4 @@
-"""The prompt that digests what is known about one entity."""
+"""The prompt that sums up what is known about one entity."""
 
 from typing import Any
 

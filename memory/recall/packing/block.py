@@ -19,7 +19,7 @@ _TAG_START = re.compile(rf"[<＜﹤](?={_UNSEEN}[\\/／]{{0,2}}{_UNSEEN}{_TAG_NA
 
 
 def write(
-    lines: Iterable[BlockLine], memories: Mapping[int, LoadedMemory], digests: Iterable[DerivedText] = ()
+    lines: Iterable[BlockLine], memories: Mapping[int, LoadedMemory], derived: Iterable[DerivedText] = ()
 ) -> str:
     """`lines` come in the order in which they are to stand."""
     parts, day = [], ""
@@ -29,7 +29,7 @@ def write(
             parts.append(heading(day))
         memory = memories.get(line.memory_id)
         parts.append(entry(memory, line.spans, line.mark) if memory else ERASED)
-    parts += map(derived_entry, digests)
+    parts += map(derived_entry, derived)
     return OPENING + "".join(parts) + CLOSING if parts else ""
 
 
@@ -48,8 +48,8 @@ def entry(memory: LoadedMemory, spans: tuple[Span, ...], mark: str = "") -> str:
     return _as_data(f"{label}: {_spanned(memory.text, spans)}")
 
 
-def derived_entry(digest: DerivedText) -> str:
-    return _as_data(f"# {_one_line(digest.title)}, as of {digest.day}\n{digest.text}")
+def derived_entry(addition: DerivedText) -> str:
+    return _as_data(f"# {_one_line(addition.title)}, as of {addition.day}\n{addition.text}")
 
 
 def _spanned(text: str, spans: tuple[Span, ...]) -> str:

@@ -29,8 +29,8 @@ def pack(profile: Profile, found: SearchResult) -> Packed:
     if not waiting:
         return Packed("", found.outcome or Outcome.BELOW_FLOOR, found.candidates)
 
-    digests = _digests_within_share(profile, found)
-    room = profile.budget - block.WRAPPER_CHARS - sum(len(block.derived_entry(each)) for each in digests)
+    derived = _derived_within_share(profile, found)
+    room = profile.budget - block.WRAPPER_CHARS - sum(len(block.derived_entry(each)) for each in derived)
     builder = BlockBuilder(profile, found.request.query, room)
     if profile.needs_query:
         builder.fill_by_worth(waiting)
@@ -43,8 +43,8 @@ def pack(profile: Profile, found: SearchResult) -> Packed:
     memories = {each.memory.id: each.memory for each in waiting if each.memory.id in builder.lines}
     oldest_first = sorted(memories.values(), key=lambda memory: (memory.at, memory.place, memory.id))
     lines = tuple(builder.lines[memory.id] for memory in oldest_first)
-    digests = _without_repeats(digests, [each.memory.text for each in candidates if each.whole])
-    return Packed(block.write(lines, memories, digests), Outcome.PACKED, candidates, lines, digests)
+    derived = _without_repeats(derived, [each.memory.text for each in candidates if each.whole])
+    return Packed(block.write(lines, memories, derived), Outcome.PACKED, candidates, lines, derived)
 
 
 def _with_fate(candidate: Candidate, lines: dict[int, BlockLine]) -> Candidate:
@@ -55,24 +55,24 @@ def _with_fate(candidate: Candidate, lines: dict[int, BlockLine]) -> Candidate:
     return candidate._replace(fate=fate, spans=spans)
 
 
-def _digests_within_share(profile: Profile, found: SearchResult) -> tuple[DerivedText, ...]:
+def _derived_within_share(profile: Profile, found: SearchResult) -> tuple[DerivedText, ...]:
     """Derived text has a bounded share, so it can never push the direct hits out."""
     room = int((profile.budget - block.WRAPPER_CHARS) * profile.dossier_share)
     kept = []
-    for digest in filter(None, (found.synthesis, *found.dossiers)):
-        if (size := len(block.derived_entry(digest))) <= room:
-            kept.append(digest)
+    for addition in filter(None, (found.synthesis, *found.dossiers)):
+        if (size := len(block.derived_entry(addition))) <= room:
+            kept.append(addition)
             room -= size
     return tuple(kept)
 
 
-def _without_repeats(digests: Sequence[DerivedText], given: Sequence[str]) -> tuple[DerivedText, ...]:
+def _without_repeats(derived: Sequence[DerivedText], given: Sequence[str]) -> tuple[DerivedText, ...]:
     """A dossier that no model wrote is a list of statements, and identical texts stand once."""
-    seen = {" ".join(text.split()) for text in given} if digests else set()
+    seen = {" ".join(text.split()) for text in given} if derived else set()
     kept = []
-    for digest in digests:
-        if news := [part for part in digest.text.split(STATEMENT_GAP) if part not in seen]:
-            kept.append(digest._replace(text=STATEMENT_GAP.join(news)))
+    for addition in derived:
+        if news := [part for part in addition.text.split(STATEMENT_GAP) if part not in seen]:
+            kept.append(addition._replace(text=STATEMENT_GAP.join(news)))
             seen.update(news)
     return tuple(kept)
 

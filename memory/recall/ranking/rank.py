@@ -126,6 +126,33 @@ def rank(examined: Examined, limit: int, include: Sequence[int] = ()) -> list[Ca
     ]
 
 
+def rank_opening(scopes: Sequence[Scope], limit: int) -> list[Candidate]:
+    entries: list[tuple[bool, float, int, int, int]] = []
+    for scope in scopes:
+        view = scope.view
+        rows = np.flatnonzero(scope.allowed & (view.pinned | (view.kind != QUOTE)))
+        rows = rows[np.lexsort((view.id[rows], scope.at[rows], view.pinned[rows]))[::-1]]
+        rows = rows[: 2 * limit + int(np.count_nonzero(scope.held))]
+        columns = (view.pinned, scope.at, view.id, view.digest, scope.held)
+        entries += zip(*(column[rows].tolist() for column in columns), strict=True)
+
+    ranked: list[Candidate] = []
+    seen: set[int] = set()
+    counts = dict.fromkeys((None, *Fate), 0)
+    for pinned, _, memory_id, digest, held in sorted(entries, reverse=True):
+        fate = HELD_FATES[held] or (Fate.DUPLICATE if digest in seen else None)
+        if fate is None and counts[None] >= limit:
+            fate = Fate.CUT_BY_LIMIT
+        seen.add(digest)
+        counts[fate] += 1
+        if fate is None or counts[fate] <= LISTED_PER_FATE:
+            score = 1.0 if pinned else 1 / (2 + len(ranked))
+            ranked.append(
+                Candidate(LoadedMemory(memory_id), score, ("pinned" if pinned else "recent",), fate)
+            )
+    return ranked
+
+
 _FATES = (*HELD_FATES, Fate.BELOW_FLOOR, Fate.DUPLICATE, Fate.CUT_BY_LIMIT)
 
 
@@ -168,30 +195,3 @@ def _meaning(query: Query, scopes: Sequence[Scope]) -> tuple[Meaning | None, Sea
         embedder.embed_query_and_tokens(query.text), centre, Floor(embedder.baseline, embedder.floor)
     )
     return meaning, SearchMode.SEMANTIC if query.english or embedder.multilingual else SearchMode.FOREIGN
-
-
-def rank_opening(scopes: Sequence[Scope], limit: int) -> list[Candidate]:
-    entries: list[tuple[bool, float, int, int, int]] = []
-    for scope in scopes:
-        view = scope.view
-        rows = np.flatnonzero(scope.allowed & (view.pinned | (view.kind != QUOTE)))
-        rows = rows[np.lexsort((view.id[rows], scope.at[rows], view.pinned[rows]))[::-1]]
-        rows = rows[: 2 * limit + int(np.count_nonzero(scope.held))]
-        columns = (view.pinned, scope.at, view.id, view.digest, scope.held)
-        entries += zip(*(column[rows].tolist() for column in columns), strict=True)
-
-    ranked: list[Candidate] = []
-    seen: set[int] = set()
-    counts = dict.fromkeys((None, *Fate), 0)
-    for pinned, _, memory_id, digest, held in sorted(entries, reverse=True):
-        fate = HELD_FATES[held] or (Fate.DUPLICATE if digest in seen else None)
-        if fate is None and counts[None] >= limit:
-            fate = Fate.CUT_BY_LIMIT
-        seen.add(digest)
-        counts[fate] += 1
-        if fate is None or counts[fate] <= LISTED_PER_FATE:
-            score = 1.0 if pinned else 1 / (2 + len(ranked))
-            ranked.append(
-                Candidate(LoadedMemory(memory_id), score, ("pinned" if pinned else "recent",), fate)
-            )
-    return ranked

@@ -132,6 +132,20 @@ def report(prefix: str = "", days: int = 7) -> LaneReport:
     return LaneReport(prefix, days, since, now, lanes, silent, _sum(list(tallies.values())))
 
 
+def mute(lane: str) -> None:
+    with writing(receipts_alias()):
+        LaneMute.objects.get_or_create(lane=checked_lane(lane))
+
+
+def unmute(lane: str) -> None:
+    with writing(receipts_alias()):
+        LaneMute.objects.filter(lane=checked_lane(lane)).delete()
+
+
+def muted_lanes() -> set[str]:
+    return set(LaneMute.objects.values_list("lane", flat=True))
+
+
 def _as_starved(lane: Lane, prefix: str, since: datetime) -> Lane:
     latest = counts.latest_turns(lane.name, prefix, since, starvation.RECOVERY_TURNS)
     if starvation.has_recovered([chars for _, chars in latest]):
@@ -145,17 +159,3 @@ def _sum(tallies: list[Tally]) -> Tally:
     for tally in tallies:
         total.merge(tally)
     return total
-
-
-def mute(lane: str) -> None:
-    with writing(receipts_alias()):
-        LaneMute.objects.get_or_create(lane=checked_lane(lane))
-
-
-def unmute(lane: str) -> None:
-    with writing(receipts_alias()):
-        LaneMute.objects.filter(lane=checked_lane(lane)).delete()
-
-
-def muted_lanes() -> set[str]:
-    return set(LaneMute.objects.values_list("lane", flat=True))

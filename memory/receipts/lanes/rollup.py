@@ -21,6 +21,11 @@ Cells = dict[tuple[str, datetime, str], Tally]
 BATCHES_PER_ROUND = 20
 
 
+def roll_up() -> bool:
+    """Count new receipts into their hours. True if more are waiting."""
+    return all(count_batch() == BATCH for _ in range(BATCHES_PER_ROUND))
+
+
 def count_batch() -> int:
     """Count the oldest turns that are not counted yet, and say how many they were."""
     uncounted = TurnReceipt.objects.filter(counted=False)
@@ -80,8 +85,3 @@ def _add(cells: Cells) -> None:
         unique_fields=["prefix", "hour", "lane"],
         update_fields=Tally.COLUMNS,
     )
-
-
-def roll_up() -> bool:
-    """Count new receipts into their hours. True if more are waiting."""
-    return all(count_batch() == BATCH for _ in range(BATCHES_PER_ROUND))
