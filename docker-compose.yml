@@ -1,4 +1,4 @@
-# Holdfast for a team. It needs a .env file with POSTGRES_PASSWORD: see docs/how-to/deploy.md.
+# Holdfast for a team. It needs a .env file with POSTGRES_PASSWORD: see docs/deploy.md.
 
 x-holdfast: &holdfast
   image: holdfast:local
@@ -13,7 +13,7 @@ x-holdfast: &holdfast
     HOLDFAST_REDIS_URL: redis://redis:6379/0
     HOLDFAST_PORT: ${HOLDFAST_PORT:-7411}
     HOLDFAST_ALLOWED_HOSTS: web,${HOLDFAST_ALLOWED_HOSTS:-}
-    PGPASSWORD: ${POSTGRES_PASSWORD:?set it in .env, see docs/how-to/deploy.md}
+    PGPASSWORD: ${POSTGRES_PASSWORD:?set it in .env, see docs/deploy.md}
   # Index snapshots, models, uploads and the secret key: every process must see the same ones.
   volumes: [data:/data]
   networks: [default, backend]
@@ -34,7 +34,7 @@ services:
     restart: unless-stopped
     environment:
       POSTGRES_USER: holdfast
-      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env, see docs/how-to/deploy.md}
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env, see docs/deploy.md}
     volumes: [postgres:/var/lib/postgresql/data]
     networks: [backend]
     healthcheck:

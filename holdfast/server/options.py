@@ -144,7 +144,7 @@ def read_options(environment: Mapping[str, str]) -> Options:
             continue
         if name not in PARSERS:
             close = difflib.get_close_matches(name, [*PARSERS, *READ_ELSEWHERE], n=1)
-            hint = f"Did you mean {PREFIX}{close[0]}?" if close else "See docs/reference/settings.md."
+            hint = f"Did you mean {PREFIX}{close[0]}?" if close else "See docs/settings.md."
             raise BadOption(f"{variable} is not a setting. {hint}")
         if text.strip():
             try:

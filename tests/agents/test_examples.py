@@ -15,9 +15,9 @@ from tests.agents.model import Model
 @pytest.mark.parametrize(
     ("page", "expected"),
     [
-        ("docs/how-to/claude-code.md", r"additionalContext.*6543"),
-        ("docs/how-to/mcp.md", r'"--space",\s+"team/kiln"'),
-        ("docs/reference/agent-commands.md", r"(?s)Note: The staging database.*Retired memory \d+"),
+        ("docs/claude-code.md", r"additionalContext.*6543"),
+        ("docs/mcp.md", r'"--space",\s+"team/kiln"'),
+        ("docs/commands.md", r"(?s)Note: The staging database.*Retired memory \d+"),
     ],
 )
 def test_the_shell_examples_run(machine, page, expected):
@@ -35,7 +35,7 @@ def test_the_shell_examples_run(machine, page, expected):
 
 
 @pytest.mark.parametrize(
-    ("page", "expected"), [("docs/how-to/python.md", "side door"), ("client/README.md", "walnuts")]
+    ("page", "expected"), [("docs/python.md", "side door"), ("client/README.md", "walnuts")]
 )
 def test_the_python_examples_run(server, monkeypatch, capsys, caplog, page, expected):
     monkeypatch.setenv("HOLDFAST_URL", server.url)
@@ -52,7 +52,7 @@ def test_the_python_examples_run(server, monkeypatch, capsys, caplog, page, expe
 
 def test_the_service_files_name_a_real_command(machine):
     unit = configparser.ConfigParser()
-    unit.read_string(examples("docs/how-to/claude-code.md", "ini")[0])
-    agent = plistlib.loads(examples("docs/how-to/claude-code.md", "xml")[0].encode())
+    unit.read_string(examples("docs/claude-code.md", "ini")[0])
+    agent = plistlib.loads(examples("docs/claude-code.md", "xml")[0].encode())
     assert unit["Service"]["ExecStart"].split() == agent["ProgramArguments"]
     assert machine.run(*agent["ProgramArguments"][1:], "--help").returncode == 0

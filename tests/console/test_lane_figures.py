@@ -36,7 +36,7 @@ def by_plain_sql(prefix, since):
 
 
 def count_again():
-    """The two statements that docs/reference/lanes.md gives to an admin who has edited receipts."""
+    """The two statements that docs/receipts.md gives to an admin who has edited receipts."""
     with writing(receipts_alias()), connections[receipts_alias()].cursor() as cursor:
         cursor.execute("DELETE FROM lane_hours")
         cursor.execute("UPDATE turn_receipts SET counted = false")

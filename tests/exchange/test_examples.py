@@ -1,4 +1,4 @@
-"""Runs the examples of the import, mirror and backup pages as they are written, on a server of their own."""
+"""Runs the examples of the import and export pages as they are written, on a server of their own."""
 
 import gzip
 import os
@@ -38,7 +38,7 @@ def test_the_import_examples_run(own_server):
     chats = zipped({"conversations.json": (FIXTURES / "chatgpt.json").read_bytes()})
     written(home, "Downloads/chatgpt-export.zip", chats)
     shutil.copytree(FIXTURES / "markdown", home / ".openclaw/workspace")
-    output = run(own_server, "".join(examples("docs/how-to/import.md", "sh")))
+    output = run(own_server, "".join(examples("docs/import.md", "sh")))
     assert [line.partition(";")[0] for line in output.splitlines() if line.endswith(" unreadable.")] == [
         "Would add 13 messages",
         "Added 13 messages",
@@ -48,7 +48,7 @@ def test_the_import_examples_run(own_server):
 
 
 def test_the_mirror_examples_run(own_server):
-    run(own_server, "".join(examples("docs/how-to/mirror.md", "sh")))
+    run(own_server, "".join(examples("docs/export.md", "sh", "Mirror a space as Markdown")))
     assert "Devon" in (own_server.folder / "memory/topics/general.md").read_text()
     assert "The gate code changes each spring" in own_server.texts("user/ada")
     assert "no longer updated" in own_server.run("mirror", "memory", "--stop").stdout
@@ -58,7 +58,8 @@ def test_the_backup_and_export_examples_run(own_server):
     def recall():
         return own_server.post("recall", space="user/ada", lane="chat", query="clay")["block"]
 
-    backing_up, restoring, exporting = examples("docs/how-to/backup-and-export.md", "sh")
+    backing_up, restoring = examples("docs/export.md", "sh", "Back up and restore")
+    (exporting,) = examples("docs/export.md", "sh", "Export")
     run(own_server, backing_up)
     assert len(list((own_server.folder / "backups").glob("*.zip"))) == 2
     own_server.post("remember", space="user/ada", lane="chat", text="The clay is from Kent", slot="clay")

@@ -14,12 +14,12 @@ MANUAL = "\n".join(page.read_text() for page in PAGES)
 
 def test_every_setting_is_documented_and_no_other():
     known = {f"HOLDFAST_{name}" for name in (*PARSERS, *READ_ELSEWHERE)}
-    assert set(re.findall(r"HOLDFAST_[A-Z_]+", (ROOT / "docs/reference/settings.md").read_text())) == known
+    assert set(re.findall(r"HOLDFAST_[A-Z_]+", (ROOT / "docs/settings.md").read_text())) == known
     assert set(re.findall(r"HOLDFAST_[A-Z_]+", MANUAL)) == known
 
 
 def test_every_command_is_documented():
-    page = (ROOT / "docs/reference/commands.md").read_text()
+    page = (ROOT / "docs/commands.md").read_text()
     assert [name for name in COMMANDS if f"`holdfast {name}" not in page] == []
 
 
