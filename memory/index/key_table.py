@@ -154,6 +154,7 @@ def _bits(flags: NDArray[np.bool_]) -> NDArray[np.uint64]:
 
 
 def _dots(query: NDArray[np.float32], vectors: NDArray[np.int8]) -> NDArray[np.float32]:
+    # Plain NumPy takes over twice as long: benchmarks/speed/int8_products.py.
     products = numkong.cdist(quantize(query)[None], vectors, metric="dot", out_dtype="float32")
     dots: NDArray[np.float32] = np.asarray(products)[0] * np.float32(np.abs(query).max() / 127)
     return dots
