@@ -1,4 +1,3 @@
-import dataclasses
 import os
 from contextlib import ExitStack
 
@@ -64,7 +63,8 @@ def options(settings):
     """Change settings for one test: `options(daily_ceiling=100)`."""
 
     def change(**values):
-        settings.HOLDFAST = dataclasses.replace(settings.HOLDFAST, **values)
+        assert values.keys() <= type(settings.HOLDFAST).model_fields.keys()
+        settings.HOLDFAST = settings.HOLDFAST.model_copy(update=values)
 
     return change
 

@@ -72,7 +72,7 @@ def own_cases() -> list[Case]:
 
 def options(**values: Any) -> override_settings:
     """Other settings for the length of a `with`."""
-    return override_settings(HOLDFAST=replace(settings.HOLDFAST, **values))
+    return override_settings(HOLDFAST=settings.HOLDFAST.model_copy(update=values))
 
 
 def load(corpus: Corpus) -> str:

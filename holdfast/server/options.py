@@ -1,98 +1,60 @@
 """Every HOLDFAST_* setting of the server, parsed strictly: a mistyped one stops the start and names itself."""
 
 import difflib
+import os
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Annotated
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from pydantic import BeforeValidator, Field, ValidationError, model_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from memory.predicates.limits import parse_size
 
 PREFIX = "HOLDFAST_"
-
-# Read by clients and hooks, which may share the server's environment.
-READ_ELSEWHERE = frozenset({"URL", "TOKEN", "SPACE", "PERSON_SPACE", "HOOK_TIMEOUT", "MODEL_CALL"})
 
 
 class BadOption(ValueError):
     pass
 
 
-@dataclass(frozen=True)
-class Options:
-    home: Path
-    models_dir: Path
-    port: int = 7411
-    database_url: str = ""
-    redis_url: str = ""
-    secret_key: str = ""
-    public_url: str = ""
-    allowed_hosts: tuple[str, ...] = ()
-    time_zone: str = "UTC"
-    log_level: str = "warning"
-    rate_limit: int = 60_000
-    daily_ceiling: int = 64 * 2**20
-    embedder: str = "Xenova/all-MiniLM-L6-v2"
-    reranker: str = ""
-    model: str = ""
-    model_concurrency: int = 2
-    model_timeout: int = 120
-    daily_tokens: int = 500_000
-    history_tokens: int = 200_000
-    quiet_seconds: int = 300
-    synthesis: bool = False
-    receipt_days: int = 30
-    brief_hour: int = 7
-    webhook_url: str = ""
-
-    @property
-    def index_dir(self) -> Path:
-        return self.home / "index"
-
-
-def _whole(least: int, most: int = 10**12) -> Callable[[str], int]:
+def _whole(least: int, most: int = 10**12) -> BeforeValidator:
     def parse(text: str) -> int:
         if not text.isdecimal() or not least <= int(text) <= most:
             raise ValueError(f"expected a whole number from {least} to {most:,}")
         return int(text)
 
-    return parse
+    return BeforeValidator(parse)
 
 
-def _matching(pattern: str, expected: str) -> Callable[[str], str]:
+def _matching(pattern: str, expected: str) -> BeforeValidator:
     def parse(text: str) -> str:
         if not re.fullmatch(pattern, text):
             raise ValueError(f"expected {expected}")
         return text
 
-    return parse
+    return BeforeValidator(parse)
 
 
-def _url(*schemes: str) -> Callable[[str], str]:
+def _url(*schemes: str) -> BeforeValidator:
     def parse(text: str) -> str:
-        parts = urlsplit(text)
-        if parts.scheme not in schemes or not parts.hostname or parts.port == 0:
-            raise ValueError(f"expected a URL such as {schemes[0]}://host")
-        return text
+        with suppress(ValueError):  # Its words quote the port, which may be a part of a password.
+            parts = urlsplit(text)
+            if parts.scheme in schemes and parts.hostname and parts.port != 0:
+                return text
+        raise ValueError(f"expected a URL such as {schemes[0]}://host")
 
-    return parse
-
-
-def _switch(text: str) -> bool:
-    if text.lower() not in ("on", "off", "true", "false", "1", "0"):
-        raise ValueError("expected on or off")
-    return text.lower() in ("on", "true", "1")
+    return BeforeValidator(parse)
 
 
 def _zone(text: str) -> str:
     try:
-        ZoneInfo(text)
+        return ZoneInfo(text).key
     except (ZoneInfoNotFoundError, ValueError, OSError):
         raise ValueError("expected a time zone such as UTC or Europe/Berlin") from None
-    return text
 
 
 def _hosts(text: str) -> tuple[str, ...]:
@@ -102,56 +64,73 @@ def _hosts(text: str) -> tuple[str, ...]:
     return hosts
 
 
-def _folder(text: str) -> Path:
-    return Path(text).expanduser().absolute()
+_Folder = Annotated[Path, BeforeValidator(lambda text: Path(text).expanduser().absolute())]
+_ADDRESS = _matching(r"https?://[\w.:\[\]-]+/?", "an address with no path, such as https://memory.example")
+_MODEL = _matching(r"anthropic:\S+|claude-cli(:\S+)?", "anthropic:<model id> or claude-cli[:<model>]")
 
 
-PARSERS: dict[str, Callable[[str], Any]] = {
-    "HOME": _folder,
-    "MODELS_DIR": _folder,
-    "PORT": _whole(1, 65_535),
-    "DATABASE_URL": _url("postgresql", "postgres"),
-    "REDIS_URL": _url("redis", "rediss"),
-    "SECRET_KEY": _matching(r".{50,}", "at least 50 random characters"),
-    "PUBLIC_URL": _matching(
-        r"https?://[\w.:\[\]-]+/?", "an address with no path, such as https://memory.example"
-    ),
-    "ALLOWED_HOSTS": _hosts,
-    "TIME_ZONE": _zone,
-    "LOG_LEVEL": _matching("debug|info|warning|error", "debug, info, warning or error"),
-    "RATE_LIMIT": _whole(1),
-    "DAILY_CEILING": parse_size,
-    "EMBEDDER": str,
-    "RERANKER": str,
-    "MODEL": _matching(r"anthropic:\S+|claude-cli(:\S+)?", "anthropic:<model id> or claude-cli[:<model>]"),
-    "MODEL_CONCURRENCY": _whole(1, 64),
-    "MODEL_TIMEOUT": _whole(1, 3600),
-    "DAILY_TOKENS": _whole(0),
-    "HISTORY_TOKENS": _whole(0),
-    "QUIET_SECONDS": _whole(0, 86_400),
-    "SYNTHESIS": _switch,
-    "RECEIPT_DAYS": _whole(1, 36_500),
-    "BRIEF_HOUR": _whole(0, 23),
-    "WEBHOOK_URL": _url("https", "http"),
-}
+class Options(BaseSettings):
+    model_config = SettingsConfigDict(
+        alias_generator=lambda name: PREFIX + name.upper(),
+        case_sensitive=True,
+        enable_decoding=False,
+        validate_default=False,
+        frozen=True,
+    )
+
+    home: _Folder = Field(default_factory=lambda: Path.home() / ".holdfast")
+    models_dir: _Folder = Field(default_factory=lambda earlier: earlier["home"] / "models")
+    port: Annotated[int, _whole(1, 65_535)] = 7411
+    database_url: Annotated[str, _url("postgresql", "postgres")] = ""
+    redis_url: Annotated[str, _url("redis", "rediss")] = ""
+    secret_key: Annotated[str, _matching(r".{50,}", "at least 50 random characters")] = ""
+    public_url: Annotated[str, _ADDRESS] = ""
+    allowed_hosts: Annotated[tuple[str, ...], BeforeValidator(_hosts)] = ()
+    time_zone: Annotated[str, BeforeValidator(_zone)] = "UTC"
+    log_level: Annotated[str, _matching("debug|info|warning|error", "debug, info, warning or error")] = (
+        "warning"
+    )
+    rate_limit: Annotated[int, _whole(1)] = 60_000
+    daily_ceiling: Annotated[int, BeforeValidator(parse_size)] = 64 * 2**20
+    embedder: str = "Xenova/all-MiniLM-L6-v2"
+    reranker: str = ""
+    model: Annotated[str, _MODEL] = ""
+    model_concurrency: Annotated[int, _whole(1, 64)] = 2
+    model_timeout: Annotated[int, _whole(1, 3600)] = 120
+    daily_tokens: Annotated[int, _whole(0)] = 500_000
+    history_tokens: Annotated[int, _whole(0)] = 200_000
+    quiet_seconds: Annotated[int, _whole(0, 86_400)] = 300
+    synthesis: Annotated[bool, _matching("(?ai)on|off|true|false|1|0", "on or off")] = False
+    receipt_days: Annotated[int, _whole(1, 36_500)] = 30
+    brief_hour: Annotated[int, _whole(0, 23)] = 7
+    webhook_url: Annotated[str, _url("https", "http")] = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _blank_is_unset(cls, variables: dict[str, str]) -> dict[str, str]:
+        return {name: text.strip() for name, text in variables.items() if text.strip()}
+
+    @property
+    def index_dir(self) -> Path:
+        return self.home / "index"
 
 
-def read_options(environment: Mapping[str, str]) -> Options:
-    values: dict[str, Any] = {}
-    for variable, text in environment.items():
-        name = variable.removeprefix(PREFIX)
-        if not variable.startswith(PREFIX) or name in READ_ELSEWHERE:
-            continue
-        if name not in PARSERS:
-            close = difflib.get_close_matches(name, [*PARSERS, *READ_ELSEWHERE], n=1)
+# Read by clients and hooks, which may share the server's environment.
+_READ_ELSEWHERE = ("URL", "TOKEN", "SPACE", "PERSON_SPACE", "HOOK_TIMEOUT", "MODEL_CALL")
+VARIABLES = frozenset(PREFIX + name.upper() for name in (*Options.model_fields, *_READ_ELSEWHERE))
+
+
+def read_options() -> Options:
+    for variable in os.environ:
+        if variable.startswith(PREFIX) and variable not in VARIABLES:
+            # Without the prefix, which would make every name look close to every other.
+            names = [known.removeprefix(PREFIX) for known in VARIABLES]
+            close = difflib.get_close_matches(variable.removeprefix(PREFIX), names, n=1)
             hint = f"Did you mean {PREFIX}{close[0]}?" if close else "See docs/reference/settings.md."
             raise BadOption(f"{variable} is not a setting. {hint}")
-        if text.strip():
-            try:
-                values[name.lower()] = PARSERS[name](text.strip())
-            except ValueError as error:
-                # The value stays out of the message: it may hold a password.
-                raise BadOption(f"{variable}: {error}.") from None
-    home = values.setdefault("home", Path.home() / ".holdfast")
-    values.setdefault("models_dir", home / "models")
-    return Options(**values)
+    try:
+        return Options()
+    except ValidationError as error:
+        # Not the error's own text, which shows the value: that may hold a password.
+        first = error.errors()[0]
+        raise BadOption(f"{first['loc'][0]}: {first['msg'].removeprefix('Value error, ')}.") from None

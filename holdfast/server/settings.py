@@ -1,6 +1,5 @@
 """Django's settings, all derived from the HOLDFAST_* options."""
 
-import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -11,7 +10,7 @@ from holdfast.server.options import BadOption, Options, read_options
 from memory.predicates.limits import BODY_BYTES
 
 try:
-    HOLDFAST: Options = read_options(os.environ)
+    HOLDFAST: Options = read_options()
     HOLDFAST.home.mkdir(mode=0o700, parents=True, exist_ok=True)
     SECRET_KEY = HOLDFAST.secret_key or secret_key(HOLDFAST.home)
 except BadOption as error:

@@ -1,6 +1,5 @@
 """Which model is named, and the lock that all its callers share."""
 
-from dataclasses import replace
 from typing import Any
 
 from django.conf import settings
@@ -36,4 +35,4 @@ def served_options() -> dict[str, Any]:
 
 def adopt_served_options() -> None:
     """For a command that reports and calls no model. Its shell may name none while the server's is paused."""
-    settings.HOLDFAST = replace(settings.HOLDFAST, **served_options())
+    settings.HOLDFAST = settings.HOLDFAST.model_copy(update=served_options())

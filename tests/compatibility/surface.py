@@ -9,7 +9,7 @@ import typer
 
 import holdfast_client
 from holdfast.cli import COMMANDS, module_of
-from holdfast.server.options import PARSERS, READ_ELSEWHERE
+from holdfast.server.options import VARIABLES
 
 
 @dataclass
@@ -75,7 +75,7 @@ def of_api(schema):
 
 def of_programs():
     """Settings, commands with their options, and the Python client."""
-    surface = Surface({f"HOLDFAST_{name}" for name in (*PARSERS, *READ_ELSEWHERE)} | {"holdfast hook"})
+    surface = Surface({*VARIABLES, "holdfast hook"})
     for name in COMMANDS.keys() - {"hook"}:
         _add_command(surface, f"holdfast {name}", typer.main.get_command(import_module(module_of(name)).app))
     for module in (holdfast_client, import_module("holdfast_client.anthropic")):

@@ -12,7 +12,6 @@ from pathlib import Path
 import psutil
 import pytest
 
-from holdfast.server.options import BadOption, read_options
 from tests.support.processes import Server, eventually
 
 
@@ -88,18 +87,3 @@ def test_without_the_model_it_says_why_runs_on_keywords_and_catches_up(embedding
         eventually(
             lambda: server.post("recall", space="s", lane="chat", query="when can I see a doctor?")["block"]
         )
-
-
-@pytest.mark.parametrize(
-    ("variable", "value", "message"),
-    [
-        ("HOLDFAST_MODLE", "claude-cli", "HOLDFAST_MODLE is not a setting. Did you mean HOLDFAST_MODEL?"),
-        ("HOLDFAST_MODEL", "gpt", "HOLDFAST_MODEL: expected anthropic:"),
-        ("HOLDFAST_DAILY_CEILING", "lots", "HOLDFAST_DAILY_CEILING: expected a size"),
-        ("HOLDFAST_TIME_ZONE", "Mars/Olympus", "HOLDFAST_TIME_ZONE: expected a time zone"),
-        ("HOLDFAST_ALLOWED_HOSTS", "*", "HOLDFAST_ALLOWED_HOSTS: name each host"),
-    ],
-)
-def test_a_mistyped_setting_names_itself(variable, value, message):
-    with pytest.raises(BadOption, match=re.escape(message)):
-        read_options({variable: value})

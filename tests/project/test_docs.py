@@ -5,7 +5,7 @@ import re
 import pytest
 
 from holdfast.cli import COMMANDS
-from holdfast.server.options import PARSERS, READ_ELSEWHERE
+from holdfast.server.options import VARIABLES
 from tests.support.environment import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -13,9 +13,10 @@ MANUAL = "\n".join(page.read_text() for page in PAGES)
 
 
 def test_every_setting_is_documented_and_no_other():
-    known = {f"HOLDFAST_{name}" for name in (*PARSERS, *READ_ELSEWHERE)}
-    assert set(re.findall(r"HOLDFAST_[A-Z_]+", (ROOT / "docs/reference/settings.md").read_text())) == known
-    assert set(re.findall(r"HOLDFAST_[A-Z_]+", MANUAL)) == known
+    assert (
+        set(re.findall(r"HOLDFAST_[A-Z_]+", (ROOT / "docs/reference/settings.md").read_text())) == VARIABLES
+    )
+    assert set(re.findall(r"HOLDFAST_[A-Z_]+", MANUAL)) == VARIABLES
 
 
 def test_every_command_is_documented():

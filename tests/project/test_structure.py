@@ -44,7 +44,9 @@ def test_every_job_runs_on_an_empty_store_and_finds_nothing_more_to_do(store):
 
 def test_what_agents_run_imports_neither_django_nor_numpy():
     modules = ", ".join(map(module_of, OVER_HTTP))
-    script = f"import sys, {modules}; print(sorted({{'django', 'numpy'}} & set(sys.modules)))"
+    script = (
+        f"import sys, {modules}; print(sorted({{'django', 'numpy', 'pydantic_settings'}} & set(sys.modules)))"
+    )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
 
 
