@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from holdfast.server.databases import databases
 from holdfast.server.options import BadOption, read_options
 
 
@@ -67,3 +68,25 @@ def test_values_are_read_as_people_write_them(read):
     assert options.models_dir == Path("/home/ann/store/models")
     assert (options.port, options.allowed_hosts) == (80, ("web", "[::2]"))
     assert (options.daily_ceiling, options.synthesis) == (2048, True)
+
+
+@pytest.mark.parametrize(
+    ("url", "expected"),
+    [
+        ("postgresql://db/memory", {"HOST": "db", "PORT": "", "USER": "", "PASSWORD": "", "NAME": "memory"}),
+        ("postgres://a%40b:p%2F+:@x@db:6432/my%20db", {"USER": "a@b", "PASSWORD": "p/+:@x", "NAME": "my db"}),
+        ("postgres://db:6432//memory", {"PORT": 6432, "NAME": "memory"}),
+        ("postgres://[fe80::1%12]/memory", {"HOST": "fe80::1%12"}),
+        ("postgres://db?service=memory", {"NAME": "", "service": "memory", "connect_timeout": 5}),
+        ("postgres://db/m?sslmode=allow&sslmode=require", {"sslmode": "require"}),
+        (
+            "postgres://db/m?sslpassword=true&connect_timeout=9",
+            {"sslpassword": "true", "connect_timeout": "9"},
+        ),
+        ("postgres://db/m?options=-c%20search_path%3Dours", {"options": "-c search_path=ours"}),
+    ],
+)
+def test_a_database_url_connects_as_it_always_has(read, url, expected):
+    database = databases(read(HOLDFAST_DATABASE_URL=url))["default"]
+    assert expected.items() <= (database | database["OPTIONS"]).items()
+    assert (database["CONN_MAX_AGE"], database["CONN_HEALTH_CHECKS"]) == (None, True)
