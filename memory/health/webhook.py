@@ -1,16 +1,15 @@
 """Delivers changes of alerts to HOLDFAST_WEBHOOK_URL, in order, and tries again when it fails."""
 
-import base64
 import html
 import json
-import urllib.request
+import ssl
 import uuid
 from datetime import datetime, timedelta
-from http.client import HTTPException
 from typing import Any
-from urllib.error import HTTPError
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
 
+import httpx2
 from django.conf import settings
 from django.utils import timezone
 
@@ -26,13 +25,6 @@ LONGEST_WAIT = timedelta(hours=1)
 # These blame one message, not the receiver. Such a message must not hold up the others for ever.
 REFUSALS = ("HTTP 400", "HTTP 413", "HTTP 422")
 TRIES_OF_A_REFUSED_MESSAGE = 6
-
-
-class _NoRedirects(urllib.request.HTTPRedirectHandler):
-    """A redirected POST would arrive as an empty GET, and count as delivered."""
-
-    def redirect_request(self, *arguments: Any) -> None:
-        return None
 
 
 def configured() -> bool:
@@ -92,25 +84,37 @@ def post(body: dict[str, Any]) -> Done | Failed:
     if not configured():
         return Failed("HOLDFAST_WEBHOOK_URL is not set")
     try:
-        with urllib.request.build_opener(_NoRedirects).open(_request(body), timeout=TIMEOUT_SECONDS):
-            return Done()
-    except HTTPError as error:
-        error.close()
-        return Failed(f"HTTP {error.code}")
-    except (OSError, HTTPException, ValueError) as error:
-        reason = getattr(error, "reason", error)
-        return Failed(type(reason if isinstance(reason, Exception) else error).__name__)
+        # Streamed, so that the reply's body is never waited for.
+        with httpx2.stream(
+            "POST",
+            settings.HOLDFAST.webhook_url,
+            content=json.dumps(body),
+            headers={"Content-Type": "application/json", "User-Agent": "Holdfast"},
+            timeout=TIMEOUT_SECONDS,
+            # A redirected POST would arrive as an empty GET, and count as delivered.
+            follow_redirects=False,
+            proxy=_proxy(),
+            trust_env=False,
+            verify=ssl.create_default_context(),
+        ) as reply:
+            return Done() if reply.is_success else Failed(f"HTTP {reply.status_code}")
+    except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError, ImportError) as error:
+        return Failed(type(_system_error(error) or error).__name__)
 
 
 def _holds_up_others(owed: AlertMessage, attempts: int) -> bool:
     return attempts >= TRIES_OF_A_REFUSED_MESSAGE and AlertMessage.objects.filter(id__gt=owed.id).exists()
 
 
-def _request(body: dict[str, Any]) -> urllib.request.Request:
+def _proxy() -> str | None:
+    """From http_proxy or https_proxy. httpx2 would also follow all_proxy, and fail if that names SOCKS."""
     address = urlsplit(settings.HOLDFAST.webhook_url)
-    headers = {"Content-Type": "application/json", "User-Agent": "Holdfast"}
-    if address.username:
-        pair = f"{unquote(address.username)}:{unquote(address.password or '')}"
-        headers["Authorization"] = f"Basic {base64.b64encode(pair.encode()).decode()}"
-    url = address._replace(netloc=address.netloc.rpartition("@")[2]).geturl()
-    return urllib.request.Request(url, json.dumps(body).encode(), headers)
+    proxy = getproxies().get(address.scheme)
+    if not proxy or proxy_bypass(address.netloc.rpartition("@")[2]):
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"
+
+
+def _system_error(error: BaseException | None) -> BaseException | None:
+    """It tells a refused connection from an unknown host or a bad certificate."""
+    return error if error is None or isinstance(error, OSError) else _system_error(error.__context__)

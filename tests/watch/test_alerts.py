@@ -1,3 +1,5 @@
+import logging
+import socket
 from dataclasses import replace
 from datetime import timedelta
 
@@ -11,6 +13,7 @@ from memory.health.jobs import send_alerts
 from memory.jobs import record_heartbeat
 from memory.models.jobs import JobRun
 from memory.models.watch import Alert, AlertMessage
+from memory.outcomes import Done, Failed
 from memory.watch import jobs, switch
 
 TROUBLE = Finding("ceiling", Severity.WARNING, "It is at 81%.", "Raise it.", "/pipeline/", "s")
@@ -103,6 +106,38 @@ def test_a_redirect_is_no_delivery(receiver):
     receiver.statuses = [302]
     tick(TROUBLE)
     assert AlertMessage.objects.get().error == "HTTP 302"
+
+
+def test_a_failure_is_named_and_the_address_is_not(options, monkeypatch, caplog):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(webhook, "TIMEOUT_SECONDS", 0.2)
+    caplog.set_level(logging.DEBUG)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        options(webhook_url=f"http://ann:quince@127.0.0.1:{silent.getsockname()[1]}/quince")
+        assert webhook.send_test() == Failed("ConnectionRefusedError")
+        silent.listen()
+        assert webhook.send_test() == Failed("TimeoutError")
+    assert "quince" not in caplog.text
+
+
+def test_a_delivery_logs_no_address(receiver, caplog):
+    caplog.set_level(logging.DEBUG)
+    assert webhook.send_test() == Done()
+    assert "quince" not in caplog.text
+
+
+def test_the_schemes_own_proxy_is_used_and_no_other(receiver, options, monkeypatch):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        nowhere = f"127.0.0.1:{closed.getsockname()[1]}"
+        monkeypatch.setenv("all_proxy", f"socks5://{nowhere}")
+        monkeypatch.setenv("http_proxy", nowhere)
+        assert webhook.send_test() == Done()
+        monkeypatch.setenv("no_proxy", "")
+        monkeypatch.setenv("http_proxy", f"127.0.0.1:{receiver.server_port}")
+        options(webhook_url=f"http://{nowhere}/")
+        assert webhook.send_test() == Done()
 
 
 def test_a_webhook_that_is_set_later_hears_of_what_is_open(receiver, options):
