@@ -122,7 +122,7 @@ def is_ready(home: Path) -> bool:
 
 @contextmanager
 def signed_in(home: Path) -> Iterator[tuple[Page, str]]:
-    from holdfast.server.links import sign_in_link
+    from holdfast.server.embedded import sign_in_link
 
     (home / "url").unlink(missing_ok=True)
     command = [sys.executable, "-m", "holdfast", "up", "--port", "0", "--no-open"]

@@ -1,7 +1,8 @@
-"""What the commands that report on the store share: opening the store, and showing findings."""
+"""What the commands that run on the server share: opening the store, and showing findings."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, NoReturn
 
 import typer
@@ -17,7 +18,7 @@ COULD_NOT_RUN = 2
 
 
 @contextmanager
-def store(as_json: bool = False) -> Iterator[None]:
+def store(as_json: bool = False, status: int = COULD_NOT_RUN) -> Iterator[None]:
     """Models can be imported only inside this block."""
     from django.db import DatabaseError
 
@@ -26,13 +27,17 @@ def store(as_json: bool = False) -> Iterator[None]:
     try:
         open_store()
     except SystemExit as stop:
-        give_up(str(stop.code), "unavailable", as_json)
+        give_up(str(stop.code), "unavailable", as_json, status)
     try:
         yield
     except CallerError as error:
-        give_up(str(error), error.code, as_json)
+        give_up(str(error), error.code, as_json, status)
     except DatabaseError as error:
-        give_up(f"The database failed: {error}. Run `holdfast doctor`.", "unavailable", as_json)
+        give_up(f"The database failed: {error}. Run `holdfast doctor`.", "unavailable", as_json, status)
+
+
+# For commands that have no bad result to tell from a failure.
+admin_store = partial(store, status=1)
 
 
 @contextmanager
@@ -45,11 +50,13 @@ def served_store(as_json: bool = False) -> Iterator[None]:
         yield
 
 
-def give_up(message: str, code: str = "invalid", as_json: bool = False) -> NoReturn:
+def give_up(
+    message: str, code: str = "invalid", as_json: bool = False, status: int = COULD_NOT_RUN
+) -> NoReturn:
     if as_json:
         print_json({"error": {"code": code, "message": message}})
     say(f"Error: {message}", err=True)
-    raise typer.Exit(COULD_NOT_RUN)
+    raise typer.Exit(status)
 
 
 def say_finding(finding: "Finding", indent: str = "  ") -> None:

@@ -11,6 +11,6 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 def login_link() -> None:
     """Print a link that signs in to the console once, within an hour."""
     open_store()
-    from holdfast.server.links import sign_in_link
+    from holdfast.server.embedded import sign_in_link
 
     print(sign_in_link())

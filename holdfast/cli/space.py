@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from holdfast.agents.terminal import say
-from holdfast.server.boot import store
+from holdfast.cli._store import admin_store as store
 from memory.predicates.limits import parse_size
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)

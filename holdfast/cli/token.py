@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from holdfast.agents.terminal import say
-from holdfast.server.boot import open_store, store
+from holdfast.cli._store import admin_store as store
+from holdfast.server.boot import open_store
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 

@@ -2,16 +2,12 @@
 
 import fcntl
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import django
 from django.conf import settings
 from django.core.management import call_command
 from django.db import DatabaseError, connections
 from django.db.migrations.executor import MigrationExecutor
-
-from memory.errors import CallerError
 
 
 def load_django() -> None:
@@ -31,16 +27,6 @@ def open_store() -> None:
                 _migrate(alias)
     except DatabaseError as error:
         raise SystemExit(f"The database cannot be opened: {error}") from None
-
-
-@contextmanager
-def store() -> Iterator[None]:
-    """Open the store, and turn a caller's mistake into a message and exit status 1."""
-    open_store()
-    try:
-        yield
-    except CallerError as error:
-        raise SystemExit(f"Error: {error}") from None
 
 
 def _migrate(alias: str) -> None:

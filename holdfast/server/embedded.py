@@ -19,12 +19,11 @@ from django.db import connection
 from waitress.server import create_server
 
 from holdfast.server.boot import open_store
-from holdfast.server.home import write_private
-from holdfast.server.links import sign_in_link
 from holdfast.server.warm_up import warm_up
 from memory import credentials, leases
 from memory.embedding import embedder, reranker
 from memory.extraction import ledger
+from memory.files import replacing
 from memory.intake import inbox
 from memory.predicates.limits import REQUEST_BYTES
 from workers.supervisor import embedded_runner
@@ -73,6 +72,14 @@ def serve(port: int | None, *, demo: bool, open_browser: bool) -> None:
             os._exit(0)
 
 
+def sign_in_link() -> str:
+    """To the public address, or else to where the server last listened."""
+    options = settings.HOLDFAST
+    recorded = options.home / "url"
+    local = recorded.read_text().strip() if recorded.exists() else f"http://127.0.0.1:{options.port}"
+    return f"{(options.public_url or local).rstrip('/')}/signin/link?code={credentials.create_login_code()}"
+
+
 @contextmanager
 def _listener(port: int) -> Iterator[socket.socket]:
     with socket.socket() as listener:
@@ -109,8 +116,10 @@ def _prepare_store(home: Path, address: str) -> None:
     ledger.note_start()
     token = home / "token"
     if not (token.exists() and credentials.grant_for(token.read_text(errors="replace").strip())):
-        write_private(token, credentials.create_token("local")[1])
-    write_private(home / "url", address)
+        with replacing(token) as file:
+            file.write(credentials.create_token("local")[1].encode())
+    with replacing(home / "url") as file:
+        file.write(address.encode())
 
 
 def _prepare_models() -> None:

@@ -1,18 +1,78 @@
 """Django's settings, all derived from the HOLDFAST_* options."""
 
+import secrets
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
-from urllib.parse import urlsplit
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
 
-from holdfast.server.databases import databases
-from holdfast.server.home import secret_key
+import dj_database_url
+
 from holdfast.server.logs import logging_settings
 from holdfast.server.options import BadOption, Options, read_options
+from memory.files import replacing
 from memory.predicates.limits import BODY_BYTES
+
+
+def _stored_key(path: Path) -> str:
+    """The installation's own key. Processes that start together agree on the first one written."""
+    if not path.exists():
+        with suppress(FileExistsError), replacing(path, overwrite=False) as file:
+            file.write(secrets.token_urlsafe(50).encode())
+    return path.read_text(encoding="utf-8").strip()
+
+
+def databases(options: Options) -> dict[str, Mapping[str, Any]]:
+    if options.database_url:
+        return {"default": _postgres(options.database_url)}
+    return {
+        "default": _sqlite(options.home / "holdfast.sqlite3", "synchronous=FULL"),
+        # A file of their own, so that a receipt never queues behind a flush. It survives a crash of the
+        # process; a power cut may take the last few, which spares each recall an fsync. At SQLite's own
+        # interval, one recall in forty would still wait for the fsyncs of a checkpoint.
+        "receipts": _sqlite(
+            options.home / "receipts.sqlite3", "synchronous=NORMAL", "wal_autocheckpoint=8000"
+        ),
+    }
+
+
+def _sqlite(path: Path, *own_pragmas: str) -> dict[str, Any]:
+    pragmas = ("journal_mode=WAL", *own_pragmas, "secure_delete=ON", "journal_size_limit=33554432")
+    return {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": path,
+        "CONN_MAX_AGE": None,
+        "OPTIONS": {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 60,
+            "init_command": ";".join(f"PRAGMA {pragma}" for pragma in pragmas),
+        },
+    }
+
+
+def _postgres(url: str) -> Mapping[str, Any]:
+    parts = urlsplit(url)
+    # The query goes to libpq as text. The library would make lists, numbers and booleans of it.
+    address = parts._replace(path=parts.path.lstrip("/"), query="").geturl()
+    # With the health check, the first request after PostgreSQL restarts reconnects instead of failing.
+    database = dj_database_url.parse(address, conn_max_age=None, conn_health_checks=True)
+    if parts.hostname and ":" in parts.hostname:  # In an IPv6 address, % starts the zone and is no escape.
+        database["HOST"] = parts.hostname
+    database["OPTIONS"] = {
+        "connect_timeout": 5,
+        "application_name": "holdfast",
+        # A frozen process must not hold a space's lock, and with it that space's captures, for good.
+        "options": "-c idle_in_transaction_session_timeout=60s",
+        **dict(parse_qsl(parts.query)),
+    }
+    return database
+
 
 try:
     HOLDFAST: Options = read_options()
     HOLDFAST.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    SECRET_KEY = HOLDFAST.secret_key or secret_key(HOLDFAST.home)
+    SECRET_KEY = HOLDFAST.secret_key or _stored_key(HOLDFAST.home / "secret-key")
 except BadOption as error:
     raise SystemExit(str(error)) from None
 except OSError as error:

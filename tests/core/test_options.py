@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from holdfast.server.databases import databases
 from holdfast.server.options import BadOption, read_options
+from holdfast.server.settings import databases
 
 
 @pytest.fixture
