@@ -10,7 +10,7 @@ from typing import Any
 from celery import Celery, signals
 from django.conf import settings
 
-from workers.schedule import JOBS, QUEUES
+from workers.schedule import JOBS, QUEUES, run_round
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "holdfast.settings")
 
@@ -51,7 +51,6 @@ app.conf.update(
 @app.task(name=TASK)  # type: ignore[untyped-decorator]
 def run(name: str) -> None:
     from memory.jobs import wake
-    from workers.running import run_round
 
     deadline = time.monotonic() + TURN_SECONDS
     while run_round(JOBS[name]):

@@ -1,6 +1,18 @@
-"""The one table of jobs. Celery beat and the embedded runner both follow it."""
+"""The one table of jobs, and how a round of one is run. Celery and the embedded runner share both."""
 
+import logging
+import time
 from dataclasses import dataclass
+
+from django.db import Error, close_old_connections
+from django.utils.module_loading import import_string
+
+log = logging.getLogger(__name__)
+
+# A heartbeat is a commit, which an idle job should not pay for at every round.
+HEARTBEAT_SECONDS = 30
+
+_recorded: dict[str, tuple[float, str]] = {}
 
 
 @dataclass(frozen=True)
@@ -38,3 +50,30 @@ JOBS = {
     )
 }
 QUEUES = tuple(dict.fromkeys(job.queue for job in JOBS.values()))
+
+
+def run_round(job: Job) -> bool:
+    """Whether more is ready. A fault is logged and shown in the heartbeat; the work stays owed."""
+    from memory.jobs import record_heartbeat  # Needs Django to be set up.
+
+    close_old_connections()
+    started, more, fault = time.monotonic(), False, ""
+    try:
+        more = bool(import_string(job.function)())
+    except Exception as error:
+        fault = type(error).__name__
+        if _is_news(job, fault):
+            log.exception("job failed", extra={"job": job.name})
+        close_old_connections()
+    if _is_news(job, fault):
+        _recorded[job.name] = (time.monotonic(), fault)
+        try:
+            record_heartbeat(job.name, job.every, time.monotonic() - started, fault)
+        except (Error, OSError):
+            log.warning("heartbeat not recorded", extra={"job": job.name}, exc_info=True)
+    return more
+
+
+def _is_news(job: Job, fault: str) -> bool:
+    when, last_fault = _recorded.get(job.name, (-float("inf"), ""))
+    return fault != last_fault or time.monotonic() - when >= HEARTBEAT_SECONDS

@@ -7,6 +7,9 @@ import time
 from functools import cache
 from typing import Any
 
+from django.apps import AppConfig
+from django.conf import settings
+
 from workers.schedule import JOBS
 
 log = logging.getLogger(__name__)
@@ -65,3 +68,13 @@ def _waker(process_id: int) -> Waker:
 
 def on_work_owed(job: str, **details: Any) -> None:
     _waker(os.getpid()).wake(job)
+
+
+class WorkersConfig(AppConfig):
+    name = "workers"
+
+    def ready(self) -> None:
+        if settings.HOLDFAST.redis_url:
+            from memory.jobs import work_owed
+
+            work_owed.connect(on_work_owed)

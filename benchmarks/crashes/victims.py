@@ -31,7 +31,7 @@ from workers import embedded, schedule
 QUEUES_LEFT_OUT = ("map", "watch")
 POLL_SECONDS = 0.25
 MEMORIES_PER_SNAPSHOT = 10
-_LOADED_LATE = ("holdfast.wsgi", "workers.running")
+_LOADED_LATE = ("holdfast.wsgi", "memory.jobs")
 
 
 class Launcher:

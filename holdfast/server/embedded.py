@@ -26,7 +26,7 @@ from memory.extraction import ledger
 from memory.files import replacing
 from memory.intake import inbox
 from memory.predicates.limits import REQUEST_BYTES
-from workers.supervisor import embedded_runner
+from workers.embedded import embedded_runner
 
 THREADS = 16
 FETCH_AGAIN_SECONDS = 300

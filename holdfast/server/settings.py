@@ -95,7 +95,7 @@ INSTALLED_APPS = [
     "ninja",
     "memory",
     "console",
-    "workers",
+    "workers.waking.WorkersConfig",
 ]
 MIDDLEWARE = [
     "console.middleware.probes",

@@ -8,8 +8,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.api import Api
 from tests.support.environment import ROOT
-from workers.running import run_round
-from workers.schedule import Job
+from workers.schedule import Job, run_round
 
 
 def test_metrics_need_a_token_for_the_whole_installation(store):
