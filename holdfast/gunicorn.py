@@ -23,9 +23,12 @@ def post_worker_init(worker: Any) -> None:
     """After the fork, since an inherited onnxruntime hangs, and before the first request."""
     from django.db import DatabaseError, connections
 
+    from holdfast.server.checks import startup_warnings
     from holdfast.server.warm_up import warm_up
     from memory.extraction import ledger
 
+    for warning in startup_warnings():
+        worker.log.warning(warning)
     warm_up()
     try:
         ledger.note_start()

@@ -9,6 +9,8 @@ from django.core.management import call_command
 from django.db import DatabaseError, connections
 from django.db.migrations.executor import MigrationExecutor
 
+from holdfast.server import checks
+
 
 def load_django() -> None:
     # Not setdefault: a user's shell may name the settings of their own Django project.
@@ -23,16 +25,10 @@ def open_store() -> None:
     try:
         with open(settings.HOLDFAST.home / "migrate.lock", "w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
+            checks.require(checks.store_version)
             for alias in connections:
-                _migrate(alias)
-    except DatabaseError as error:
+                executor = MigrationExecutor(connections[alias])
+                if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+                    call_command("migrate", database=alias, verbosity=0, skip_checks=True)
+    except (DatabaseError, OSError) as error:
         raise SystemExit(f"The database cannot be opened: {error}") from None
-
-
-def _migrate(alias: str) -> None:
-    executor = MigrationExecutor(connections[alias])
-    graph = executor.loader.graph
-    if any(key[0] == "memory" and key not in graph.nodes for key in executor.loader.applied_migrations):
-        raise SystemExit("This store was written by a newer Holdfast. Upgrade before opening it.")
-    if executor.migration_plan(graph.leaf_nodes()):
-        call_command("migrate", database=alias, verbosity=0, skip_checks=True)

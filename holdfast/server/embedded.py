@@ -18,6 +18,7 @@ from django.core.wsgi import get_wsgi_application
 from django.db import connection
 from waitress.server import create_server
 
+from holdfast.server import checks
 from holdfast.server.boot import open_store
 from holdfast.server.warm_up import warm_up
 from memory import credentials, leases
@@ -35,12 +36,15 @@ FETCH_AGAIN_SECONDS = 300
 def serve(port: int | None, *, demo: bool, open_browser: bool) -> None:
     home: Path = settings.HOLDFAST.home
     port = settings.HOLDFAST.port if port is None else port
+    checks.require(checks.writable_home)
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if stop != signal.SIGHUP or signal.getsignal(stop) != signal.SIG_IGN:  # nohup keeps its meaning.
             signal.signal(stop, signal.default_int_handler)
     with suppress(KeyboardInterrupt), _listener(port) as listener, _only_server(home):
         address = f"http://127.0.0.1:{listener.getsockname()[1]}"
         _prepare_store(home, address)
+        for warning in checks.startup_warnings():
+            print(warning, file=sys.stderr, flush=True)
         _prepare_models()
         if demo:
             from memory.sample.load import load

@@ -76,7 +76,9 @@ try:
 except BadOption as error:
     raise SystemExit(str(error)) from None
 except OSError as error:
-    raise SystemExit(f"HOLDFAST_HOME cannot be used: {error}") from None
+    raise SystemExit(
+        f"HOLDFAST_HOME cannot be used: {error}. Name a folder that this user can write to."
+    ) from None
 
 # A checkout has templates/ and static/ beside this package; a wheel carries them inside it.
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -96,6 +98,7 @@ INSTALLED_APPS = [
     "memory",
     "console",
     "workers.waking.WorkersConfig",
+    "holdfast.server.checks",
 ]
 MIDDLEWARE = [
     "console.middleware.probes",
