@@ -88,18 +88,15 @@ def restore(path: Path) -> Manifest:
     """Replace the store's contents with the backup's: all of them, or on any failure none."""
     manifest = describe(path)
     engine = backup_sqlite if connection.vendor == "sqlite" else backup_postgresql
-    with (
-        _opened(path) as archive,
-        engine.staged(archive, manifest.migrations == _migrations()),
-        ExitStack() as stack,
-    ):
+    older_schema = None if manifest.migrations == _migrations() else manifest.migrations
+    with _opened(path) as archive, engine.staged(archive, older_schema) as load, ExitStack() as stack:
         # The main database is entered last, so that it commits first.
         for alias in sorted(connections, reverse=True):
             stack.enter_context(writing(alias))
         generation = Space.objects.aggregate(highest=Max("generation"))["highest"] or 0
         # A restore must neither lock out today's clients nor bring back a revoked token.
         for alias, models in _models_by_database(keep_tokens=Token.objects.exists()).items():
-            engine.load(archive, alias, models, emptied=_EMPTIED if alias == "default" else [])
+            load(alias, models, _EMPTIED if alias == "default" else [])
         _outdate_what_is_derived(generation)
     shutil.rmtree(settings.HOLDFAST.index_dir, ignore_errors=True)
     return manifest

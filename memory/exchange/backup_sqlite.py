@@ -1,17 +1,15 @@
 """Backups of SQLite: each database file, copied by SQLite itself."""
 
-import os
 import shutil
 import sqlite3
-import subprocess
-import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from zipfile import ZipFile
 
 from django.conf import settings
+from django.core.management import call_command
 from django.db import connections
 from django.db.models import Model
 
@@ -28,25 +26,25 @@ def save(archive: ZipFile, models: dict[str, list[type[Model]]]) -> None:
 
 
 @contextmanager
-def staged(archive: ZipFile, same_schema: bool) -> Iterator[None]:
-    """Unpack and check the backup, bring it to this version, and attach it to each connection."""
+def staged(archive: ZipFile, older_schema: list[str] | None) -> Iterator[Callable[..., None]]:
+    """Unpack and check the backup, migrate it and attach it. Gives the function that loads it."""
     with _scratch() as scratch:
         for alias in connections:
             with archive.open(_file_name(alias)) as packed, (scratch / _file_name(alias)).open("wb") as copy:
                 shutil.copyfileobj(packed, copy)
             _check(scratch / _file_name(alias))
-        if not same_schema:
+        if older_schema is not None:
             _migrate(scratch)
         for alias in connections:
             connections[alias].cursor().execute("ATTACH %s AS backup", [str(scratch / _file_name(alias))])
         try:
-            yield
+            yield _load
         finally:
             for alias in connections:
                 connections[alias].cursor().execute("DETACH backup")
 
 
-def load(archive: ZipFile, alias: str, models: list[type[Model]], emptied: list[type[Model]]) -> None:
+def _load(alias: str, models: list[type[Model]], emptied: list[type[Model]]) -> None:
     """Inside a transaction. Rows are copied, not files, so that running processes keep their connections."""
     quote = connections[alias].ops.quote_name
     with connections[alias].cursor() as cursor:
@@ -79,10 +77,13 @@ def _check(path: Path) -> None:
         raise Invalid("backup", f"{path.name} is damaged ({verdict})")
 
 
-def _migrate(home: Path) -> None:
-    """A process has one set of databases, so another one opens the copy as its store."""
-    program = "from holdfast.server.boot import open_store; open_store()"
-    environment = os.environ | {"HOLDFAST_HOME": str(home)}
-    done = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, text=True)
-    if done.returncode:
-        raise Invalid("backup", f"could not be brought to this version: {done.stderr.strip()[-300:]}")
+def _migrate(scratch: Path) -> None:
+    """A migration finds its database by alias, so in this thread each alias names its copy for a while."""
+    with ExitStack() as stack:
+        for live in connections.all():
+            copy = live.copy()
+            copy.settings_dict["NAME"] = scratch / _file_name(live.alias)
+            connections[live.alias] = stack.enter_context(closing(copy))
+            stack.callback(connections.__setitem__, live.alias, live)
+        for alias in connections:
+            call_command("migrate", "memory", database=alias, verbosity=0)

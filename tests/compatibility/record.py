@@ -1,17 +1,22 @@
 """Records what this version offers and stores. For a release: `python -m tests.compatibility.record VERSION`."""
 
 import json
+import re
 import sqlite3
+import subprocess
 import sys
 import tempfile
 from contextlib import closing
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
 from tests.support.anthropic_standin import AnthropicStandIn
 from tests.support.processes import Server
+from tests.support.services import Postgres, postgres_folder
 
 RECORDED = Path(__file__).with_name("recorded")
+BACKUPS = Path(__file__).with_name("backups")
 DATABASES = ("holdfast", "receipts")
 SPACE = "pottery/studio"
 MESSAGES = [
@@ -63,6 +68,47 @@ def record_store(folder):
                 (folder / f"{name}.sql").write_text("".join(f"{line}\n" for line in database.iterdump()))
 
 
+def write_recorded_store(version, home):
+    home.mkdir()
+    for name in DATABASES:
+        with closing(sqlite3.connect(home / f"{name}.sqlite3")) as database:
+            database.executescript((RECORDED / version / f"{name}.sql").read_text())
+
+
+def record_backups(version, python=sys.executable):
+    """The recorded store as a backup of each database, and as PostgreSQL's dump. `python` runs that version."""
+    folder = BACKUPS / version
+    folder.mkdir(parents=True)
+    with tempfile.TemporaryDirectory() as scratch, Postgres(durable=False) as postgres:
+        server = Server(scratch, program=python, DJANGO_SETTINGS_MODULE="holdfast.settings")
+        run = partial(server.run, "-m", check=True)
+        write_recorded_store(version, server.home)
+        run("holdfast", "backup", folder / "sqlite.zip")
+        # As YAML, since Django's JSON cuts times to milliseconds.
+        for alias in ("default", "receipts"):
+            run(
+                "django",
+                "dumpdata",
+                "memory",
+                "--all",
+                "--format=yaml",
+                "--database",
+                alias,
+                "-o",
+                f"{alias}.yaml",
+            )
+        server.environment["HOLDFAST_DATABASE_URL"] = postgres.url
+        run("django", "migrate")
+        run("django", "loaddata", "default.yaml", "receipts.yaml")
+        run("holdfast", "backup", folder / "postgresql.zip")
+        dump = [postgres_folder() / "pg_dump", "--inserts", "--no-owner", "--no-privileges", postgres.url]
+        # Without comments, settings and psql's own commands, which depend on the version of pg_dump.
+        statements = re.sub(
+            r"(?m)^(--|\\(un)?restrict |SET |$).*\n", "", subprocess.check_output(dump, text=True)
+        )
+        (folder / "postgresql.sql").write_text(statements)
+
+
 def record_surface(folder):
     from holdfast.server.boot import load_django
 
@@ -85,4 +131,5 @@ if __name__ == "__main__":
     target = RECORDED / sys.argv[1]
     target.mkdir(parents=True)
     record_store(target)
+    record_backups(target.name)
     record_surface(target)

@@ -2,13 +2,24 @@
 
 import copy
 import json
+import os
+import shutil
 import sqlite3
+import uuid
 from contextlib import closing
+from functools import partial
+from urllib.parse import urlsplit
+from zipfile import ZipFile
 
+import psycopg
 import pytest
+from django.db import DatabaseError
 
+from memory.errors import Invalid
+from memory.exchange import backup
 from tests.compatibility import surface
-from tests.compatibility.record import DATABASES, RECORDED, SPACE
+from tests.compatibility.record import BACKUPS, RECORDED, SPACE, write_recorded_store
+from tests.support.environment import ROOT
 from tests.support.processes import Server
 
 each_version = pytest.mark.parametrize("version", sorted(RECORDED.iterdir()), ids=lambda folder: folder.name)
@@ -57,20 +68,126 @@ def test_a_break_is_told_from_an_addition():
     ]
 
 
-@each_version
-def test_the_recorded_store_opens_whole(version, embedding_model, tmp_path):
+def assert_holds_the_recorded_store(api, version):
+    for path, then in read_json(version / "replies.json").items():
+        assert as_much_as(then, api.get(path)) == then, path
+    block = api.post("recall", space=SPACE, lane="chat", query="How hot does the kiln fire?")["block"]
+    assert "cone 10" in block and "cone 6" not in block
+    notes = ("The kiln fires to cone 10", "The slip is sieved twice")
+    outcomes = [api.post("remember", space=SPACE, lane="chat", text=text)["outcome"] for text in notes]
+    assert outcomes == ["duplicate", "stored"]
+
+
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.postgres)])
+def installation(request, embedding_model, tmp_path):
+    """A server that is not yet started, on an empty database of its own."""
     server = Server(tmp_path)
-    server.home.mkdir()
-    for name in DATABASES:
-        with closing(sqlite3.connect(server.home / f"{name}.sqlite3")) as database:
-            database.executescript((version / f"{name}.sql").read_text())
-    with server:
-        for path, then in read_json(version / "replies.json").items():
-            assert as_much_as(then, server.get(path)) == then, path
-        block = server.post("recall", space=SPACE, lane="chat", query="How hot does the kiln fire?")["block"]
-        assert "cone 10" in block and "cone 6" not in block
-        again = server.post("remember", space=SPACE, lane="chat", text="The kiln fires to cone 10")
-        assert again["outcome"] == "duplicate"
+    server.vendor = request.param
+    if server.vendor == "sqlite":
+        server.connect = lambda: closing(sqlite3.connect(server.home / "holdfast.sqlite3"))
+        return server
+    name, shared = f"test_{uuid.uuid4().hex}", os.environ["TEST_DATABASE_URL"]
+    with psycopg.connect(shared, autocommit=True) as database:
+        database.execute(f"CREATE DATABASE {name}")
+    server.environment["HOLDFAST_DATABASE_URL"] = url = urlsplit(shared)._replace(path=name).geturl()
+    server.connect = lambda: psycopg.connect(url)
+    return server
+
+
+@each_version
+def test_the_recorded_store_opens_whole(version, installation):
+    if installation.vendor == "sqlite":
+        write_recorded_store(version.name, installation.home)
+    else:
+        with installation.connect() as database:
+            database.execute((BACKUPS / version.name / "postgresql.sql").read_text())
+    with installation:
+        assert_holds_the_recorded_store(installation, version)
+
+
+@each_version
+def test_the_recorded_backup_restores_whole(version, store, api):
+    api.remember("The clay comes from Devon")
+    backup.restore(BACKUPS / version.name / f"{store}.zip")
+    assert api.call("GET", "export?space=s").status_code == 404
+    assert_holds_the_recorded_store(api, version)
+
+
+LATER_MODELS = """
+from django.db import models
+from memory.models.spaces import Space
+
+Space.add_to_class("shade", models.TextField(default="plain"))
+
+class Label(models.Model):
+    space = models.ForeignKey(Space, models.CASCADE)
+"""
+LATER_MIGRATION = """
+import os
+from django.db import migrations, models
+
+def fill(apps, editor):
+    for space in apps.get_model("memory", "Space").objects.all():
+        apps.get_model("memory", "Label").objects.create(space=space)
+    apps.get_model("memory", "Space").objects.create(name="added")
+    if os.environ.get("FAILING"):
+        editor.execute("SELECT no_such_column")
+
+class Migration(migrations.Migration):
+    dependencies = [("memory", "LATEST")]
+    operations = [
+        migrations.AddField("Space", "shade", models.TextField(default="plain")),
+        migrations.CreateModel(
+            "Label",
+            [("id", models.BigAutoField(primary_key=True)), ("space", models.ForeignKey("Space", models.CASCADE))],
+        ),
+        migrations.RunPython(fill),
+    ]
+"""
+
+
+@each_version
+def test_a_version_with_more_tables_and_columns_restores_all_of_the_backup_or_nothing(
+    version, installation, tmp_path
+):
+    later = shutil.copytree(ROOT / "memory", tmp_path / "later" / "memory")
+    latest = max(path.stem for path in (later / "migrations").glob("0*.py"))
+    (later / "models" / "later.py").write_text(LATER_MODELS)
+    (later / "migrations" / "9999_later.py").write_text(LATER_MIGRATION.replace("LATEST", latest))
+    installation.environment["PYTHONPATH"] = str(later.parent)
+    restore = partial(
+        installation.run, "restore", "--yes", BACKUPS / version.name / f"{installation.vendor}.zip"
+    )
+
+    def spaces():
+        query = "SELECT name, shade, (SELECT count(*) FROM memory_label WHERE space_id = s.id) FROM memory_space s"
+        with installation.connect() as database:
+            return sorted(database.execute(query))
+
+    installation.run("token", check=True)
+    failed = restore(env=installation.environment | {"FAILING": "1"})
+    assert (failed.returncode, "Nothing was changed" in failed.stderr) == (1, True), failed.stderr
+    assert spaces() == [("added", "plain", 0)]
+    restored = restore()
+    assert restored.returncode == 0, restored.stderr
+    assert spaces() == [("added", "plain", 0), (SPACE, "plain", 1)]
+
+
+@each_version
+@pytest.mark.parametrize("damage", ["content", "name"])
+def test_a_damaged_older_backup_changes_nothing(version, damage, store, api, tmp_path):
+    api.remember("The clay comes from Devon")
+    with ZipFile(BACKUPS / version.name / f"{store}.zip") as whole, ZipFile(tmp_path / "bad.zip", "w") as bad:
+        largest = max(whole.infolist(), key=lambda member: member.file_size).filename
+        for name in set(whole.namelist()) - {largest}:
+            bad.writestr(name, whole.read(name))
+        content = whole.read(largest)
+        bad.writestr(
+            *{"content": (largest, content[:5000] + b"\t"), "name": (f"x{largest}", content)}[damage]
+        )
+    with pytest.raises((Invalid, DatabaseError)):
+        backup.restore(tmp_path / "bad.zip")
+    assert api.texts() == ["The clay comes from Devon"]
 
 
 @each_version
