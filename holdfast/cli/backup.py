@@ -7,8 +7,7 @@ from typing import Annotated
 import typer
 
 from holdfast.agents.terminal import fail, say
-from holdfast.server.boot import open_store
-from memory.errors import CallerError
+from holdfast.cli._store import admin_store
 from memory.wording import counted
 
 app = typer.Typer(add_completion=False)
@@ -21,17 +20,15 @@ def backup(
     ] = ".",
 ) -> None:
     """Copy the whole store to one file. The server can go on running."""
-    open_store()
-    from memory.exchange.backup import back_up
-
     path = Path(target)
     if path.is_dir() or target.endswith("/"):
         path /= time.strftime("holdfast-%Y%m%d-%H%M%S.zip")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        made = back_up(path)
-    except CallerError as error:
-        fail(str(error))
-    except OSError as error:
-        fail(f"{path} cannot be written: {error.strerror}.")
+    with admin_store():
+        from memory.exchange.backup import back_up
+
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            made = back_up(path)
+        except OSError as error:
+            fail(f"{path} cannot be written: {error.strerror}.")
     say(f"Backed up {counted(made.spaces, 'space')} with {counted(made.memories, 'memory')} to {path}.")

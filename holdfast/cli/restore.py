@@ -28,7 +28,10 @@ def restore(
     try:
         made = backup.describe(path)
         if (present := spaces_for(OPERATOR).count()) and not yes:
-            _confirm(f"This replaces the {counted(present, 'space')} here with the backup of {made.made_at}.")
+            warning = f"This replaces the {counted(present, 'space')} here with the backup of {made.made_at}."
+            if not sys.stdin.isatty():
+                fail(f"{warning} Add --yes to go ahead.")
+            typer.confirm(f"{warning} Go ahead?", abort=True)
         backup.restore(path)
     except CallerError as error:
         fail(f"{error}. Nothing was changed.")
@@ -38,9 +41,3 @@ def restore(
         fail(f"The database did not take the backup: {error}. Nothing was changed.")
     contents = f"{counted(made.spaces, 'space')} with {counted(made.memories, 'memory')}"
     say(f"Restored {contents}, as of {made.made_at}.")
-
-
-def _confirm(warning: str) -> None:
-    if not sys.stdin.isatty():
-        fail(f"{warning} Add --yes to go ahead.")
-    typer.confirm(f"{warning} Go ahead?", abort=True)

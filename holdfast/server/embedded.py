@@ -91,11 +91,8 @@ def _listener(port: int) -> Iterator[socket.socket]:
         try:
             listener.bind(("127.0.0.1", port))
         except OSError as error:
-            cause = (
-                "is already in use"
-                if error.errno == errno.EADDRINUSE
-                else f"cannot be used ({error.strerror})"
-            )
+            taken = error.errno == errno.EADDRINUSE
+            cause = "is already in use" if taken else f"cannot be used ({error.strerror})"
             raise SystemExit(f"Port {port} {cause}. Choose another with --port.") from None
         yield listener
 

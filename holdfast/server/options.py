@@ -17,10 +17,6 @@ from memory.predicates.limits import parse_size
 PREFIX = "HOLDFAST_"
 
 
-class BadOption(ValueError):
-    pass
-
-
 def _whole(least: int, most: int = 10**12) -> BeforeValidator:
     def parse(text: str) -> int:
         if not text.isdecimal() or not least <= int(text) <= most:
@@ -127,10 +123,10 @@ def read_options() -> Options:
             names = [known.removeprefix(PREFIX) for known in VARIABLES]
             close = difflib.get_close_matches(variable.removeprefix(PREFIX), names, n=1)
             hint = f"Did you mean {PREFIX}{close[0]}?" if close else "See docs/reference/settings.md."
-            raise BadOption(f"{variable} is not a setting. {hint}")
+            raise SystemExit(f"{variable} is not a setting. {hint}")
     try:
         return Options()
     except ValidationError as error:
         # Not the error's own text, which shows the value: that may hold a password.
         first = error.errors()[0]
-        raise BadOption(f"{first['loc'][0]}: {first['msg'].removeprefix('Value error, ')}.") from None
+        raise SystemExit(f"{first['loc'][0]}: {first['msg'].removeprefix('Value error, ')}.") from None

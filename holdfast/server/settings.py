@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, urlsplit
 import dj_database_url
 
 from holdfast.server.logs import logging_settings
-from holdfast.server.options import BadOption, Options, read_options
+from holdfast.server.options import Options, read_options
 from memory.files import replacing
 from memory.predicates.limits import BODY_BYTES
 
@@ -69,16 +69,12 @@ def _postgres(url: str) -> Mapping[str, Any]:
     return database
 
 
+HOLDFAST: Options = read_options()
 try:
-    HOLDFAST: Options = read_options()
     HOLDFAST.home.mkdir(mode=0o700, parents=True, exist_ok=True)
     SECRET_KEY = HOLDFAST.secret_key or _stored_key(HOLDFAST.home / "secret-key")
-except BadOption as error:
-    raise SystemExit(str(error)) from None
 except OSError as error:
-    raise SystemExit(
-        f"HOLDFAST_HOME cannot be used: {error}. Name a folder that this user can write to."
-    ) from None
+    raise SystemExit(f"HOLDFAST_HOME cannot be used: {error}. Name a writable folder.") from None
 
 # A checkout has templates/ and static/ beside this package; a wheel carries them inside it.
 _PACKAGE = Path(__file__).resolve().parents[1]

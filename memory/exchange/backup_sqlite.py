@@ -1,6 +1,5 @@
 """Backups of SQLite: each database file, copied by SQLite itself."""
 
-import shutil
 import sqlite3
 import tempfile
 from collections.abc import Callable, Iterator
@@ -29,10 +28,9 @@ def save(archive: ZipFile, models: dict[str, list[type[Model]]]) -> None:
 def staged(archive: ZipFile, older_schema: list[str] | None) -> Iterator[Callable[..., None]]:
     """Unpack and check the backup, migrate it and attach it. Gives the function that loads it."""
     with _scratch() as scratch:
-        for alias in connections:
-            with archive.open(_file_name(alias)) as packed, (scratch / _file_name(alias)).open("wb") as copy:
-                shutil.copyfileobj(packed, copy)
-            _check(scratch / _file_name(alias))
+        for name in map(_file_name, connections):
+            if damage := find_damage(Path(archive.extract(name, scratch))):
+                raise Invalid("backup", f"{name} is damaged ({damage})")
         if older_schema is not None:
             _migrate(scratch)
         for alias in connections:
@@ -67,14 +65,14 @@ def _scratch() -> Iterator[Path]:
         yield Path(folder)
 
 
-def _check(path: Path) -> None:
+def find_damage(path: Path) -> str:
+    """The first fault that SQLite finds in a database file, or nothing."""
     try:
         with closing(sqlite3.connect(path)) as database:
             (verdict,) = database.execute("PRAGMA quick_check(1)").fetchone()
     except sqlite3.DatabaseError as error:
-        verdict = str(error)
-    if verdict != "ok":
-        raise Invalid("backup", f"{path.name} is damaged ({verdict})")
+        return str(error)
+    return "" if verdict == "ok" else str(verdict)
 
 
 def _migrate(scratch: Path) -> None:

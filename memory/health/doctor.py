@@ -9,11 +9,12 @@ from datetime import timedelta
 from urllib.parse import urlsplit
 
 from django.conf import settings
-from django.db import DEFAULT_DB_ALIAS, DatabaseError, connections
+from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Max, Sum
 from django.utils import timezone
 
 from memory.embedding import embedder, reranker
+from memory.exchange.backup_sqlite import find_damage
 from memory.health import findings, pipeline
 from memory.health.finding import Check, Finding, Severity
 from memory.index import health
@@ -26,6 +27,7 @@ from memory.watch import switch
 from memory.wording import counted
 
 LITTLE_DISK = 500 * 2**20
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
 PRIVATE_FILES = ("", "token", "secret-key")
 # Workers finish some job far more often than this, so the doctor need not wait for one to count as stopped.
 QUIET_WORKERS = timedelta(seconds=90)
@@ -65,7 +67,7 @@ def _settings() -> Check:
         if path.exists() and path.stat().st_mode & 0o077:
             sentence = f"Other users of this machine have access to {path}."
             found.append(Finding("permissions", Severity.WARNING, sentence, f"Run `chmod go= {path}`."))
-    if options.public_url.startswith("http://") and not _is_loopback(options.public_url):
+    if options.public_url.startswith("http://") and urlsplit(options.public_url).hostname not in LOOPBACK:
         sentence = "The public address is http://, so tokens cross the network in the clear."
         found.append(Finding("no-tls", Severity.WARNING, sentence, "Put Holdfast behind a TLS proxy."))
     if (free := shutil.disk_usage(options.home).free) < LITTLE_DISK:
@@ -74,28 +76,15 @@ def _settings() -> Check:
     return Check("settings", f"home {options.home}, time zone {options.time_zone}", tuple(found))
 
 
-def _is_loopback(url: str) -> bool:
-    return urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
-
-
 def _database() -> Check:
     found = []
     for alias in connections:
-        if connections[alias].vendor == "sqlite" and (fault := _sqlite_fault(alias)):
-            sentence = f"{connections[alias].settings_dict['NAME']} is damaged: {fault}"
+        path = connections[alias].settings_dict["NAME"]
+        if connections[alias].vendor == "sqlite" and (damage := find_damage(path)):
+            sentence = f"{path} is damaged: {damage}"
             advice = RESTORE if alias == DEFAULT_DB_ALIAS else START_RECEIPTS_AFRESH
             found.append(Finding(f"database:{alias}", Severity.PROBLEM, sentence, advice))
     return Check("database", f"{connections['default'].display_name}, at this version's schema", tuple(found))
-
-
-def _sqlite_fault(alias: str) -> str:
-    try:
-        with connections[alias].cursor() as cursor:
-            cursor.execute("PRAGMA quick_check(1)")
-            answer = str(cursor.fetchone()[0])
-    except DatabaseError as error:
-        return str(error)
-    return "" if answer == "ok" else answer
 
 
 def _models() -> Check:

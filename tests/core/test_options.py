@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from holdfast.server.options import BadOption, read_options
+from holdfast.server.options import read_options
 from holdfast.server.settings import databases
 
 
@@ -31,7 +31,7 @@ def read(monkeypatch):
     ],
 )
 def test_a_mistyped_setting_names_itself(read, variable, value, message):
-    with pytest.raises(BadOption, match=re.escape(message)):
+    with pytest.raises(SystemExit, match=re.escape(message)):
         read(**{variable: value})
 
 
@@ -45,7 +45,7 @@ def test_a_mistyped_setting_names_itself(read, variable, value, message):
     ],
 )
 def test_a_bad_value_is_never_shown(read, variable, value):
-    with pytest.raises(BadOption, match=variable) as refused:
+    with pytest.raises(SystemExit, match=variable) as refused:
         read(**{variable: value})
     assert "quince" not in str(refused.value)
 
