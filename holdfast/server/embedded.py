@@ -18,16 +18,16 @@ from django.core.wsgi import get_wsgi_application
 from django.db import connection
 from waitress.server import create_server
 
+from holdfast.server import checks
 from holdfast.server.boot import open_store
-from holdfast.server.home import write_private
-from holdfast.server.links import sign_in_link
 from holdfast.server.warm_up import warm_up
 from memory import credentials, leases
 from memory.embedding import embedder, reranker
 from memory.extraction import ledger
+from memory.files import replacing
 from memory.intake import inbox
 from memory.predicates.limits import REQUEST_BYTES
-from workers.supervisor import embedded_runner
+from workers.embedded import embedded_runner
 
 THREADS = 16
 FETCH_AGAIN_SECONDS = 300
@@ -36,12 +36,15 @@ FETCH_AGAIN_SECONDS = 300
 def serve(port: int | None, *, demo: bool, open_browser: bool) -> None:
     home: Path = settings.HOLDFAST.home
     port = settings.HOLDFAST.port if port is None else port
+    checks.require(checks.writable_home)
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if stop != signal.SIGHUP or signal.getsignal(stop) != signal.SIG_IGN:  # nohup keeps its meaning.
             signal.signal(stop, signal.default_int_handler)
     with suppress(KeyboardInterrupt), _listener(port) as listener, _only_server(home):
         address = f"http://127.0.0.1:{listener.getsockname()[1]}"
         _prepare_store(home, address)
+        for warning in checks.startup_warnings():
+            print(warning, file=sys.stderr, flush=True)
         _prepare_models()
         if demo:
             from memory.sample.load import load
@@ -73,6 +76,14 @@ def serve(port: int | None, *, demo: bool, open_browser: bool) -> None:
             os._exit(0)
 
 
+def sign_in_link() -> str:
+    """To the public address, or else to where the server last listened."""
+    options = settings.HOLDFAST
+    recorded = options.home / "url"
+    local = recorded.read_text().strip() if recorded.exists() else f"http://127.0.0.1:{options.port}"
+    return f"{(options.public_url or local).rstrip('/')}/signin/link?code={credentials.create_login_code()}"
+
+
 @contextmanager
 def _listener(port: int) -> Iterator[socket.socket]:
     with socket.socket() as listener:
@@ -80,11 +91,8 @@ def _listener(port: int) -> Iterator[socket.socket]:
         try:
             listener.bind(("127.0.0.1", port))
         except OSError as error:
-            cause = (
-                "is already in use"
-                if error.errno == errno.EADDRINUSE
-                else f"cannot be used ({error.strerror})"
-            )
+            taken = error.errno == errno.EADDRINUSE
+            cause = "is already in use" if taken else f"cannot be used ({error.strerror})"
             raise SystemExit(f"Port {port} {cause}. Choose another with --port.") from None
         yield listener
 
@@ -109,8 +117,10 @@ def _prepare_store(home: Path, address: str) -> None:
     ledger.note_start()
     token = home / "token"
     if not (token.exists() and credentials.grant_for(token.read_text(errors="replace").strip())):
-        write_private(token, credentials.create_token("local")[1])
-    write_private(home / "url", address)
+        with replacing(token) as file:
+            file.write(credentials.create_token("local")[1].encode())
+    with replacing(home / "url") as file:
+        file.write(address.encode())
 
 
 def _prepare_models() -> None:
