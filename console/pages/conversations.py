@@ -1,3 +1,5 @@
+"""A space's conversations: the list, one transcript, and continuing or erasing it."""
+
 import json
 
 from django import forms
@@ -5,11 +7,9 @@ from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
 
-from console.pages.handling import action, link, page, parsed
+from console.pages.handling import ListForm, action, link, page, page_of, parsed
 from console.pages.navigation import choose_space, current_space
-from console.pages.paging import ListForm, page_of
 from memory.browse import conversations, transcript
 from memory.conversations.chat import ChatReply, continue_conversation
 from memory.conversations.rehydration import rehydrate
@@ -76,7 +76,7 @@ def say(request: HttpRequest, conversation_id: int) -> HttpResponse:
 
 
 @action
-def erase_conversation(request: HttpRequest, conversation_id: int) -> HttpResponse:
+def erase(request: HttpRequest, conversation_id: int) -> HttpResponse:
     found = conversations.by_id(conversation_id)
     erasure.erase_conversation(found)
     messages.success(request, "The conversation is erased, with the memories that came from it.")
@@ -86,12 +86,3 @@ def erase_conversation(request: HttpRequest, conversation_id: int) -> HttpRespon
 def _end_of(found: Conversation, *, scrolled: bool) -> str:
     last = max(found.message_count - 1, 0)
     return link("conversation", found.id, at=last) + (f"#m{last}" if scrolled else "")
-
-
-urlpatterns = [
-    path("conversations/", conversation_list, name="conversations"),
-    path("conversations/<int:conversation_id>/", conversation, name="conversation"),
-    path("conversations/<int:conversation_id>/rehydrated/", rehydrated, name="conversation-rehydrated"),
-    path("conversations/<int:conversation_id>/say/", say, name="conversation-say"),
-    path("conversations/<int:conversation_id>/erase/", erase_conversation, name="conversation-erase"),
-]

@@ -1,12 +1,14 @@
-"""What pages share: reading a form, and telling the operator what was wrong with it."""
+"""What views share: reading forms, paging lists, building links and showing refusals."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import wraps
 from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 from django import forms
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -17,6 +19,8 @@ from memory.errors import CallerError, Invalid
 
 View = Callable[..., HttpResponse]
 Form = TypeVar("Form", bound=forms.Form)
+
+PAGE_SIZE = 50
 
 
 def checked(form_class: type[Form], data: QueryDict) -> Form:
@@ -78,3 +82,22 @@ def link(name: str, /, *args: object, **query: object) -> str:
     given = {key: str(value) for key, value in query.items() if value is not None and value != ""}
     path = reverse(name, args=args)
     return f"{path}?{urlencode(given, safe='/:')}" if given else path
+
+
+class ListForm(forms.Form):
+    q = forms.CharField(required=False, max_length=200)
+    page = forms.IntegerField(required=False, min_value=1, max_value=1_000_000)
+
+
+@dataclass(frozen=True)
+class Page:
+    rows: list[Any]
+    number: int
+    has_next: bool
+
+
+def page_of(rows: QuerySet[Any] | list[Any], number: int | None) -> Page:
+    """Without counting the rows: a count of a million is the slow part."""
+    start = ((number or 1) - 1) * PAGE_SIZE
+    read = list(rows[start : start + PAGE_SIZE + 1])
+    return Page(read[:PAGE_SIZE], number or 1, has_next=len(read) > PAGE_SIZE)

@@ -1,10 +1,11 @@
+"""Each lane's empty rate, its exports, and muting a lane."""
+
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
-from django.urls import path
 
-from console.pages import lane_charts
+from console.pages import charts
 from console.pages.handling import action, back, page, parsed
 from memory.receipts.lanes import export
 from memory.receipts.lanes import report as muting
@@ -30,10 +31,10 @@ def lanes(request: HttpRequest) -> HttpResponse:
         "windows": WINDOWS,
         "rows": [*figures.lanes, *figures.silent],
         "causes": figures.total.ranked_causes,
-        "causes_chart": lane_charts.causes_chart(figures),
-        "trend_chart": lane_charts.trend_chart(figures),
-        "most_bars": lane_charts.MOST_BARS,
-        "most_lines": lane_charts.MOST_LINES,
+        "causes_chart": charts.causes_chart(figures),
+        "trend_chart": charts.trend_chart(figures),
+        "most_bars": charts.MOST_BARS,
+        "most_lines": charts.MOST_LINES,
     }
     return render(request, "lanes/lanes.html", context)
 
@@ -70,12 +71,3 @@ def unmute(request: HttpRequest) -> HttpResponse:
 def _report(request: HttpRequest) -> LaneReport:
     given = parsed(WindowForm, request.GET)
     return report(given["space"], 7 if given["days"] is None else given["days"])
-
-
-urlpatterns = [
-    path("lanes/", lanes, name="lanes"),
-    path("lanes/export.csv", as_csv, name="lanes-csv"),
-    path("lanes/export.json", as_json, name="lanes-json"),
-    path("lanes/mute/", mute, name="lane-mute"),
-    path("lanes/unmute/", unmute, name="lane-unmute"),
-]

@@ -6,12 +6,9 @@ from typing import Any
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
-from django.urls import path
 from django.utils import dateformat, timezone
 from django.utils.text import Truncator
-from django.views.decorators.cache import never_cache
 
-from console.pages import map_panel
 from console.pages.handling import checked, link, page
 from console.pages.map_form import MapForm
 from console.pages.navigation import choose_space, current_space
@@ -168,12 +165,3 @@ def _peek(memory: Memory) -> dict[str, object]:
     who = (memory.speaker or memory.role) if memory.kind == Kind.QUOTE else memory.kind.capitalize()
     day = dateformat.format(timezone.localtime(memory.at), "j M Y")
     return {"id": memory.id, "text": Truncator(memory.text).chars(PEEK_CHARACTERS), "about": f"{who} · {day}"}
-
-
-_FETCHED = (points, stamp, recent, matches, uses, texts, search, turn, selection)
-
-urlpatterns = [
-    path("map/", map_page, name="map"),
-    *(path(f"map/{view.__name__}/", never_cache(view), name=f"map-{view.__name__}") for view in _FETCHED),
-    *map_panel.urlpatterns,
-]

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import path
-from django.views.decorators.cache import never_cache
 from django_htmx.http import trigger_client_event
 
 from console.pages.handling import action, page, parsed
@@ -102,10 +100,3 @@ def _panel(
         "draft": draft,
     }
     return render(request, "map/panel.html", context | more)
-
-
-urlpatterns = [
-    path("map/memories/<int:memory_id>/", never_cache(panel), name="memory-panel"),
-    path("map/memories/<int:memory_id>/summary/", never_cache(summary), name="memory-summary"),
-    path("map/memories/<int:memory_id>/action/", act, name="memory-action"),
-]

@@ -1,13 +1,16 @@
+"""A space's memories and entities: the lists, and the page of one."""
+
 from django import forms
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import path
 
-from console.pages.handling import page, parsed
+from console.pages.handling import ListForm, page, page_of, parsed
 from console.pages.navigation import choose_space, current_space
-from console.pages.paging import ListForm, page_of
 from memory.access import OPERATOR, find_memory
-from memory.browse import memories
+from memory.browse import memories, spaces
+from memory.errors import NotFound
+from memory.graph import entities
 from memory.models.memories import Kind
 from memory.receipts import uses
 
@@ -49,7 +52,24 @@ def memory(request: HttpRequest, memory_id: int) -> HttpResponse:
     return render(request, "memories/memory.html", {"memory": found})
 
 
-urlpatterns = [
-    path("memories/", memory_list, name="memories"),
-    path("memories/<int:memory_id>/", memory, name="memory"),
-]
+@page
+def entity_list(request: HttpRequest) -> HttpResponse:
+    space = current_space(request)
+    given = parsed(ListForm, request.GET)
+    context: dict[str, object] = {"space": space, "given": given, "model": settings.HOLDFAST.model}
+    if space:
+        listed = page_of(entities.matching(space, given["q"]), given["page"])
+        context |= {"page": listed, "most": max((row.memories for row in listed.rows), default=0)}
+    return render(request, "memories/entities.html", context)
+
+
+@page
+def entity(request: HttpRequest, entity_id: int) -> HttpResponse:
+    space = spaces.of_entity(entity_id)
+    found = entities.entity_page(space, entity_id) if space else None
+    if space is None or found is None:
+        raise NotFound(f"There is no entity {entity_id}.")
+    choose_space(request, space)
+    listed = page_of(found.memory_ids, parsed(ListForm, request.GET)["page"])
+    context = {"space": space, "found": found, "page": listed, "memories": memories.in_order(listed.rows)}
+    return render(request, "memories/entity.html", context)

@@ -1,7 +1,8 @@
+"""The overview, and the page that says how to connect an agent."""
+
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import path
 from django_htmx.http import HttpResponseClientRefresh
 
 from console.pages.handling import page
@@ -52,10 +53,3 @@ def connect(request: HttpRequest) -> HttpResponse:
 
 def _address(request: HttpRequest) -> str:
     return (settings.HOLDFAST.public_url or request.build_absolute_uri("/")).rstrip("/")
-
-
-urlpatterns = [
-    path("", overview, name="overview"),
-    path("connect/", connect, name="connect"),
-    path("connect/first-write/", first_write, name="first-write"),
-]

@@ -1,12 +1,13 @@
+"""The way from capture to memory, and the actions that steer extraction."""
+
 from typing import Any
 
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import path
 
-from console.pages import pipeline_charts
+from console.pages import charts
 from console.pages.handling import action, back, page, parsed
 from console.pages.navigation import current_space
 from memory.browse import pipeline, spaces
@@ -97,8 +98,8 @@ def _daily_log(space: Space | None) -> dict[str, Any]:
         "log_space": space,
         "today": log[-1],
         "fullest": max(log, key=lambda day: day.share),
-        "log_chart": pipeline_charts.log_chart(log),
-        "ceiling_in_view": pipeline_charts.ceiling_is_in_view(log),
+        "log_chart": charts.log_chart(log),
+        "ceiling_in_view": charts.ceiling_is_in_view(log),
     }
 
 
@@ -110,15 +111,5 @@ def _extraction(space: Space | None) -> dict[str, Any]:
         "ledger": [row for row in ledger.rows(space, limit=50) if row.state not in ("done", "history")],
         "history": history.size(space),
         "budgets": spend.today(),
-        "spend_chart": pipeline_charts.spend_chart(spent, pipeline.last_days(DAYS)) if spent else None,
+        "spend_chart": charts.spend_chart(spent, pipeline.last_days(DAYS)) if spent else None,
     }
-
-
-urlpatterns = [
-    path("pipeline/", pipeline_page, name="pipeline"),
-    path("pipeline/retry/", retry, name="ledger-retry"),
-    path("pipeline/ledger/<int:ledger_id>/skip/", skip, name="ledger-skip"),
-    path("pipeline/probe/", probe, name="model-probe"),
-    path("pipeline/history/start/", start_history, name="history-start"),
-    path("pipeline/history/stop/", stop_history, name="history-stop"),
-]

@@ -1,9 +1,10 @@
+"""One query, tried under every profile."""
+
 from typing import Any
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import path
 
 from console.pages.handling import page, parsed
 from console.pages.navigation import current_space
@@ -52,6 +53,3 @@ def _under_each_profile(space: Space, given: dict[str, Any]) -> list[ReceiptView
         recalled = recall(profile.with_budget(given["budget"]), ask, lane=LANE, trial=True)
         trials.append(receipts.read(recalled.receipt_id, trial=True))
     return trials
-
-
-urlpatterns = [path("playground/", playground, name="playground")]

@@ -1,15 +1,15 @@
+"""Receipts: the list, one turn in full, and running it again."""
+
 from typing import Any
 
 from django import forms
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import path
 
-from console.pages.handling import action, page, parsed
+from console.pages.handling import ListForm, action, page, page_of, parsed
 from console.pages.lanes import WINDOWS
 from console.pages.navigation import choose_space
-from console.pages.paging import ListForm, page_of
 from memory.access import OPERATOR, find_memory
 from memory.browse import memories, spaces, turns
 from memory.recall import receipts
@@ -94,12 +94,3 @@ def _why_not(view: ReceiptView, given: dict[str, Any]) -> dict[str, Any]:
         return {"find": given["find"], "matches": asked_about}
     memory = asked_about[0]
     return {"find": given["find"], "asked_about": memory, "explanation": why_not(view, memory.id)}
-
-
-urlpatterns = [
-    path("receipts/", receipt_list, name="receipts"),
-    path("receipts/<int:receipt_id>/", receipt, name="receipt"),
-    path("receipts/<int:receipt_id>/again/", again, name="receipt-again"),
-    path("receipts/trials/<int:receipt_id>/", receipt, {"trial": True}, name="trial"),
-    path("receipts/trials/<int:receipt_id>/again/", again, {"trial": True}, name="trial-again"),
-]

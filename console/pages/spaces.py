@@ -1,14 +1,14 @@
+"""Spaces: the list, the picker's choices, settings and erasure."""
+
 from typing import Any
 
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
 
-from console.pages.handling import action, back, page, parsed
+from console.pages.handling import ListForm, action, back, page, page_of, parsed
 from console.pages.navigation import IN_SPACE, choose_space
-from console.pages.paging import ListForm, page_of
 from memory.browse import spaces
 from memory.errors import Invalid
 from memory.intake import erasure, inbox
@@ -88,12 +88,3 @@ def erase_space(request: HttpRequest, space_id: int) -> HttpResponse:
     erasure.erase_space(found)
     messages.success(request, f"Space “{found.name}” is erased.")
     return redirect("spaces")
-
-
-urlpatterns = [
-    path("spaces/", space_list, name="spaces"),
-    path("spaces/choices/", choices, name="space-choices"),
-    path("spaces/settings/", save_settings, name="space-settings"),
-    path("spaces/<int:space_id>/", space, name="space"),
-    path("spaces/<int:space_id>/erase/", erase_space, name="space-erase"),
-]

@@ -1,8 +1,9 @@
+"""Listing, creating and revoking API tokens."""
+
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
 from django.views.decorators.cache import never_cache
 
 from console.pages.handling import action, page, parsed
@@ -35,10 +36,3 @@ def revoke(request: HttpRequest, token_id: int) -> HttpResponse:
     credentials.revoke_token(token_id)
     messages.success(request, "The token is revoked.")
     return redirect("tokens")
-
-
-urlpatterns = [
-    path("tokens/", tokens, name="tokens"),
-    path("tokens/create/", create, name="token-create"),
-    path("tokens/<int:token_id>/revoke/", revoke, name="token-revoke"),
-]

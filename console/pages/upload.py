@@ -2,7 +2,6 @@
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
 from django.views.decorators.http import require_http_methods
 
 from console.pages.handling import link
@@ -40,6 +39,3 @@ def _receive(request: HttpRequest) -> None:
         uploads.receive(
             file.name or "upload", file.size or 0, file.chunks(), request.POST.get("into", "").strip(), order
         )
-
-
-urlpatterns = [path("upload/", upload, name="upload")]

@@ -1,4 +1,4 @@
-"""The watch's pages. Those of the brief are in brief.py."""
+"""A space's watch: its runs, questions, baseline and tuning."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -6,9 +6,8 @@ from functools import wraps
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
 
-from console.pages import brief, watch_charts
+from console.pages import charts
 from console.pages.handling import View, action, link, page
 from console.pages.navigation import current_space
 from memory.access import OPERATOR, find_memory, find_space
@@ -40,7 +39,7 @@ def watch_page(request: HttpRequest) -> HttpResponse:
         "report": shown,
         "is_past": shown.run != journal.latest_run(watch),
         "runs": runs[:RUNS_LISTED],
-        "history": watch_charts.history(watch, runs),
+        "history": charts.history_chart(watch, runs),
         "objection": baseline.objection_to(shown.run) if shown.run else "",
         "losses": baseline.losses(shown.run) if shown.run else 0,
         "profiles": profiles.PROFILES.values(),
@@ -55,7 +54,7 @@ def tuning_page(request: HttpRequest) -> HttpResponse:
     if watch is None or not watch.questions.exists():
         return redirect(link("watch", space=space and space.name))
     curves, own = tuning.curves(watch), switch.profile_of(watch)
-    context = {"space": space, "curves": curves, "own": own, "chart": watch_charts.tuning(curves, own)}
+    context = {"space": space, "curves": curves, "own": own, "chart": charts.tuning_chart(curves, own)}
     return render(request, "watch/tuning.html", context)
 
 
@@ -148,19 +147,3 @@ def _number(text: str, field: str) -> int | None:
     if text and not (text.isdecimal() and len(text) < len(str(LARGEST_ID))):
         raise Invalid(field, "must be a whole number")
     return int(text) if text else None
-
-
-urlpatterns = [
-    path("watch/", watch_page, name="watch"),
-    path("watch/tuning/", tuning_page, name="watch-tuning"),
-    path("watch/suggestions/", suggestions_page, name="watch-suggestions"),
-    path("watch/run/", run, name="watch-run"),
-    path("watch/accept/", accept, name="watch-accept"),
-    path("watch/configure/", configure, name="watch-configure"),
-    path("watch/add/", add, name="watch-add"),
-    path("watch/adopt/", adopt, name="watch-adopt"),
-    path("watch/remove/", remove, name="watch-remove"),
-    path("watch/expect/", expect, name="watch-expect"),
-    path("brief/", brief.brief_page, name="brief"),
-    path("brief/test-webhook/", brief.try_webhook, name="brief-test-webhook"),
-]

@@ -42,11 +42,6 @@ class EntityPage:
     memory_ids: list[int]
 
 
-def list_entities(space: Space, query: str = "", limit: int = 50, offset: int = 0) -> list[EntityRow]:
-    """Those whose name holds the query, the most mentioned first."""
-    return [row_of(entity) for entity in matching(space, query)[offset : offset + limit]]
-
-
 def entities_of(memory: Memory) -> list[EntityRow]:
     mentions = reading.mentions().filter(memory=memory).select_related("entity").order_by("entity__key")
     return [row_of(mention.entity) for mention in mentions]
@@ -61,6 +56,7 @@ def entity_page(space: Space, entity_id: int) -> EntityPage | None:
 
 
 def matching(space: Space, query: str = "") -> QuerySet[Entity]:
+    """Those whose name holds the query, the most mentioned first."""
     mentioned = Exists(reading.mentions().filter(entity=OuterRef("id")))
     return Entity.objects.filter(mentioned, space=space, key__contains=key_of(query)).order_by(
         "-memories", "key"

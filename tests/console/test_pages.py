@@ -10,8 +10,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from console import urls
+from console.pages.handling import PAGE_SIZE
 from console.pages.navigation import EVERYWHERE, IN_SPACE, MANAGE
-from console.pages.paging import SIZE
 from console.templatetags.console import ago, exact_size, excerpt, highlight, percent, with_code
 from memory import jobs
 from memory.browse.transcript import MESSAGES_PER_PAGE
@@ -98,15 +98,15 @@ def test_a_bad_address_names_its_fault(operator, path, status, said):
 
 
 def test_receipts_filter_before_they_page(operator):
-    add_turns("schedule", SIZE + 2, "timeout", space="user/1", ago=timedelta(days=3))
+    add_turns("schedule", PAGE_SIZE + 2, "timeout", space="user/1", ago=timedelta(days=3))
     add_turns("schedule", 1, space="user/2", ago=timedelta(days=2), conversation="c", query="Größe der Tür")
-    add_turns("chat", 2 * SIZE, space="users")
+    add_turns("chat", 2 * PAGE_SIZE, space="users")
     day = timezone.localdate(timezone.now() - timedelta(days=2))
 
     def count(query):
         return len(rows(operator.get(f"/receipts/?{query}")))
 
-    assert (count("lane=schedule&outcome=empty"), count("lane=schedule&outcome=empty&page=2")) == (SIZE, 2)
+    assert [count(f"lane=schedule&outcome=empty&page={number}") for number in (1, 2)] == [PAGE_SIZE, 2]
     assert count("space=user&outcome=packed") == count("conversation=c") == count(f"day={day}") == 1
     assert count("q=TÜR+der") == 1
     assert count("lane=schedule&days=1") == count("trials=1") == 0

@@ -6,7 +6,7 @@ from django.utils import timezone
 from memory.graph import building
 from memory.graph.building import purge
 from memory.graph.dossiers import dossiers_for
-from memory.graph.entities import entity_page, list_entities
+from memory.graph.entities import entity_page, matching
 from memory.graph.names import named_in
 from memory.graph.widen import links_of, widen
 from memory.intake import changes, erasure
@@ -28,7 +28,7 @@ def relation(subject, label, target):
 
 
 def names():
-    return {entity.name: entity.memories for entity in list_entities(home())}
+    return {entity.name: entity.memories for entity in matching(home())}
 
 
 @pytest.mark.parametrize(
