@@ -9,6 +9,7 @@ from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django_htmx.http import HttpResponseClientRedirect
 
+from console import signin
 from console.api.base import error_reply
 from memory.models.receipts import TurnReceipt
 from memory.models.spaces import Space
@@ -83,11 +84,13 @@ def api_errors(handle: Handler) -> Handler:
 
 
 class SignInRequired(LoginRequiredMiddleware):
-    """Every page needs a sign-in. The API takes tokens instead, and never a cookie."""
+    """Every page needs a sign-in, which gives it its grant. The API takes tokens instead, and never a cookie."""
 
     def process_view(self, request: HttpRequest, view_func: Any, view_args: Any, view_kwargs: Any) -> Any:
         if request.path.startswith("/api/"):
             return None
+        if request.user.is_authenticated:
+            request.auth = signin.grant_for(request.user)  # type: ignore[attr-defined]
         redirect: HttpResponse | None = super().process_view(request, view_func, view_args, view_kwargs)  # type: ignore[assignment]
         if redirect and request.headers.get("HX-Request"):
             # htmx would swap the sign-in page into a panel.

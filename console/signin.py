@@ -11,10 +11,16 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from memory import credentials
+from memory.access import OPERATOR, Grant
 from memory.errors import Throttled
 from memory.predicates.redaction import clean
 
 LINK_USER = "operator"
+
+
+def grant_for(user: User) -> Grant:
+    """What a signed-in user may see and do. Every user is an operator."""
+    return OPERATOR
 
 
 @login_not_required

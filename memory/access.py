@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from memory.errors import Forbidden, NotFound
+from memory.models.access import Token
 from memory.models.conversations import Conversation
+from memory.models.graph import Entity
 from memory.models.memories import Memory
 from memory.models.spaces import Space
 from memory.predicates.scope import covers, under
@@ -17,8 +19,14 @@ class Grant:
     prefix: str = ""
     read_only: bool = False
 
+    @property
+    def covers_all(self) -> bool:
+        return not self.prefix
+
 
 OPERATOR = Grant()
+# One space that the caller has already found, or every space of a grant.
+Scope = Space | Grant
 
 
 def require_write(grant: Grant) -> None:
@@ -28,7 +36,7 @@ def require_write(grant: Grant) -> None:
 
 def require_operator(grant: Grant, *, write: bool = False) -> None:
     """For what concerns the whole installation."""
-    if grant.prefix:
+    if not grant.covers_all:
         raise Forbidden("This needs a token that is not limited to a prefix of spaces.")
     if write:
         require_write(grant)
@@ -49,33 +57,68 @@ def allowed_prefix(grant: Grant, prefix: str = "") -> str:
     return grant.prefix if covers(prefix, grant.prefix) else allowed_name(grant, prefix)
 
 
+def within(scope: Scope) -> Q:
+    """A filter for rows that have a `space`. An erased space's rows stay until its purge has run."""
+    if isinstance(scope, Space):
+        return Q(space_id=scope.id)
+    return under(scope.prefix, "space__name") & Q(space__erased=False)
+
+
 def spaces_for(grant: Grant, prefix: str = "") -> QuerySet[Space]:
     return Space.objects.filter(under(allowed_prefix(grant, prefix)))
 
 
-def space_or_none(grant: Grant, name: str, *, write: bool = False, field: str = "space") -> Space | None:
-    return Space.objects.filter(name=allowed_name(grant, name, write=write, field=field)).first()
+def memories_for(grant: Grant) -> QuerySet[Memory]:
+    return Memory.objects.select_related("space").filter(within(grant))
 
 
-def find_space(grant: Grant, name: str, *, write: bool = False) -> Space:
-    if space := space_or_none(grant, name, write=write):
+def conversations_for(scope: Scope) -> QuerySet[Conversation]:
+    return Conversation.objects.filter(within(scope), erased=False)
+
+
+def tokens_for(grant: Grant) -> QuerySet[Token]:
+    require_operator(grant)
+    return Token.objects.order_by("-id")
+
+
+def space_or_none(grant: Grant, key: str | int, *, write: bool = False) -> Space | None:
+    """By its name or its id."""
+    wanted = Q(id=key) if isinstance(key, int) else Q(name=allowed_name(grant, key))
+    if write:
+        require_write(grant)
+    return spaces_for(grant).filter(wanted).first()
+
+
+def find_space(grant: Grant, key: str | int, *, write: bool = False) -> Space:
+    if space := space_or_none(grant, key, write=write):
         return space
-    raise NotFound(f"There is no space {name!r}.")
+    raise NotFound(f"There is no space {key!r}.")
 
 
 def find_memory(grant: Grant, memory_id: int, *, write: bool = False) -> Memory:
     """In any state: an erased memory is found as its tombstone."""
     if write:
         require_write(grant)
-    memory = Memory.objects.select_related("space", "conversation").filter(id=memory_id).first()
-    if memory is None or memory.space.erased or not covers(grant.prefix, memory.space.name):
-        raise NotFound(f"There is no memory {memory_id}.")
-    return memory
+    if memory := memories_for(grant).select_related("conversation").filter(id=memory_id).first():
+        return memory
+    raise NotFound(f"There is no memory {memory_id}.")
 
 
-def find_conversation(grant: Grant, space: str, name: str, *, write: bool = False) -> Conversation:
-    space, name = allowed_name(grant, space, write=write), checked_name(name, "conversation")
-    found = Conversation.objects.select_related("space").filter(space__name=space, name=name, erased=False)
-    if conversation := found.first():
+def find_conversation(grant: Grant, key: tuple[str, str] | int, *, write: bool = False) -> Conversation:
+    """By its space's name and its own, or by its id."""
+    if isinstance(key, int):
+        wanted, described = Q(id=key), str(key)
+    else:
+        space, name = allowed_name(grant, key[0]), checked_name(key[1], "conversation")
+        wanted, described = Q(space__name=space, name=name), f"{name!r} in {space!r}"
+    if write:
+        require_write(grant)
+    if conversation := conversations_for(grant).select_related("space").filter(wanted).first():
         return conversation
-    raise NotFound(f"There is no conversation {name!r} in {space!r}.")
+    raise NotFound(f"There is no conversation {described}.")
+
+
+def find_entity(grant: Grant, entity_id: int) -> Entity:
+    if entity := Entity.objects.select_related("space").filter(within(grant), id=entity_id).first():
+        return entity
+    raise NotFound(f"There is no entity {entity_id}.")

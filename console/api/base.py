@@ -22,6 +22,7 @@ class Reply(BaseModel):
 
 
 def grant_of(request: HttpRequest) -> Grant:
+    """That of the API's token, or of whoever is signed in to the console."""
     return cast(Grant, request.auth)  # type: ignore[attr-defined]
 
 

@@ -44,7 +44,7 @@ class ExtractionReply(Schema):
 @router.get("memories/{int:id}/summary", response=SummaryReply)
 def summary(request: HttpRequest, id: int) -> dict[str, Any]:
     """The memory in plain language, by the model or, if none can answer, composed from the record."""
-    written = summarize(find_memory(grant_of(request), id))
+    written = summarize(find_memory(grant_of(request), id), grant_of(request))
     return {"summary": written.text, "by": written.by, "note": written.note}
 
 

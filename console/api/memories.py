@@ -13,7 +13,7 @@ from memory import access
 from memory.browse import records
 from memory.errors import Invalid, NotFound
 from memory.intake import changes, erasure
-from memory.models.memories import Event, Kind, Memory, State
+from memory.models.memories import Kind, Memory, State
 from memory.predicates import validation
 
 router = Router(tags=["memories"])
@@ -169,10 +169,9 @@ def _metadata(text: str) -> dict[str, Any]:
 
 
 def _in_full(memory: Memory) -> MemoryInFull:
-    events = Event.objects.filter(memory__in=records.versions(memory)).select_related("memory").order_by("id")
     history = [
         StepOut(id=event.memory.id, text=event.memory.text, action=event.action, by=event.by, at=event.at)
-        for event in events
+        for event in records.events(memory)
     ]
     sources = [
         SourceOut(

@@ -3,7 +3,6 @@
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Count
 from django.http import HttpRequest
 from django.utils import timezone
 from ninja import Query, Router, Schema
@@ -11,12 +10,11 @@ from pydantic import BaseModel, Field
 
 from console.api.base import Body, Reply, grant_of
 from memory import __version__, access, jobs, spaces
-from memory.access import find_conversation
+from memory.browse.spaces import sizes
 from memory.conversations.rehydration import rehydrate
 from memory.embedding import embedder
 from memory.intake import erasure, inbox
 from memory.llm.health import model_health
-from memory.models.memories import Kind
 from memory.models.spaces import Space
 
 router = Router(tags=["spaces"])
@@ -133,24 +131,24 @@ def erase_space(request: HttpRequest, name: str) -> ErasedOut:
 @router.get("conversations/{path:name}/messages", tags=["conversations"], response=Rehydrated)
 def messages(request: HttpRequest, name: str, space: str, budget: int | None = None) -> dict[str, Any]:
     """The conversation as the Anthropic Messages API takes it, within `budget` characters (200 or more)."""
-    return {"messages": rehydrate(find_conversation(grant_of(request), space, name), budget)}
+    return {"messages": rehydrate(access.find_conversation(grant_of(request), (space, name)), budget)}
 
 
 @router.delete("conversations/{path:name}", response=ErasedOut, summary="Erase a conversation")
 def erase_conversation(request: HttpRequest, name: str, space: str) -> ErasedOut:
-    conversation = access.find_conversation(grant_of(request), space, name, write=True)
+    conversation = access.find_conversation(grant_of(request), (space, name), write=True)
     erasure.erase_conversation(conversation)
     return ErasedOut(erased=conversation.name)
 
 
 def _status_of(space: Space) -> SpaceStatus:
-    by_kind = dict(space.memory_set.in_force().values_list("kind").annotate(count=Count("id")))
+    [size] = sizes([space])
     backlog = inbox.backlog(inbox.owed().filter(space=space))
     return SpaceStatus(
         name=space.name,
         created_at=space.created_at,
-        memories={kind: by_kind.get(kind, 0) for kind in Kind.values},
-        conversations=space.conversation_set.filter(erased=False).count(),
+        memories=size.kinds,
+        conversations=size.conversations,
         pending=backlog.pending,
         deferred=backlog.deferred,
         promoted_today=spaces.day_of(space.name).size,

@@ -1,4 +1,4 @@
-"""The morning brief and the alerts."""
+"""The morning brief and the alerts. Both report on the whole installation, whatever the prefix."""
 
 from datetime import date
 
@@ -6,7 +6,9 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from console.api.base import grant_of
 from console.pages.handling import action, page
+from memory.access import require_operator
 from memory.errors import Invalid
 from memory.health import alerts, brief, webhook
 from memory.health.learned import Learned
@@ -18,6 +20,7 @@ ALERTS_LISTED = 20
 
 @page
 def brief_page(request: HttpRequest) -> HttpResponse:
+    require_operator(grant_of(request))
     try:
         day = date.fromisoformat(request.GET["day"]) if request.GET.get("day") else None
     except ValueError:
@@ -40,6 +43,7 @@ def brief_page(request: HttpRequest) -> HttpResponse:
 
 @action
 def try_webhook(request: HttpRequest) -> HttpResponse:
+    require_operator(grant_of(request))
     outcome = webhook.send_test()
     if isinstance(outcome, Failed):
         messages.error(request, f"The test message was not delivered: {outcome.cause}.")

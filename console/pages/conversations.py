@@ -8,13 +8,14 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from console.api.base import grant_of
 from console.pages.handling import ListForm, action, link, page, page_of, parsed
 from console.pages.navigation import choose_space, current_space
+from memory.access import find_conversation
 from memory.browse import conversations, transcript
 from memory.conversations.chat import ChatReply, continue_conversation
 from memory.conversations.rehydration import rehydrate
 from memory.intake import erasure
-from memory.models.conversations import Conversation
 from memory.predicates.limits import SMALLEST_HISTORY_BUDGET
 
 
@@ -45,7 +46,7 @@ def conversation_list(request: HttpRequest) -> HttpResponse:
 
 @page
 def conversation(request: HttpRequest, conversation_id: int) -> HttpResponse:
-    found = conversations.by_id(conversation_id)
+    found = find_conversation(grant_of(request), conversation_id)
     choose_space(request, found.space)
     given = parsed(ReadingForm, request.GET)
     context = {
@@ -61,28 +62,27 @@ def conversation(request: HttpRequest, conversation_id: int) -> HttpResponse:
 
 @page
 def rehydrated(request: HttpRequest, conversation_id: int) -> HttpResponse:
-    listed = rehydrate(conversations.by_id(conversation_id), parsed(ReadingForm, request.GET)["budget"])
+    found = find_conversation(grant_of(request), conversation_id)
+    listed = rehydrate(found, parsed(ReadingForm, request.GET)["budget"])
     context = {"count": len(listed), "text": json.dumps(listed, indent=2, ensure_ascii=False)}
     return render(request, "conversations/rehydrated.html", context)
 
 
 @action
 def say(request: HttpRequest, conversation_id: int) -> HttpResponse:
-    found = conversations.by_id(conversation_id)
+    found = find_conversation(grant_of(request), conversation_id)
     reply = continue_conversation(found, parsed(TurnForm, request.POST)["text"])
     if not isinstance(reply, ChatReply):
         messages.warning(request, f"The model did not answer. {reply.message}")
-    return redirect(_end_of(conversations.by_id(conversation_id), scrolled=isinstance(reply, ChatReply)))
+    # Found again: it has grown, or was erased while the model answered.
+    last = max(find_conversation(grant_of(request), conversation_id).message_count - 1, 0)
+    anchor = f"#m{last}" if isinstance(reply, ChatReply) else ""
+    return redirect(link("conversation", found.id, at=last) + anchor)
 
 
 @action
 def erase(request: HttpRequest, conversation_id: int) -> HttpResponse:
-    found = conversations.by_id(conversation_id)
+    found = find_conversation(grant_of(request), conversation_id)
     erasure.erase_conversation(found)
     messages.success(request, "The conversation is erased, with the memories that came from it.")
     return redirect(link("conversations", space=found.space.name))
-
-
-def _end_of(found: Conversation, *, scrolled: bool) -> str:
-    last = max(found.message_count - 1, 0)
-    return link("conversation", found.id, at=last) + (f"#m{last}" if scrolled else "")

@@ -15,6 +15,8 @@ from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST, require_safe
 
+from console.api.base import grant_of
+from memory.access import require_write
 from memory.errors import CallerError, Invalid
 
 View = Callable[..., HttpResponse]
@@ -49,12 +51,13 @@ def page(view: View) -> View:
 
 
 def action(view: View) -> View:
-    """A form's target. A refusal leads back to the form's page, which says why."""
+    """A form's target, which needs a grant that may write. A refusal leads back to the form's page, which says why."""
 
     @require_POST
     @wraps(view)
     def done(request: HttpRequest, **arguments: Any) -> HttpResponse:
         try:
+            require_write(grant_of(request))
             return view(request, **arguments)
         except CallerError as error:
             if request.headers.get("HX-Request"):

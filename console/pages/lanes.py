@@ -5,8 +5,10 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 
+from console.api.base import grant_of
 from console.pages import charts
 from console.pages.handling import action, back, page, parsed
+from memory.access import allowed_prefix, require_operator
 from memory.receipts.lanes import export
 from memory.receipts.lanes import report as muting
 from memory.receipts.lanes.report import LaneReport, report
@@ -54,6 +56,7 @@ def as_json(request: HttpRequest) -> HttpResponse:
 
 @action
 def mute(request: HttpRequest) -> HttpResponse:
+    require_operator(grant_of(request))
     lane = parsed(MuteForm, request.POST)["lane"]
     muting.mute(lane)
     messages.success(request, f"Lane “{lane}” is muted. It is still counted, and raises no finding.")
@@ -62,6 +65,7 @@ def mute(request: HttpRequest) -> HttpResponse:
 
 @action
 def unmute(request: HttpRequest) -> HttpResponse:
+    require_operator(grant_of(request))
     lane = parsed(MuteForm, request.POST)["lane"]
     muting.unmute(lane)
     messages.success(request, f"Lane “{lane}” is no longer muted.")
@@ -70,4 +74,5 @@ def unmute(request: HttpRequest) -> HttpResponse:
 
 def _report(request: HttpRequest) -> LaneReport:
     given = parsed(WindowForm, request.GET)
-    return report(given["space"], 7 if given["days"] is None else given["days"])
+    prefix = allowed_prefix(grant_of(request), given["space"])
+    return report(prefix, 7 if given["days"] is None else given["days"])

@@ -9,12 +9,11 @@ from django.shortcuts import render
 from django.utils import dateformat, timezone
 from django.utils.text import Truncator
 
+from console.api.base import grant_of
 from console.pages.handling import checked, link, page
 from console.pages.map_form import MapForm
-from console.pages.navigation import choose_space, current_space
-from memory.access import OPERATOR, find_memory
-from memory.browse import spaces
-from memory.errors import NotFound
+from console.pages.navigation import choose_space, current_space, named_space, visible_space
+from memory.access import find_memory
 from memory.map import jobs, listing, payload, store, turns
 from memory.map.filters import lanes_and_categories
 from memory.map.search import BEST, find
@@ -41,7 +40,7 @@ def map_page(request: HttpRequest) -> HttpResponse:
     command = shlex.join(["holdfast", "remember", "--space", space.name, "We deploy on Tuesdays."])
     context = {"space": space, "form": form, "first_command": command}
     if form.cleaned_data["view"] == "table":
-        return render(request, "map/table.html", context | _table(space, form))
+        return render(request, "map/table.html", context | _table(request, space, form))
     return render(request, "map/page.html", context | {"turns": turns.recent(space)})
 
 
@@ -99,7 +98,7 @@ def search(request: HttpRequest) -> HttpResponse:
 @page
 def turn(request: HttpRequest) -> HttpResponse:
     space = _space(request)
-    context = _turn(checked(MapForm, request.GET))
+    context = _turn(request, checked(MapForm, request.GET))
     elsewhere = list(context["receipt"].spaces) != [space.name]
     return render(request, "map/turn.html", context | {"space": space, "elsewhere": elsewhere})
 
@@ -117,36 +116,32 @@ def selection(request: HttpRequest) -> HttpResponse:
 
 def _space(request: HttpRequest) -> Space:
     """Unlike a page, a request from an open map must not change which space the operator has chosen."""
-    name = request.GET.get("space", "")
-    space = spaces.named(name)
-    if space is None:
-        raise NotFound(f"There is no space named “{name}”.")
-    return space
+    return named_space(request, request.GET.get("space", ""))
 
 
 def _space_of_page(request: HttpRequest, form: MapForm) -> Space | None:
     given = form.cleaned_data
     if not request.GET.get("space"):
         if given["memory"]:
-            choose_space(request, find_memory(OPERATOR, given["memory"]).space)
-        elif given["receipt"] and (asked := spaces.named(_turn(form)["receipt"].space)):
+            choose_space(request, find_memory(grant_of(request), given["memory"]).space)
+        elif given["receipt"] and (asked := visible_space(request, _turn(request, form)["receipt"].space)):
             choose_space(request, asked)
     return current_space(request)
 
 
-def _turn(form: MapForm) -> dict[str, Any]:
+def _turn(request: HttpRequest, form: MapForm) -> dict[str, Any]:
     number, trial = form.cleaned_data["receipt"] or 0, form.cleaned_data["trial"]
-    receipt = find_receipt(OPERATOR, number, trial=trial)
+    receipt = find_receipt(grant_of(request), number, trial=trial)
     address = link("trial" if trial else "receipt", number)
     return {"turn": turns.MappedTurn.of(receipt), "receipt": receipt, "receipt_link": address}
 
 
-def _table(space: Space, form: MapForm) -> dict[str, Any]:
+def _table(request: HttpRequest, space: Space, form: MapForm) -> dict[str, Any]:
     given, region_names = form.cleaned_data, listing.RegionNames(space)
     context: dict[str, Any] = {"table": True, "topics": region_names.topics()}
     candidates = {}
     if given["receipt"]:
-        context |= _turn(form)
+        context |= _turn(request, form)
         candidates = {candidate.memory.id: candidate for candidate in context["turn"].candidates}
         ids = [memory.id for memory in listing.in_order(space, list(candidates))]
     elif given["q"]:

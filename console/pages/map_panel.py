@@ -6,9 +6,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django_htmx.http import trigger_client_event
 
+from console.api.base import grant_of
 from console.pages.handling import action, page, parsed
 from console.pages.map_form import MapForm
-from memory.access import OPERATOR, find_memory
+from memory.access import find_memory
 from memory.errors import CallerError, Invalid
 from memory.extraction.summary import summarize
 from memory.intake import changes, erasure
@@ -38,22 +39,23 @@ class PanelNotice:
 @page
 def panel(request: HttpRequest, memory_id: int) -> HttpResponse:
     """Beside a turn, it also says why that turn did or did not get the memory."""
-    memory, given = find_memory(OPERATOR, memory_id), parsed(MapForm, request.GET)
+    memory, given = find_memory(grant_of(request), memory_id), parsed(MapForm, request.GET)
     if not given["receipt"]:
         return _panel(request, memory)
-    receipt = find_receipt(OPERATOR, given["receipt"], trial=given["trial"])
+    receipt = find_receipt(grant_of(request), given["receipt"], trial=given["trial"])
     return _panel(request, memory, receipt=receipt, explanation=why_not(receipt, memory.id))
 
 
 @page
 def summary(request: HttpRequest, memory_id: int) -> HttpResponse:
-    memory = find_memory(OPERATOR, memory_id)
-    return render(request, "map/summary.html", {"memory": memory, "summary": summarize(memory)})
+    memory = find_memory(grant_of(request), memory_id)
+    written = summarize(memory, grant_of(request))
+    return render(request, "map/summary.html", {"memory": memory, "summary": written})
 
 
 @action
 def act(request: HttpRequest, memory_id: int) -> HttpResponse:
-    memory = find_memory(OPERATOR, memory_id, write=True)
+    memory = find_memory(grant_of(request), memory_id)
     # Browsers send every line break as CRLF, which would make an untouched text look edited.
     name, text = request.POST.get("action", ""), request.POST.get("text", "").replace("\r\n", "\n")
     if name not in DONE:
@@ -88,7 +90,7 @@ def _panel(
     draft: str | None = None,
     **more: object,
 ) -> HttpResponse:
-    detail = None if memory.state == State.ERASED else describe(memory)
+    detail = None if memory.state == State.ERASED else describe(memory, grant_of(request))
     context: dict[str, object] = {
         "memory": memory,
         "space": memory.space,

@@ -5,12 +5,14 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from console.api.base import grant_of
 from console.pages.handling import ListForm, page, page_of, parsed
 from console.pages.navigation import choose_space, current_space
-from memory.access import OPERATOR, find_memory
-from memory.browse import memories, spaces
+from memory.access import find_entity, find_memory
+from memory.browse import memories
 from memory.errors import NotFound
 from memory.graph import entities
+from memory.map.listing import in_order
 from memory.models.memories import Kind
 from memory.receipts import uses
 
@@ -47,7 +49,7 @@ def memory_list(request: HttpRequest) -> HttpResponse:
 
 @page
 def memory(request: HttpRequest, memory_id: int) -> HttpResponse:
-    found = find_memory(OPERATOR, memory_id)
+    found = find_memory(grant_of(request), memory_id)
     choose_space(request, found.space)
     return render(request, "memories/memory.html", {"memory": found})
 
@@ -65,11 +67,11 @@ def entity_list(request: HttpRequest) -> HttpResponse:
 
 @page
 def entity(request: HttpRequest, entity_id: int) -> HttpResponse:
-    space = spaces.of_entity(entity_id)
-    found = entities.entity_page(space, entity_id) if space else None
-    if space is None or found is None:
+    space = find_entity(grant_of(request), entity_id).space
+    found = entities.entity_page(space, entity_id)
+    if found is None:
         raise NotFound(f"There is no entity {entity_id}.")
     choose_space(request, space)
     listed = page_of(found.memory_ids, parsed(ListForm, request.GET)["page"])
-    context = {"space": space, "found": found, "page": listed, "memories": memories.in_order(listed.rows)}
+    context = {"space": space, "found": found, "page": listed, "memories": in_order(space, listed.rows)}
     return render(request, "memories/entity.html", context)

@@ -1,11 +1,14 @@
-"""The sidebar: which pages there are, and which of them is open."""
+"""The sidebar: which pages there are, which of them is open, and which space they show."""
 
 from dataclasses import dataclass
 
 from django.http import Http404, HttpRequest
 
+from console.api.base import grant_of
 from console.pages.handling import link
+from memory.access import space_or_none
 from memory.browse import spaces
+from memory.errors import Forbidden, Invalid
 from memory.models.spaces import Space
 
 EVERYWHERE = {
@@ -24,6 +27,7 @@ IN_SPACE = {
     "watch": "Watch",
 }
 MANAGE = {"spaces": "Spaces", "tokens": "Tokens", "upload": "Import", "connect": "Connect an agent"}
+OPERATORS_ONLY = ("brief", "tokens")
 
 SESSION_KEY = "space"
 
@@ -44,6 +48,7 @@ def sidebar(request: HttpRequest) -> dict[str, object]:
         return [
             NavLink(name, label, link(name, space=space_name), current=name == section)
             for name, label in pages.items()
+            if name not in OPERATORS_ONLY or grant_of(request).covers_all
         ]
 
     return {
@@ -60,15 +65,28 @@ def current_space(request: HttpRequest) -> Space | None:
     name = request.GET.get("space") or request.POST.get("space")
     if not name:
         return last_space(request)
-    space = spaces.named(name)
-    if space is None:
-        raise Http404(f"There is no space named “{name}”.")
+    space = named_space(request, name)
     choose_space(request, space)
     return space
 
 
 def last_space(request: HttpRequest) -> Space | None:
-    return spaces.named(request.session.get(SESSION_KEY, "")) or spaces.busiest()
+    remembered = visible_space(request, request.session.get(SESSION_KEY, ""))
+    return remembered or spaces.matching(grant_of(request)).first()
+
+
+def named_space(request: HttpRequest, name: str) -> Space:
+    if space := visible_space(request, name):
+        return space
+    raise Http404(f"There is no space named “{name}”.")
+
+
+def visible_space(request: HttpRequest, name: str) -> Space | None:
+    """On a page, a name that is malformed or outside the grant is just another that does not exist."""
+    try:
+        return space_or_none(grant_of(request), name)
+    except (Forbidden, Invalid):
+        return None
 
 
 def choose_space(request: HttpRequest, space: Space) -> None:

@@ -5,7 +5,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django_htmx.http import HttpResponseClientRefresh
 
+from console.api.base import grant_of
 from console.pages.handling import page
+from memory.access import spaces_for
 from memory.browse import memories, pipeline, spaces, turns
 from memory.health.finding import Severity
 from memory.health.findings import findings
@@ -18,24 +20,25 @@ TOPICS = 12
 
 @page
 def overview(request: HttpRequest) -> HttpResponse:
-    found = findings()
+    grant = grant_of(request)
+    found = findings(grant)
     context = {
         "findings": found,
         "problems": sum(finding.severity is Severity.PROBLEM for finding in found),
         "warnings": sum(finding.severity is Severity.WARNING for finding in found),
-        "report": report(days=7),
+        "report": report(grant.prefix, days=7),
     }
-    busiest = spaces.busiest()
-    if busiest is None:
+    busiest = list(spaces.matching(grant)[:ROWS])
+    if not busiest:
         return render(request, "overview/welcome.html", {**context, "server": _address(request)})
     context |= {
         "rows": ROWS,
-        "totals": spaces.totals(),
-        "inbox": pipeline.inbox(),
-        "sizes": spaces.sizes(list(spaces.matching("")[:ROWS])),
-        "topics": [topic for topic in RegionNames(busiest).topics() if not topic.small_talk][:TOPICS],
-        "learned": memories.latest(ROWS),
-        "turns": turns.matching(turns.TurnFilter())[:ROWS],
+        "totals": spaces.totals(grant),
+        "inbox": pipeline.inbox(grant),
+        "sizes": spaces.sizes(busiest),
+        "topics": [topic for topic in RegionNames(busiest[0]).topics() if not topic.small_talk][:TOPICS],
+        "learned": memories.latest(grant, ROWS),
+        "turns": turns.matching(grant, turns.TurnFilter())[:ROWS],
     }
     return render(request, "overview/overview.html", context)
 
@@ -43,7 +46,7 @@ def overview(request: HttpRequest) -> HttpResponse:
 @page
 def first_write(request: HttpRequest) -> HttpResponse:
     """Polled by the empty install's page, which turns into the overview once a space exists."""
-    return HttpResponseClientRefresh() if spaces.busiest() else HttpResponse(status=204)
+    return HttpResponseClientRefresh() if spaces_for(grant_of(request)).exists() else HttpResponse(status=204)
 
 
 @page

@@ -7,9 +7,11 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from console.api.base import grant_of
 from console.pages import charts
 from console.pages.handling import action, back, page, parsed
 from console.pages.navigation import current_space
+from memory.access import Scope, require_operator
 from memory.browse import pipeline, spaces
 from memory.embedding import embedder, reranker
 from memory.errors import Conflict
@@ -31,34 +33,38 @@ class LedgerForm(forms.Form):
 
 @page
 def pipeline_page(request: HttpRequest) -> HttpResponse:
-    space = _chosen(request)
-    busiest = list(spaces.matching("")[:ROWS])
+    grant, scope = grant_of(request), _scope(request)
+    space = scope if isinstance(scope, Space) else None
+    busiest = list(spaces.matching(grant)[:ROWS])
     context = {
         "space": space,
         "choices": busiest if space is None or space in busiest else [space, *busiest],
         "days": DAYS,
-        "inbox": pipeline.inbox(space),
-        "refusals": pipeline.refusals(space, DAYS, ROWS),
-        "jobs": heartbeats(),
+        "inbox": pipeline.inbox(scope),
+        "refusals": pipeline.refusals(scope, DAYS, ROWS),
         "embedder": embedder.status(),
         "reranker": reranker.status(),
         "indexes": [(each, health.freshness(each)) for each in ([space] if space else busiest)],
-        **_daily_log(space or pipeline.fullest_space(DAYS)),
-        **_extraction(space),
+        "model": model_health(),
+        "ledger_counts": ledger.state_counts(scope),
+        "ledger": [row for row in ledger.rows(scope, limit=50) if row.state not in ("done", "history")],
+        "history": history.size(scope),
+        **_daily_log(space or pipeline.fullest_space(grant, DAYS)),
+        **(_installation(space) if grant.covers_all else {}),
     }
     return render(request, "pipeline/pipeline.html", context)
 
 
 @action
 def retry(request: HttpRequest) -> HttpResponse:
-    count = ledger.retry(_chosen(request), parsed(LedgerForm, request.POST)["ledger"])
+    count = ledger.retry(_scope(request), parsed(LedgerForm, request.POST)["ledger"])
     messages.success(request, f"{count:,} conversation{'' if count == 1 else 's'} will be tried again.")
     return back(request)
 
 
 @action
 def skip(request: HttpRequest, ledger_id: int) -> HttpResponse:
-    if not ledger.skip(ledger_id):
+    if not ledger.skip(ledger_id, grant_of(request)):
         raise Conflict("That conversation is no longer parked.")
     messages.success(request, "Extraction goes on after that message. The message and its quotes stay.")
     return back(request)
@@ -66,6 +72,7 @@ def skip(request: HttpRequest, ledger_id: int) -> HttpResponse:
 
 @action
 def probe(request: HttpRequest) -> HttpResponse:
+    require_operator(grant_of(request))
     probe_now()
     messages.success(request, "The model will be tried again at once.")
     return back(request)
@@ -73,21 +80,22 @@ def probe(request: HttpRequest) -> HttpResponse:
 
 @action
 def start_history(request: HttpRequest) -> HttpResponse:
-    count = history.start(_chosen(request))
+    count = history.start(_scope(request))
     messages.success(request, f"Extraction from history has started: {count:,} to go.")
     return back(request)
 
 
 @action
 def stop_history(request: HttpRequest) -> HttpResponse:
-    history.stop(_chosen(request))
+    history.stop(_scope(request))
     messages.success(request, "Extraction from history has stopped.")
     return back(request)
 
 
-def _chosen(request: HttpRequest) -> Space | None:
-    """None stands for all spaces."""
-    return current_space(request) if request.GET.get("space") or request.POST.get("space") else None
+def _scope(request: HttpRequest) -> Scope:
+    """The space that the request names, else all of the grant's."""
+    named = request.GET.get("space") or request.POST.get("space")
+    return (current_space(request) if named else None) or grant_of(request)
 
 
 def _daily_log(space: Space | None) -> dict[str, Any]:
@@ -103,13 +111,7 @@ def _daily_log(space: Space | None) -> dict[str, Any]:
     }
 
 
-def _extraction(space: Space | None) -> dict[str, Any]:
+def _installation(space: Space | None) -> dict[str, Any]:
     spent = spend.by_day(DAYS, space)
-    return {
-        "model": model_health(),
-        "ledger_counts": ledger.state_counts(space),
-        "ledger": [row for row in ledger.rows(space, limit=50) if row.state not in ("done", "history")],
-        "history": history.size(space),
-        "budgets": spend.today(),
-        "spend_chart": charts.spend_chart(spent, pipeline.last_days(DAYS)) if spent else None,
-    }
+    chart = charts.spend_chart(spent, pipeline.last_days(DAYS)) if spent else None
+    return {"jobs": heartbeats(), "budgets": spend.today(), "spend_chart": chart}

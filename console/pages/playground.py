@@ -6,8 +6,10 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from console.api.base import grant_of
 from console.pages.handling import page, parsed
 from console.pages.navigation import current_space
+from memory.access import Grant
 from memory.browse import memories, turns
 from memory.models.memories import Kind
 from memory.models.spaces import Space
@@ -35,12 +37,12 @@ def playground(request: HttpRequest) -> HttpResponse:
     context: dict[str, Any] = {"space": space, "given": given, "kinds": Kind.values}
     if space:
         context["categories"] = memories.categories(space)
-        context["trials"] = _under_each_profile(space, given) if given["query"] else []
-        context["examples"] = turns.recent_queries(space.name)
+        context["trials"] = _under_each_profile(grant_of(request), space, given) if given["query"] else []
+        context["examples"] = turns.recent_queries(space)
     return render(request, "receipts/playground.html", context)
 
 
-def _under_each_profile(space: Space, given: dict[str, Any]) -> list[ReceiptView | None]:
+def _under_each_profile(grant: Grant, space: Space, given: dict[str, Any]) -> list[ReceiptView]:
     wanted = Filter(
         kind=(given["kind"],) if given["kind"] else (),
         category=(given["category"],) if given["category"] else (),
@@ -51,5 +53,5 @@ def _under_each_profile(space: Space, given: dict[str, Any]) -> list[ReceiptView
         query = given["query"] if profile.needs_query else ""
         ask = RecallRequest(space.name, query, filter=wanted, as_of=as_of)
         recalled = recall(profile.with_budget(given["budget"]), ask, lane=LANE, trial=True)
-        trials.append(receipts.read(recalled.receipt_id, trial=True))
+        trials.append(receipts.find_receipt(grant, recalled.receipt_id, trial=True))
     return trials

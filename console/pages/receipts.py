@@ -7,14 +7,14 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from console.api.base import grant_of
 from console.pages.handling import ListForm, action, page, page_of, parsed
 from console.pages.lanes import WINDOWS
-from console.pages.navigation import choose_space
-from memory.access import OPERATOR, find_memory
+from console.pages.navigation import choose_space, visible_space
+from memory.access import Grant, conversations_for, find_memory
 from memory.browse import memories, spaces, turns
-from memory.recall import receipts
 from memory.recall.explain import run_again, why_not
-from memory.recall.receipts import ReceiptView
+from memory.recall.receipts import ReceiptView, find_receipt
 from memory.receipts.outcomes import Outcome
 
 MOST_MATCHES = 6
@@ -37,13 +37,13 @@ class WhyForm(forms.Form):
 
 @page
 def receipt_list(request: HttpRequest) -> HttpResponse:
-    given = parsed(ReceiptsForm, request.GET)
+    grant, given = grant_of(request), parsed(ReceiptsForm, request.GET)
     number = given.pop("page")
     context = {
         "given": given,
         "filtered": any(given.values()),
-        "page": page_of(turns.matching(turns.TurnFilter(**given)), number),
-        "lanes": sorted({*turns.lane_names(), given["lane"]} - {""}),
+        "page": page_of(turns.matching(grant, turns.TurnFilter(**given)), number),
+        "lanes": sorted({*turns.lane_names(grant), given["lane"]} - {""}),
         "outcomes": list(Outcome),
         "windows": WINDOWS,
     }
@@ -52,44 +52,42 @@ def receipt_list(request: HttpRequest) -> HttpResponse:
 
 @page
 def receipt(request: HttpRequest, receipt_id: int, trial: bool = False) -> HttpResponse:
-    view = _read(receipt_id, trial)
-    space = spaces.named(view.space)
+    grant = grant_of(request)
+    view = find_receipt(grant, receipt_id, trial=trial)
+    space = visible_space(request, view.space)
     if space:
         choose_space(request, space)
     context = {
         "receipt": view,
         "space": space,
-        "similar_spaces": [] if space else spaces.named_like(view.space),
-        "conversation": turns.conversation_of(view.space, view.conversation),
+        "similar_spaces": [] if space else spaces.named_like(grant, view.space),
+        "conversation": space and conversations_for(space).filter(name=view.conversation).first(),
         "receipt_days": settings.HOLDFAST.receipt_days,
-        **_why_not(view, parsed(WhyForm, request.GET)),
+        **_why_not(grant, view, parsed(WhyForm, request.GET)),
     }
     return render(request, "receipts/receipt.html", context)
 
 
 @action
 def again(request: HttpRequest, receipt_id: int, trial: bool = False) -> HttpResponse:
-    then = _read(receipt_id, trial)
+    grant = grant_of(request)
+    then = find_receipt(grant, receipt_id, trial=trial)
     comparison = run_again(then)
     context = {
         "then": then,
-        "now": _read(comparison.receipt_id, trial=True),
-        "gained": memories.in_order(comparison.gained),
-        "lost": memories.in_order(comparison.lost),
+        "now": find_receipt(grant, comparison.receipt_id, trial=True),
+        "gained": memories.in_order(grant, comparison.gained),
+        "lost": memories.in_order(grant, comparison.lost),
         "kept": comparison.kept,
     }
     return render(request, "receipts/again.html", context)
 
 
-def _read(receipt_id: int, trial: bool) -> ReceiptView:
-    return receipts.find_receipt(OPERATOR, receipt_id, trial=trial)
-
-
-def _why_not(view: ReceiptView, given: dict[str, Any]) -> dict[str, Any]:
+def _why_not(grant: Grant, view: ReceiptView, given: dict[str, Any]) -> dict[str, Any]:
     if given["why"] is not None:
-        asked_about = [find_memory(OPERATOR, given["why"])]
+        asked_about = [find_memory(grant, given["why"])]
     else:
-        asked_about = memories.look_up(given["find"], first_in=view.space, limit=MOST_MATCHES)
+        asked_about = memories.look_up(grant, given["find"], first_in=view.space, limit=MOST_MATCHES)
     if len(asked_about) != 1:
         return {"find": given["find"], "matches": asked_about}
     memory = asked_about[0]

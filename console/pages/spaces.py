@@ -7,8 +7,10 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from console.api.base import grant_of
 from console.pages.handling import ListForm, action, back, page, page_of, parsed
 from console.pages.navigation import IN_SPACE, choose_space
+from memory.access import find_space, require_operator
 from memory.browse import spaces
 from memory.errors import Invalid
 from memory.intake import erasure, inbox
@@ -42,24 +44,24 @@ class SettingsForm(forms.Form):
 @page
 def space_list(request: HttpRequest) -> HttpResponse:
     given = parsed(ListForm, request.GET)
-    listed = page_of(spaces.matching(given["q"]), given["page"])
+    listed = page_of(spaces.matching(grant_of(request), given["q"]), given["page"])
     context = {
         "given": given,
         "page": listed,
         "sizes": spaces.sizes(listed.rows),
-        "rules": spaces.setting_rows(),
+        "rules": spaces.setting_rows(grant_of(request)),
     }
     return render(request, "manage/spaces.html", context)
 
 
 @page
 def space(request: HttpRequest, space_id: int) -> HttpResponse:
-    found = spaces.by_id(space_id)
+    found = find_space(grant_of(request), space_id)
     choose_space(request, found)
     context: dict[str, Any] = {
         "space": found,
         "size": spaces.sizes([found])[0],
-        "own": spaces.setting_rows().filter(prefix=found.name).first(),
+        "own": spaces.setting_rows(grant_of(request)).filter(prefix=found.name).first(),
         "inherited": settings_of(found.name.rpartition("/")[0]),
     }
     return render(request, "manage/space.html", context)
@@ -68,12 +70,13 @@ def space(request: HttpRequest, space_id: int) -> HttpResponse:
 @page
 def choices(request: HttpRequest) -> HttpResponse:
     given = parsed(ChoicesForm, request.GET)
-    names = spaces.matching(given["q"]).values_list("name", flat=True)[:MOST_CHOICES]
+    names = spaces.matching(grant_of(request), given["q"]).values_list("name", flat=True)[:MOST_CHOICES]
     return render(request, "parts/space_choices.html", {"names": names, "page": given["page"]})
 
 
 @action
 def save_settings(request: HttpRequest) -> HttpResponse:
+    require_operator(grant_of(request))
     configure(**parsed(SettingsForm, request.POST))
     inbox.reconsider()
     messages.success(request, "The settings are saved.")
@@ -82,7 +85,7 @@ def save_settings(request: HttpRequest) -> HttpResponse:
 
 @action
 def erase_space(request: HttpRequest, space_id: int) -> HttpResponse:
-    found = spaces.by_id(space_id)
+    found = find_space(grant_of(request), space_id)
     if request.POST.get("name") != found.name:
         raise Invalid("name", "type the space's name exactly to erase it")
     erasure.erase_space(found)

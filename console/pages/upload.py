@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
+from console.api.base import grant_of
 from console.pages.handling import link
 from memory.errors import CallerError, Invalid
 from memory.exchange import uploads
@@ -19,7 +20,7 @@ def upload(request: HttpRequest) -> HttpResponse:
             return redirect(link("upload"))
         except CallerError as refused:
             error = str(refused)
-    recent = uploads.recent()
+    recent = uploads.recent(grant_of(request))
     context = {
         "recent": recent,
         "working": any(upload.done_at is None for upload, _ in recent),
@@ -35,7 +36,6 @@ def _receive(request: HttpRequest) -> None:
     if not files:
         raise Invalid("Files", "choose at least one")
     order = next((order for order in DateOrder if order == request.POST.get("dates")), None)
+    into = request.POST.get("into", "").strip()
     for file in files:
-        uploads.receive(
-            file.name or "upload", file.size or 0, file.chunks(), request.POST.get("into", "").strip(), order
-        )
+        uploads.receive(grant_of(request), file.name or "upload", file.size or 0, file.chunks(), into, order)

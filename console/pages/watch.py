@@ -7,11 +7,12 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from console.api.base import grant_of
 from console.pages import charts
 from console.pages.handling import View, action, link, page
 from console.pages.navigation import current_space
-from memory.access import OPERATOR, find_memory, find_space
-from memory.errors import Invalid, NotFound
+from memory.access import find_memory, find_space
+from memory.errors import Invalid
 from memory.models.spaces import Space
 from memory.predicates import limits
 from memory.predicates.limits import LARGEST_ID
@@ -71,7 +72,7 @@ def on_watch(act: Callable[[HttpRequest, Space], str]) -> View:
     @action
     @wraps(act)
     def view(request: HttpRequest) -> HttpResponse:
-        space = find_space(OPERATOR, request.POST.get("space", ""))
+        space = find_space(grant_of(request), request.POST.get("space", ""))
         messages.success(request, act(request, space))
         return redirect(link("watch", space=space.name))
 
@@ -86,7 +87,7 @@ def run(request: HttpRequest, space: Space) -> str:
 
 @on_watch
 def accept(request: HttpRequest, space: Space) -> str:
-    run_id, reason = _number(request.POST.get("run", ""), "run"), request.POST.get("reason", "")
+    run_id, reason = _posted(request, "run"), request.POST.get("reason", "")
     accepted = baseline.accept(switch.watch_of(space), run_id, by=BY, reason=reason)
     return f"Run {accepted.run_id} is now the baseline."
 
@@ -96,7 +97,7 @@ def configure(request: HttpRequest, space: Space) -> str:
     if "off" in request.POST:
         switch.switch_off(space)
         return "The watch is off. Its questions and journal are kept."
-    budget = _number(request.POST.get("budget", ""), "budget")
+    budget = _posted(request, "budget")
     used = switch.profile_of(switch.switch_on(space, request.POST.get("profile"), budget))
     return f"The watch is on, with the profile {used.name} at {used.budget:,} characters."
 
@@ -121,7 +122,7 @@ def adopt(request: HttpRequest, space: Space) -> str:
 
 @on_watch
 def remove(request: HttpRequest, space: Space) -> str:
-    questions.remove(space, [_number(request.POST.get("question", ""), "question") or 0])
+    questions.remove(space, [_posted(request, "question") or 0])
     return "The question is removed."
 
 
@@ -129,10 +130,8 @@ def remove(request: HttpRequest, space: Space) -> str:
 def expect(request: HttpRequest) -> HttpResponse:
     """From a receipt's page: this turn should get that memory."""
     trial = request.POST.get("trial") == "1"
-    receipt = receipts.read(_number(request.POST.get("receipt", ""), "receipt") or 0, trial=trial)
-    if receipt is None:
-        raise NotFound("There is no such receipt.")
-    memory = find_memory(OPERATOR, _number(request.POST.get("memory", ""), "memory") or 0)
+    receipt = receipts.find_receipt(grant_of(request), _posted(request, "receipt") or 0, trial=trial)
+    memory = find_memory(grant_of(request), _posted(request, "memory") or 0)
     added = questions.expect(receipt, memory)
     messages.success(request, _added(len(added)))
     return redirect(link("watch", space=memory.space.name))
@@ -140,6 +139,10 @@ def expect(request: HttpRequest) -> HttpResponse:
 
 def _added(number: int) -> str:
     return f"Added {counted(number, 'question')}." if number else "The watch has that already."
+
+
+def _posted(request: HttpRequest, field: str) -> int | None:
+    return _number(request.POST.get(field, ""), field)
 
 
 def _number(text: str, field: str) -> int | None:

@@ -12,9 +12,9 @@ from holdfast.cli._store import give_up, one_line, served_store, store
 from memory.wording import counted
 
 if TYPE_CHECKING:
+    from memory.access import Scope
     from memory.extraction.history import HistorySize
     from memory.extraction.scoring import Score
-    from memory.models.spaces import Space
 
 app = typer.Typer(
     help="Steer and score extraction by a language model.", no_args_is_help=True, add_completion=False
@@ -128,10 +128,10 @@ def score(
         say("\n".join(f"  {name.replace('_', ' '):<18}{count:>4}" for name, count in totals.items()))
 
 
-def _space(name: str | None) -> "Space | None":
+def _space(name: str | None) -> "Scope":
     from memory.access import OPERATOR, find_space
 
-    return None if name is None else find_space(OPERATOR, name)
+    return OPERATOR if name is None else find_space(OPERATOR, name)
 
 
 def _say_history(size: "HistorySize") -> None:

@@ -3,8 +3,8 @@
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Substr
 
+from memory.access import conversations_for
 from memory.browse.memories import holding
-from memory.errors import NotFound
 from memory.models.conversations import Conversation, Message
 from memory.models.receipts import TurnReceipt
 from memory.models.spaces import Space
@@ -17,7 +17,7 @@ def matching(space: Space, search: str, lane: str) -> QuerySet[Conversation]:
     """Latest first. Each has the `preview` and `found_at` position of its first message that matches."""
     said = Message.objects.filter(holding("text", search), conversation=OuterRef("id")).exclude(text="")
     first = said.order_by("position")[:1]
-    found = Conversation.objects.filter(space=space, erased=False)
+    found = conversations_for(space)
     if search:
         found = found.filter(holding("name", search) | Exists(said))
     if lane:
@@ -29,15 +29,9 @@ def matching(space: Space, search: str, lane: str) -> QuerySet[Conversation]:
 
 
 def lanes(space: Space) -> list[str]:
-    held = Conversation.objects.filter(space=space, erased=False)
-    return list(held.order_by("lane").values_list("lane", flat=True).distinct()[:MOST_LANES])
-
-
-def by_id(conversation_id: int) -> Conversation:
-    held = Conversation.objects.select_related("space").filter(erased=False, space__erased=False)
-    if found := held.filter(id=conversation_id).first():
-        return found
-    raise NotFound(f"There is no conversation {conversation_id}.")
+    return list(
+        conversations_for(space).order_by("lane").values_list("lane", flat=True).distinct()[:MOST_LANES]
+    )
 
 
 def latest_turns(conversation: Conversation, limit: int = 8) -> list[TurnReceipt]:

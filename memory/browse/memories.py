@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from django.db.models import Q, QuerySet
 
+from memory.access import Grant, memories_for
 from memory.models.memories import Kind, Memory, State, in_force
 from memory.models.spaces import Space
 
@@ -37,31 +38,26 @@ def categories(space: Space) -> list[str]:
     )
 
 
-def latest(limit: int) -> list[Memory]:
-    """The last said among those stored lately, in any space. No index orders all spaces by time."""
-    lately = _everywhere().filter(in_force()).order_by("-id").values_list("at", "id")[:STORED_LATELY]
-    return in_order([memory_id for _, memory_id in sorted(lately, reverse=True)[:limit]])
+def latest(grant: Grant, limit: int) -> list[Memory]:
+    """The last said among those stored lately. No index orders all spaces by time."""
+    lately = memories_for(grant).filter(in_force()).order_by("-id").values_list("at", "id")[:STORED_LATELY]
+    return in_order(grant, [memory_id for _, memory_id in sorted(lately, reverse=True)[:limit]])
 
 
-def in_order(ids: Sequence[int]) -> list[Memory]:
-    found = _everywhere().in_bulk(ids)
+def in_order(grant: Grant, ids: Sequence[int]) -> list[Memory]:
+    found = memories_for(grant).in_bulk(ids)
     return [found[memory_id] for memory_id in ids if memory_id in found]
 
 
-def look_up(search: str, first_in: str, limit: int) -> list[Memory]:
+def look_up(grant: Grant, search: str, first_in: str, limit: int) -> list[Memory]:
     """By `#id` or by words, in any state. Other spaces are tried if the named one has no match."""
     if not search:
         return []
-    everywhere = _everywhere().order_by("-id")
+    everywhere = memories_for(grant).order_by("-id")
     if search.startswith("#") and search[1:].isdecimal():
         return list(everywhere.filter(id=int(search[1:])))
     found = everywhere.filter(holding("text", search)).exclude(state=State.ERASED)
     return list(found.filter(space__name=first_in)[:limit]) or list(found[:limit])
-
-
-def _everywhere() -> QuerySet[Memory]:
-    # An erased space's rows stay until its purge has run.
-    return Memory.objects.select_related("space").exclude(space__erased=True)
 
 
 def holding(field: str, search: str) -> Q:

@@ -7,8 +7,10 @@ from datetime import date, datetime, timedelta
 from django.db.models import Count, Min, Q, Sum
 from django.utils import timezone
 
+from memory.access import Grant, Scope, within
 from memory.models.inbox import InboxEntry, Purge, Refusal
 from memory.models.spaces import DailyLog, Space
+from memory.predicates.scope import under
 from memory.spaces import settings_of
 
 MOST_GROUPS = 20
@@ -63,22 +65,23 @@ class LogDay:
         return self.size / self.ceiling
 
 
-def inbox(space: Space | None = None) -> Inbox:
-    owed = InboxEntry.objects.filter(_within(space), done_at=None)
+def inbox(scope: Scope) -> Inbox:
+    owed = InboxEntry.objects.filter(within(scope), done_at=None)
     grouped = owed.values_list("space__name", "bulk", "cause").annotate(
         count=Count("id"), oldest=Min("created_at"), until=Min("deferred_until")
     )
     groups = [Waiting(*row) for row in grouped.order_by("oldest")]
+    purged = Q(space_id=scope.id) if isinstance(scope, Space) else under(scope.prefix, "space_name")
     return Inbox(
         ready=sum(group.count for group in groups if not group.cause),
         deferred=sum(group.count for group in groups if group.cause),
-        purges=(Purge.objects.filter(space_id=space.id) if space else Purge.objects).count(),
+        purges=Purge.objects.filter(purged).count(),
         groups=groups[:MOST_GROUPS],
     )
 
 
-def refusals(space: Space | None, days: int, limit: int) -> Refusals:
-    recent = Refusal.objects.filter(_within(space), created_at__gte=timezone.now() - timedelta(days=days))
+def refusals(scope: Scope, days: int, limit: int) -> Refusals:
+    recent = Refusal.objects.filter(within(scope), created_at__gte=timezone.now() - timedelta(days=days))
     causes = recent.values_list("cause").annotate(count=Count("id")).order_by("-count", "cause")
     return Refusals(
         list(causes), list(recent.select_related("message__conversation").order_by("-created_at")[:limit])
@@ -103,12 +106,8 @@ def daily_log(space: Space, days: int) -> list[LogDay]:
     return [LogDay(day, sizes[day], ceilings.get(day, in_force)) for day in dates]
 
 
-def fullest_space(days: int) -> Space | None:
+def fullest_space(grant: Grant, days: int) -> Space | None:
     """The space with the largest day's log in that time."""
-    logs = DailyLog.objects.filter(_within(None), day__gte=last_days(days)[0]).values_list("space_id", "day")
+    logs = DailyLog.objects.filter(within(grant), day__gte=last_days(days)[0]).values_list("space_id", "day")
     fullest = logs.annotate(total=Sum("size")).order_by("-total").first()
     return Space.objects.filter(id=fullest[0]).first() if fullest else None
-
-
-def _within(space: Space | None) -> Q:
-    return Q(space_id=space.id) if space else Q(space__erased=False)

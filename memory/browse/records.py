@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db.models import Q
 
-from memory.models.memories import Memory, Source
+from memory.models.memories import Event, Memory, Source
 from memory.models.spaces import Space
 from memory.predicates.dedup import same_metadata
 
@@ -43,6 +43,11 @@ def versions(memory: Memory) -> list[Memory]:
         edge = list(Memory.objects.filter(linked).exclude(id__in=found))
         found |= {version.id: version for version in edge}
     return sorted(found.values(), key=lambda version: (version.first_at, version.id))
+
+
+def events(memory: Memory) -> list[Event]:
+    """What happened to any of its versions, oldest first."""
+    return list(Event.objects.filter(memory__in=versions(memory)).select_related("memory").order_by("id"))
 
 
 def sources(memory: Memory) -> list[Source]:

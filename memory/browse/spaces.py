@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from django.db.models import Count, QuerySet
 
+from memory.access import Grant, memories_for, spaces_for
 from memory.browse.memories import holding
-from memory.errors import NotFound
 from memory.models.conversations import Conversation
-from memory.models.graph import Entity
 from memory.models.memories import Kind, Memory, in_force
 from memory.models.spaces import Space, SpaceSetting
+from memory.predicates.scope import under
 
 NAMES_COMPARED = 2_000
 
@@ -35,33 +35,14 @@ class Totals:
     memories: int
 
 
-def named(name: str) -> Space | None:
-    # PostgreSQL refuses a NUL even in a comparison.
-    return Space.objects.filter(name=name).first() if name and "\0" not in name else None
-
-
-def by_id(space_id: int) -> Space:
-    if space := Space.objects.filter(id=space_id).first():
-        return space
-    raise NotFound(f"There is no space {space_id}.")
-
-
-def of_entity(entity_id: int) -> Space | None:
-    return Space.objects.filter(id__in=Entity.objects.filter(id=entity_id).values("space_id")).first()
-
-
-def busiest() -> Space | None:
-    return matching("").first()
-
-
-def matching(search: str) -> QuerySet[Space]:
+def matching(grant: Grant, search: str = "") -> QuerySet[Space]:
     """Most often changed first."""
-    return Space.objects.filter(holding("name", search)).order_by("-generation", "name")
+    return spaces_for(grant).filter(holding("name", search)).order_by("-generation", "name")
 
 
-def named_like(name: str) -> list[str]:
+def named_like(grant: Grant, name: str) -> list[str]:
     """The spaces that a mistyped name may have meant."""
-    names = list(matching("").values_list("name", flat=True)[:NAMES_COMPARED])
+    names = list(matching(grant).values_list("name", flat=True)[:NAMES_COMPARED])
     return difflib.get_close_matches(name, names, n=3, cutoff=0.5)
 
 
@@ -78,9 +59,10 @@ def sizes(spaces: list[Space]) -> list[Size]:
     ]
 
 
-def totals() -> Totals:
-    return Totals(Space.objects.count(), Memory.objects.filter(in_force(), space__erased=False).count())
+def totals(grant: Grant) -> Totals:
+    return Totals(spaces_for(grant).count(), memories_for(grant).filter(in_force()).count())
 
 
-def setting_rows() -> QuerySet[SpaceSetting]:
-    return SpaceSetting.objects.exclude(quotes=None, daily_ceiling=None, message_days=None).order_by("prefix")
+def setting_rows(grant: Grant) -> QuerySet[SpaceSetting]:
+    covered = SpaceSetting.objects.filter(under(grant.prefix, "prefix"))
+    return covered.exclude(quotes=None, daily_ceiling=None, message_days=None).order_by("prefix")

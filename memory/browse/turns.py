@@ -6,9 +6,10 @@ from datetime import date, datetime, time, timedelta
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from memory.access import Grant
 from memory.browse.memories import holding
-from memory.models.conversations import Conversation
 from memory.models.receipts import TrialReceipt, TurnReceipt
+from memory.models.spaces import Space
 from memory.predicates.scope import under
 from memory.predicates.validation import checked_time
 
@@ -28,11 +29,11 @@ class TurnFilter:
     trials: bool = False
 
 
-def matching(wanted: TurnFilter) -> QuerySet[TurnReceipt] | QuerySet[TrialReceipt]:
-    """Latest first."""
+def matching(grant: Grant, wanted: TurnFilter) -> QuerySet[TurnReceipt] | QuerySet[TrialReceipt]:
+    """Latest first. A turn is listed by its own space, as the lanes count it, whichever it also asked."""
     exact = {"lane": wanted.lane, "conversation": wanted.conversation}
     found = Q(**{field: value for field, value in exact.items() if value})
-    found &= under(wanted.space, "space") & holding("query", wanted.q)
+    found &= under(grant.prefix, "space") & under(wanted.space, "space") & holding("query", wanted.q)
     if wanted.outcome:
         found &= Q(memory_chars=0) if wanted.outcome == EMPTY else Q(outcome=wanted.outcome)
     if wanted.days:
@@ -44,22 +45,17 @@ def matching(wanted: TurnFilter) -> QuerySet[TurnReceipt] | QuerySet[TrialReceip
     return receipts.filter(found).defer("detail").order_by("-created_at")
 
 
-def lane_names() -> list[str]:
+def lane_names(grant: Grant) -> list[str]:
     """Hops along the index from one name to the next: DISTINCT would read every receipt."""
     names: list[str] = []
-    ordered = TurnReceipt.objects.order_by("lane").values_list("lane", flat=True)
-    while len(names) < MOST_LANES and (name := ordered.filter(lane__gt=names[-1] if names else "").first()):
+    ordered = TurnReceipt.objects.filter(under(grant.prefix, "space")).order_by("lane")
+    lanes = ordered.values_list("lane", flat=True)
+    while len(names) < MOST_LANES and (name := lanes.filter(lane__gt=names[-1] if names else "").first()):
         names.append(name)
     return names
 
 
-def conversation_of(space: str, name: str) -> Conversation | None:
-    return Conversation.objects.filter(space__name=space, name=name, erased=False).first()
-
-
-def recent_queries(space: str, limit: int = 5) -> list[str]:
+def recent_queries(space: Space, limit: int = 5) -> list[str]:
     """Of real turns that got memory."""
-    latest = (
-        TurnReceipt.objects.filter(space=space, memory_chars__gt=0).exclude(query="").order_by("-created_at")
-    )
-    return list(dict.fromkeys(latest.values_list("query", flat=True)[: 10 * limit]))[:limit]
+    latest = TurnReceipt.objects.filter(space=space.name, memory_chars__gt=0).order_by("-created_at")
+    return list(dict.fromkeys(latest.exclude(query="").values_list("query", flat=True)[: 10 * limit]))[:limit]

@@ -12,6 +12,7 @@ from django.conf import settings
 from django.db.models import F
 from django.utils import timezone
 
+from memory.access import Grant, allowed_name, require_operator
 from memory.db import writing
 from memory.errors import CallerError, TooLarge
 from memory.exchange import batch
@@ -26,7 +27,7 @@ from memory.leases import HeldLease, lease
 from memory.models.exchange import Upload
 from memory.predicates.limits import UPLOAD_BYTES
 from memory.predicates.redaction import clean, clean_json
-from memory.predicates.validation import checked_space_name
+from memory.predicates.scope import under
 from memory.projects.spaces import person_space
 
 ROUND_SECONDS = 3.0
@@ -37,15 +38,18 @@ _LEASE_SECONDS = 120
 
 
 def receive(
-    name: str, size: int, chunks: Iterable[bytes], space_name: str, order: DateOrder | None
+    grant: Grant, name: str, size: int, chunks: Iterable[bytes], space_name: str, order: DateOrder | None
 ) -> Upload:
+    if not space_name:
+        # The file then names its own spaces, which may be any.
+        require_operator(grant, write=True)
     if size > UPLOAD_BYTES:
         raise TooLarge(f"{name} is larger than {UPLOAD_BYTES >> 30} GB: use `holdfast import`")
     upload = Upload(
         name=clean(name)[-200:],
         stored_as=uuid.uuid4().hex,
         size=size,
-        space_name=space_name and checked_space_name(space_name),
+        space_name=space_name and allowed_name(grant, space_name, write=True),
         date_order=order or "",
     )
     _folder().mkdir(mode=0o700, exist_ok=True)
@@ -57,10 +61,9 @@ def receive(
     return upload
 
 
-def recent(limit: int = 20) -> list[tuple[Upload, ImportReport]]:
-    return [
-        (upload, ImportReport.from_json(upload.report)) for upload in Upload.objects.order_by("-id")[:limit]
-    ]
+def recent(grant: Grant, limit: int = 20) -> list[tuple[Upload, ImportReport]]:
+    latest = Upload.objects.filter(under(grant.prefix, "space_name")).order_by("-id")[:limit]
+    return [(upload, ImportReport.from_json(upload.report)) for upload in latest]
 
 
 def default_space() -> str:

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
+from memory.access import OPERATOR, Scope, within
 from memory.db import writing
 from memory.extraction.ledger import UNFINISHED
 from memory.extraction.windows import MESSAGE_OVERHEAD, WINDOW
 from memory.jobs import wake
 from memory.llm.setup import lock_setup
 from memory.models.ledger import LedgerEntry
-from memory.models.spaces import Space
 from memory.predicates.model_budget import Budget
 
 CHARACTERS_PER_TOKEN = 3
@@ -29,11 +29,11 @@ class HistorySize:
     asked: int
 
 
-def size(space: Space | None = None) -> HistorySize:
+def size(scope: Scope = OPERATOR) -> HistorySize:
     """What is left of the history, with an estimate of what it would cost."""
     conversations, asked = set(), set()
     messages = characters = tokens = 0
-    for entry in _unfinished(space).iterator():
+    for entry in _unfinished(scope).iterator():
         left = entry.end - entry.position
         text = entry.characters * left // (entry.end - entry.start)
         sent = text + left * MESSAGE_OVERHEAD
@@ -46,17 +46,17 @@ def size(space: Space | None = None) -> HistorySize:
     return HistorySize(len(conversations), messages, characters, tokens, days, len(asked))
 
 
-def start(space: Space | None = None) -> int:
+def start(scope: Scope = OPERATOR) -> int:
     """Asks for the history that is there now, and says how many conversations that adds."""
-    return _set_wanted(space, True)
+    return _set_wanted(scope, True)
 
 
-def stop(space: Space | None = None) -> int:
-    return _set_wanted(space, False)
+def stop(scope: Scope = OPERATOR) -> int:
+    return _set_wanted(scope, False)
 
 
-def _set_wanted(space: Space | None, wanted: bool) -> int:
-    changing = _unfinished(space).filter(wanted=not wanted)
+def _set_wanted(scope: Scope, wanted: bool) -> int:
+    changing = _unfinished(scope).filter(wanted=not wanted)
     with writing():
         lock_setup()
         conversations = changing.values("conversation").distinct().count()
@@ -65,8 +65,6 @@ def _set_wanted(space: Space | None, wanted: bool) -> int:
     return conversations
 
 
-def _unfinished(space: Space | None) -> QuerySet[LedgerEntry]:
-    entries = LedgerEntry.objects.filter(
-        UNFINISHED, history=True, conversation__erased=False, space__erased=False
-    )
-    return entries.filter(space=space) if space else entries
+def _unfinished(scope: Scope) -> QuerySet[LedgerEntry]:
+    entries = LedgerEntry.objects.filter(UNFINISHED, within(scope), history=True)
+    return entries.filter(conversation__erased=False, space__erased=False)

@@ -10,6 +10,7 @@ from django.conf import settings
 from django.db.models import Case, Count, F, OuterRef, Q, QuerySet, Subquery, Value, When
 from django.utils import timezone
 
+from memory.access import OPERATOR, Scope, within
 from memory.db import writing
 from memory.extraction import enrolment
 from memory.jobs import wake
@@ -113,7 +114,7 @@ def ready(limit: int) -> list[LedgerEntry]:
         "-tried_at"
     )
     entries = (
-        _with_states(None)
+        _with_states(OPERATOR)
         .filter(UNFINISHED, wanted=True, rank=_STATES.index(LedgerState.READY))
         .annotate(space_turn=Subquery(last_turn.values("tried_at")[:1]))
     )
@@ -125,13 +126,13 @@ def ready(limit: int) -> list[LedgerEntry]:
     return list(entries.filter(history=True).order_by(*probing, "-last_said_at", "id")[:limit])
 
 
-def state_counts(space: Space | None = None) -> dict[str, int]:
-    counts = dict(_with_states(space).values_list("rank").annotate(Count("id")).order_by())
+def state_counts(scope: Scope = OPERATOR) -> dict[str, int]:
+    counts = dict(_with_states(scope).values_list("rank").annotate(Count("id")).order_by())
     return {state.value: counts.get(rank, 0) for rank, state in enumerate(_STATES)}
 
 
-def rows(space: Space | None = None, state: str | None = None, limit: int = 100) -> list[LedgerRow]:
-    entries = _with_states(space).select_related("space", "conversation")
+def rows(scope: Scope = OPERATOR, state: str | None = None, limit: int = 100) -> list[LedgerRow]:
+    entries = _with_states(scope).select_related("space", "conversation")
     if state:
         entries = entries.filter(rank=_STATES.index(LedgerState(state)))
     held = {budget is Budget.HISTORY: pauses.holding_back(budget) for budget in Budget}
@@ -141,33 +142,32 @@ def rows(space: Space | None = None, state: str | None = None, limit: int = 100)
     ]
 
 
-def retry(space: Space | None = None, ledger_id: int | None = None) -> int:
+def retry(scope: Scope = OPERATOR, ledger_id: int | None = None) -> int:
     """Gives parked conversations a fresh start, and says how many there were."""
     with writing():
         lock_setup()
         wake("extract")
-        return _parked(space, ledger_id).update(**FRESH_START, flush_to=F("end"))
+        return _parked(scope, ledger_id).update(**FRESH_START, flush_to=F("end"))
 
 
-def skip(ledger_id: int, space: Space | None = None) -> bool:
+def skip(ledger_id: int, scope: Scope = OPERATOR) -> bool:
     """Passes over the one message that a conversation is parked at. Its quotes stay."""
     with writing():
+        lock_setup()
         wake("extract")
         moved = {"position": F("position") + 1, "offset": 0, "flush_to": F("end")}
-        return bool(_parked(space, ledger_id).update(**FRESH_START, **moved))
+        return bool(_parked(scope, ledger_id).update(**FRESH_START, **moved))
 
 
 _STATES = list(LedgerState)
 
 
-def _parked(space: Space | None, ledger_id: int | None) -> QuerySet[LedgerEntry]:
-    parked = LedgerEntry.objects.filter(parked=True)
-    if space:
-        parked = parked.filter(space=space)
+def _parked(scope: Scope, ledger_id: int | None) -> QuerySet[LedgerEntry]:
+    parked = LedgerEntry.objects.filter(within(scope), parked=True)
     return parked if ledger_id is None else parked.filter(id=ledger_id)
 
 
-def _with_states(space: Space | None) -> QuerySet[Any]:
+def _with_states(scope: Scope) -> QuerySet[Any]:
     """The one definition of each state, as `rank`: its index in LedgerState."""
     now = timezone.now()
     quiet = timedelta(seconds=settings.HOLDFAST.quiet_seconds)
@@ -189,8 +189,8 @@ def _with_states(space: Space | None) -> QuerySet[Any]:
         *(When(condition, then=Value(_STATES.index(state))) for condition, state in first_match),
         default=Value(_STATES.index(LedgerState.GATHERING)),
     )
-    entries = LedgerEntry.objects.filter(conversation__erased=False, space__erased=False).annotate(rank=rank)
-    return entries.filter(space=space) if space else entries
+    entries = LedgerEntry.objects.filter(within(scope), conversation__erased=False, space__erased=False)
+    return entries.annotate(rank=rank)
 
 
 def _row(entry: LedgerEntry, state: LedgerState, pause: Pause | None) -> LedgerRow:

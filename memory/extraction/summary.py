@@ -6,6 +6,7 @@ from typing import Any
 
 from django.utils import timezone
 
+from memory.access import OPERATOR, Grant
 from memory.db import writing
 from memory.extraction.prompts import summary as prompt
 from memory.extraction.related import neighbours_of
@@ -34,22 +35,22 @@ class Summary:
     note: str = ""
 
 
-def summarize(memory: Memory, ask_model: bool = True) -> Summary:
+def summarize(memory: Memory, grant: Grant = OPERATOR, *, ask_model: bool = True) -> Summary:
     if memory.state == State.ERASED:
         return Summary("This memory was erased. Its text is gone.", "record", "Composed from the record.")
     cached = CachedSummary.objects.filter(memory=memory, changed=memory.changed).first()
     if cached:
         written = cached.text
     elif not named_model():
-        return _from_record(memory, "No model is named.")
+        return _from_record(memory, grant, "No model is named.")
     elif not ask_model:
-        return _from_record(memory, "The model has not been asked yet.")
+        return _from_record(memory, grant, "The model has not been asked yet.")
     elif isinstance(answer := _write(memory), Failure):
-        return _from_record(memory, not_answered(answer).message)
+        return _from_record(memory, grant, not_answered(answer).message)
     else:
         written = answer
     # Use changes with every turn while the memory does not, so it is never part of what is cached.
-    return Summary(f"{written} {_use(memory)}", "model")
+    return Summary(f"{written} {_use(memory, grant)}", "model")
 
 
 def _write(memory: Memory) -> str | Failure:
@@ -84,8 +85,8 @@ def _document(memory: Memory) -> dict[str, Any]:
     }
 
 
-def _from_record(memory: Memory, reason: str) -> Summary:
-    sentences = [_origin(memory), *_history(memory), _use(memory)]
+def _from_record(memory: Memory, grant: Grant, reason: str) -> Summary:
+    sentences = [_origin(memory), *_history(memory), _use(memory, grant)]
     return Summary(" ".join(sentences), "record", f"Composed from the record. {reason}")
 
 
@@ -120,11 +121,11 @@ def _history(memory: Memory) -> list[str]:
     return sentences
 
 
-def _use(memory: Memory) -> str:
+def _use(memory: Memory, grant: Grant) -> str:
     count = uses.use_counts(memory.space_id, [memory.id]).get(memory.id, 0)
     if not count:
         return "No turn has used it yet."
-    latest = next(iter(uses.turns_that_used(memory, limit=1)), None)
+    latest = next(iter(uses.turns_that_used(memory, grant, limit=1)), None)
     when = f", most recently on {_day(latest.created_at)} in the “{latest.lane}” lane" if latest else ""
     return f"It has been given to an agent {_times(count)}{when}."
 

@@ -11,7 +11,7 @@ from memory.db import writing
 from memory.errors import NotFound
 from memory.extraction import ledger
 from memory.health.finding import Finding, Severity
-from memory.health.findings import findings_under
+from memory.health.findings import findings
 from memory.health.learned import Learned, learned_on, texts_of
 from memory.llm import spend
 from memory.llm.health import model_health
@@ -102,7 +102,7 @@ def compose(prefix: str = "") -> Brief:
     return Brief(
         day,
         now,
-        findings_under(prefix),
+        findings(prefix=prefix),
         [_watch_line(watch) for watch in switch.switched_on(prefix)],
         _extraction(yesterday),
         learned_on(yesterday, prefix),

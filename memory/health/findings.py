@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from urllib.parse import urlencode
 
+from memory.access import OPERATOR, Grant, allowed_prefix
 from memory.embedding import embedder, reranker
 from memory.exchange import mirror
 from memory.extraction import ledger
@@ -12,7 +13,6 @@ from memory.health.finding import PIPELINE_PAGE, Finding, Severity, worst_first
 from memory.health.pipeline import NEARLY_USED
 from memory.llm import spend
 from memory.llm.health import ModelState, model_health
-from memory.models.spaces import Space
 from memory.models.watch import AlertMessage
 from memory.predicates.scope import covers
 from memory.receipts.lanes.report import Lane, Standing, report
@@ -24,25 +24,22 @@ from memory.wording import counted
 LANE_DAYS = 7
 
 
-def findings(space: Space | None = None) -> list[Finding]:
-    """Worst first. With a space: those of that space, of the spaces under it, and of the installation."""
-    return findings_under(space.name if space else "")
-
-
-def findings_under(prefix: str) -> list[Finding]:
-    return worst_first(
-        [
-            *pipeline.of_jobs(),
-            *of_watches(prefix),
-            *of_lanes(prefix),
-            *of_models(),
-            *pipeline.of_ceilings(prefix),
-            *pipeline.of_inbox(prefix),
-            *of_extraction(),
-            *of_mirrors(prefix),
-            *of_webhook(),
-        ]
-    )
+def findings(grant: Grant = OPERATOR, prefix: str = "") -> list[Finding]:
+    """Worst first: those of the spaces under a prefix and, for a grant that covers all, of the installation."""
+    prefix = allowed_prefix(grant, prefix)
+    # The checks are generators: one that is left out never runs.
+    shown = [
+        (pipeline.of_jobs(), grant.covers_all),
+        (of_watches(prefix), True),
+        (of_lanes(prefix), True),
+        (of_models(), grant.covers_all),
+        (pipeline.of_ceilings(prefix), True),
+        (pipeline.of_inbox(prefix), True),
+        (of_extraction(), grant.covers_all),
+        (of_mirrors(prefix), grant.covers_all),
+        (of_webhook(), grant.covers_all),
+    ]
+    return worst_first(finding for check, allowed in shown if allowed for finding in check)
 
 
 def of_watches(prefix: str = "") -> Iterator[Finding]:

@@ -6,6 +6,7 @@ from datetime import datetime
 from django.db.models import Q
 from django.utils import timezone
 
+from memory.access import Grant
 from memory.browse import records
 from memory.extraction.summary import Summary, summarize
 from memory.graph.entities import EntityRow, entities_of
@@ -77,12 +78,12 @@ class Detail:
         }
 
 
-def describe(memory: Memory) -> Detail:
+def describe(memory: Memory, grant: Grant) -> Detail:
     """Never waits for a model. The panel asks for the model's summary once it is on the screen."""
     return Detail(
         memory=memory,
         expired=memory.expires_at is not None and memory.expires_at <= timezone.now(),
-        summary=summarize(memory, ask_model=False),
+        summary=summarize(memory, grant, ask_model=False),
         place=RegionNames(memory.space).place(memory.id),
         entities=entities_of(memory),
         occasions=_occasions(memory),
@@ -91,7 +92,7 @@ def describe(memory: Memory) -> Detail:
         versions=_versions(memory),
         links=_links(memory),
         neighbours=_neighbours(memory),
-        turns=uses.turns_that_used(memory, limit=_MOST_TURNS),
+        turns=uses.turns_that_used(memory, grant, limit=_MOST_TURNS),
         use_count=uses.use_counts(memory.space_id, [memory.id]).get(memory.id, 0),
     )
 

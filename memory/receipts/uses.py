@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Protocol
 
-from django.db.models import Count
+from django.db.models import Count, Exists, OuterRef
 
+from memory.access import OPERATOR, Grant
 from memory.models.receipts import MemoryUse, PastUses, TurnReceipt
+from memory.predicates.scope import under
 
 
 class Placed(Protocol):
@@ -17,10 +19,12 @@ class Placed(Protocol):
     def space_id(self) -> int: ...
 
 
-def turns_that_used(memory: Placed, limit: int = 20) -> list[TurnReceipt]:
-    """Newest first, among the turns that still have their detail."""
-    uses = MemoryUse.objects.filter(space_id=memory.space_id, memory_id=memory.id).order_by("-receipt_id")
-    turns = TurnReceipt.objects.filter(id__in=list(uses.values_list("receipt_id", flat=True)[:limit]))
+def turns_that_used(memory: Placed, grant: Grant = OPERATOR, limit: int = 20) -> list[TurnReceipt]:
+    """Newest first, among the turns that still have their detail. A turn may be another space's, by `also`."""
+    covered = TurnReceipt.objects.filter(under(grant.prefix, "space"), id=OuterRef("receipt_id"))
+    uses = MemoryUse.objects.filter(Exists(covered), space_id=memory.space_id, memory_id=memory.id)
+    latest = uses.order_by("-receipt_id").values_list("receipt_id", flat=True)[:limit]
+    turns = TurnReceipt.objects.filter(id__in=list(latest))
     return list(turns.defer("detail", "digests").order_by("-created_at", "-id"))
 
 

@@ -3,6 +3,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from memory.access import OPERATOR
 from memory.exchange import uploads
 from tests.exchange.reading import FIXTURES
 
@@ -55,7 +56,7 @@ def test_an_upload_needs_a_signed_in_operator(client, store):
         401,
         403,
     )
-    assert uploads.recent() == []
+    assert uploads.recent(OPERATOR) == []
 
 
 def test_erasing_a_space_discards_the_uploads_made_before(api, send):
@@ -64,4 +65,4 @@ def test_erasing_a_space_discards_the_uploads_made_before(api, send):
     api.delete("spaces/s")
     send("later.txt", b"The shed is red")
     api.flush()
-    assert (len(kept_files()), [upload.name for upload, _ in uploads.recent()]) == (1, ["later.txt"])
+    assert (len(kept_files()), [upload.name for upload, _ in uploads.recent(OPERATOR)]) == (1, ["later.txt"])
