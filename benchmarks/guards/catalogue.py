@@ -15,7 +15,9 @@ def guards(root: Path) -> list[Guard]:
         *writers.GUARDS,
         *rules.GUARDS,
         *access.DEFINITIONS,
+        *access.QUERIES,
         *access.route_guards(root),
+        *access.page_guards(root),
     ]
 
 

@@ -77,7 +77,7 @@ def skips(callee: str, value: str = "{0}", only: int | None = None) -> Mutation:
     def mutate(function: ast.FunctionDef) -> None:
         calls = calls_to(function, callee)
         chosen = calls if only is None else calls[only : only + 1]
-        _replace(function, {call: value.format(*map(ast.unparse, call.args)) for call in chosen})
+        replace(function, {call: value.format(*map(ast.unparse, call.args)) for call in chosen})
 
     return mutate
 
@@ -87,7 +87,7 @@ def swaps(expression: str, other: str) -> Mutation:
 
     def mutate(function: ast.FunctionDef) -> None:
         expressions = (node for node in ast.walk(function) if isinstance(node, ast.expr))
-        _replace(function, {node: other for node in expressions if ast.unparse(node) == wanted})
+        replace(function, {node: other for node in expressions if ast.unparse(node) == wanted})
 
     return mutate
 
@@ -114,7 +114,7 @@ def imported(dotted_name: str) -> str:
     return f"__import__('pkgutil').resolve_name({dotted_name!r})"
 
 
-def _replace(function: ast.FunctionDef, replacements: dict[ast.expr, str]) -> None:
+def replace(function: ast.FunctionDef, replacements: dict[ast.expr, str]) -> None:
     class Replacer(ast.NodeTransformer):
         def visit(self, node: ast.AST) -> ast.AST:
             if isinstance(node, ast.expr) and node in replacements:

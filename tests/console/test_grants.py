@@ -1,0 +1,302 @@
+"""Good requests for every address of the console, sent with grants that must not get them through."""
+
+import ast
+import re
+from urllib.parse import parse_qsl
+
+import pytest
+from django.apps import apps
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import resolve
+
+from console import signin, urls
+from memory import jobs, spaces
+from memory.access import OPERATOR, Grant
+from memory.credentials import create_token
+from memory.exchange import uploads
+from memory.extraction import enrolment
+from memory.graph import building
+from memory.health import alerts, brief
+from memory.health.findings import findings
+from memory.llm import pauses
+from memory.map.jobs import ask_for
+from memory.models.conversations import Conversation
+from memory.models.exchange import Mirror
+from memory.models.graph import Entity
+from memory.models.inbox import Purge
+from memory.models.ledger import LedgerEntry
+from memory.models.receipts import TrialReceipt
+from memory.models.spaces import Space
+from memory.predicates.failures import Failure, FailureCause
+from memory.watch import journal, questions, switch
+from tests.console.turns import add_turns
+from tests.support.environment import ROOT
+
+LIMITED, READER = Grant("team"), Grant(read_only=True)
+# The foreign name begins with the prefix, and is not under it.
+OWN, FOREIGN = "team/a", "teamster"
+# In each text, lane, category, file and conversation name of the foreign space.
+MARK = "zebrafinch"
+
+# Fields are filled from the own space or from the foreign one. Those of `own` always from the first.
+READS = [
+    "/",
+    "/connect/",
+    "/connect/first-write/",
+    "/lanes/",
+    "/lanes/?space={space}",
+    "/lanes/export.csv",
+    "/lanes/export.json",
+    "/receipts/",
+    "/receipts/?trials=1",
+    "/receipts/{receipt}/",
+    "/receipts/{own[receipt]}/?why={memory}",
+    "/receipts/{own[receipt]}/?find=ringed",
+    "/receipts/{own[mistyped]}/?find=ringed",
+    "/receipts/trials/{trial}/",
+    "/pipeline/",
+    "/pipeline/?space={space}",
+    "/map/",
+    "/map/?space={space}",
+    "/map/?memory={memory}",
+    "/map/?receipt={receipt}",
+    "/map/?space={own[space]}&view=table&receipt={receipt}",
+    *(f"/map/{part}/?space={{space}}" for part in ("points", "stamp", "recent", "matches", "uses")),
+    "/map/texts/?space={space}&ids={memory}",
+    "/map/search/?space={space}&q=ringed",
+    "/map/turn/?space={own[space]}&receipt={receipt}",
+    "/map/selection/?space={space}&ids={memory}",
+    "/map/memories/{memory}/",
+    "/map/memories/{own[memory]}/?receipt={receipt}",
+    "/map/memories/{memory}/summary/",
+    *(f"/{page}/" for page in ("memories", "entities", "conversations", "playground", "watch")),
+    "/memories/?space={space}",
+    "/memories/{memory}/",
+    "/entities/?space={space}",
+    "/entities/{entity}/",
+    "/conversations/?space={space}",
+    "/conversations/{conversation}/",
+    "/conversations/{conversation}/rehydrated/",
+    "/playground/?space={space}&query=ringed",
+    "/watch/?space={space}",
+    "/watch/?space={own[space]}&run={run}",
+    "/watch/tuning/?space={space}",
+    "/watch/suggestions/?space={space}",
+    "/spaces/",
+    "/spaces/choices/?page=map",
+    "/spaces/{space_id}/",
+    "/upload/",
+]
+# These filter a list, so what is foreign gives an empty one.
+FILTERS = [
+    "/receipts/?space={space}",
+    "/receipts/{own[receipt]}/?find=%23{memory}",
+    "/map/texts/?space={own[space]}&ids={memory}",
+    "/map/selection/?space={own[space]}&ids={memory}",
+]
+WRITES = [
+    "POST /receipts/{receipt}/again/",
+    "POST /receipts/trials/{trial}/again/",
+    "POST /pipeline/ledger/{ledger}/skip/",
+    "POST /pipeline/retry/?space={space}",
+    "POST /pipeline/history/start/?space={space}",
+    "POST /pipeline/history/stop/?space={space}",
+    "POST /map/memories/{memory}/action/?action=pin",
+    "POST /conversations/{conversation}/say/?text=Hello",
+    "POST /watch/run/?space={space}",
+    "POST /watch/accept/?space={space}&reason=Fine",
+    "POST /watch/configure/?space={space}&budget=900",
+    "POST /watch/add/?space={space}&ask=Who&text=ringed",
+    "POST /watch/adopt/?space={space}&memory={spare}",
+    "POST /watch/expect/?receipt={receipt}&memory={own[memory]}",
+    "POST /watch/expect/?receipt={own[receipt]}&memory={memory}",
+    "POST /watch/remove/?space={space}&question={question}",
+    "POST /upload/?into={space}",
+    "POST /conversations/{conversation}/erase/",
+    "POST /spaces/{space_id}/erase/?name={space}",
+]
+INSTALLATION_READS = ["/brief/", "/brief/?space={space}", "/tokens/"]
+INSTALLATION_WRITES = [
+    "POST /lanes/mute/?lane=chat",
+    "POST /lanes/unmute/?lane=chat",
+    "POST /pipeline/probe/",
+    "POST /brief/test-webhook/",
+    "POST /spaces/settings/?prefix={space}&daily_ceiling=1GB",
+    "POST /tokens/create/?name=bot",
+    "POST /tokens/{token}/revoke/",
+    "POST /upload/",
+]
+
+
+def furnish(api, name, word):
+    """One of everything that a page can show, and the ids."""
+    where = {"space": name, "lane": word}
+    memory = api.remember(f"The [[{word}]] is ringed.", category=word, **where)["id"]
+    spare = api.remember(f"A {word} nests behind the boathouse.", **where)["id"]
+    api.capture(f"Has the {word} been seen?", f'{{"{word}": {{"a": 1, "b": 2}}}}', conversation=word, **where)
+    api.flush(name)
+    building.catch_up_spaces()
+    space = Space.objects.get(name=name)
+    api.capture(f"The {word} waits in the inbox.", conversation=f"{word} again", **where)
+    enrolment.enrol_all(space, live=False)
+    entries = LedgerEntry.objects.filter(space=space)
+    entries.filter(conversation__name=word).update(parked=True, wanted=True)
+    [question] = questions.add(space, [questions.Wanted(f"Is the {word} ringed?", memory)])
+    add_turns(f"{word} starved", 50, "timeout", space=name)
+    spaces.configure(name, message_days=400)
+    uploads.receive(OPERATOR, f"{word}.txt", 3, [b"Tea"], name, None)
+    Mirror.objects.create(folder=f"/{word}", space_name=name, scheduled=True, problems=["It is full."])
+    ask_for(space)
+    return {
+        "space": name,
+        "space_id": space.id,
+        "memory": memory,
+        "spare": spare,
+        "entity": Entity.objects.get(space=space).id,
+        "conversation": Conversation.objects.get(name=word).id,
+        "ledger": entries.get(parked=True).id,
+        "question": question.id,
+        "run": journal.run(switch.watch_of(space), by="test").id,
+        "receipt": api.recall(f"{word} ringed", **where)["receipt"],
+        "trial": api.recall(f"{word} ringed", trial=True, **where)["receipt"],
+        "mistyped": api.recall("ringed", space=f"{name}ster", lane=word)["receipt"],
+        "token": create_token(word, name)[0].id,
+    }
+
+
+class Console:
+    def __init__(self, client, monkeypatch, own, foreign):
+        self.client, self.monkeypatch, self.own, self.foreign = client, monkeypatch, own, foreign
+
+    def sign_in(self, grant):
+        self.monkeypatch.setattr(signin, "grant_for", lambda user: grant)
+
+    def send(self, request, known):
+        """As htmx does, so that a refused action answers with its status."""
+        address = request.removeprefix("POST ").format(own=self.own, **known)
+        if not request.startswith("POST "):
+            return self.client.get(address)
+        path, _, fields = address.partition("?")
+        form = {**dict(parse_qsl(fields)), "files": SimpleUploadedFile("notes.txt", b"Tea")}
+        return self.client.post(path, form, headers={"HX-Request": "true"})
+
+    def failing(self, requests, known, statuses):
+        return [
+            (request, status)
+            for request in requests
+            if (status := self.send(request, known).status_code) not in statuses
+        ]
+
+    def assert_hidden(self, requests, known, statuses):
+        for request in requests:
+            reply = self.send(request, known)
+            assert reply.status_code in statuses, request
+            shown = f"{reply.content} {reply.headers} {reply.cookies}".lower()
+            assert MARK not in shown, request
+            # A page may repeat the name that it was asked for.
+            assert FOREIGN not in shown or (known is self.foreign and "{space}" in request), request
+
+
+@pytest.fixture
+def console(api, operator, monkeypatch, request):
+    own, foreign = furnish(api, OWN, "heron"), furnish(api, FOREIGN, MARK)
+    # The foreign space is the busiest and the fullest, and its turn was the last to get an own memory.
+    api.remember(f"The {MARK} sings. " * 40, space=FOREIGN)
+    assert own["memory"] in [
+        item["id"] for item in api.recall(f"{MARK} heron ringed", FOREIGN, MARK, also=[OWN])["items"]
+    ]
+    own["across"] = api.recall("Who is ringed?", OWN, "heron", also=[FOREIGN])["receipt"]
+    Purge.objects.create(space_id=foreign["space_id"], space_name=FOREIGN, space_uid=Space().uid)
+    request.getfixturevalue("model")
+    pauses.pause_model(Failure(FailureCause.RATE_LIMIT, "Slow down."))
+    jobs.record_heartbeat(MARK, every=2, seconds=0.01, error="OSError")
+    alerts.follow(findings())
+    brief.keep(brief.compose())
+    return Console(operator, monkeypatch, own, foreign)
+
+
+def stored():
+    """Every row but the playground's trials in the own space, which a reading token may leave too."""
+    tables = {model: model._base_manager for model in apps.get_app_config("memory").get_models()}
+    tables[TrialReceipt] = TrialReceipt.objects.exclude(space=OWN, lane="playground")
+    return {model.__name__: list(rows.order_by("pk").values_list()) for model, rows in tables.items()}
+
+
+def names_its_target(request):
+    return re.search(r"\{(?!own)", request)
+
+
+@pytest.mark.sqlite
+def test_the_requests_are_good_and_cover_every_address(console):
+    reads, writes = READS + FILTERS + INSTALLATION_READS, INSTALLATION_WRITES + WRITES
+    paths = (re.sub(r"\{.*?\}", "1", each.removeprefix("POST ")).partition("?")[0] for each in reads + writes)
+    assert {resolve(path).url_name for path in paths} == {pattern.name for pattern in urls.urlpatterns}
+
+    assert all(MARK in console.send(page, console.foreign).text for page in ("/", "/pipeline/", "/upload/"))
+    assert console.failing(reads, console.own, [200]) == []
+    assert console.failing(writes, console.own, [200, 302]) == []
+
+
+def test_a_limited_grant_sees_and_changes_only_its_own_spaces(console):
+    own, foreign = console.own, console.foreign
+    # The session remembers a space from when the grant was wider.
+    console.send("/memories/?space={space}", foreign)
+    console.sign_in(LIMITED)
+    before = stored()
+
+    console.assert_hidden(READS + FILTERS, own, [200])
+    console.assert_hidden(FILTERS, foreign, [200])
+    console.assert_hidden(filter(names_its_target, READS), foreign, [403, 404])
+    console.assert_hidden(WRITES, foreign, [400, 403, 404, 409])
+    console.assert_hidden(INSTALLATION_READS + INSTALLATION_WRITES, own, [400, 403])
+    console.assert_hidden(["/receipts/{across}/"], own, [404])
+    assert stored() == before
+
+    overview, pipeline = console.send("/", own), console.send("/pipeline/", own)
+    assert (overview.context["totals"].spaces, overview.context["totals"].memories) == (1, 3)
+    assert [each.key for each in overview.context["findings"]] == ["lane-starved:heron starved", "watch"]
+    assert (overview.context["inbox"].total, pipeline.context["inbox"].purges) == (1, 0)
+    assert (sum(pipeline.context["ledger_counts"].values()), pipeline.context["history"].conversations) == (
+        2,
+        2,
+    )
+    assert not re.search('/tokens/|/brief/|/probe/|id="spend"|id="jobs"', pipeline.text)
+    assert "jobs" not in pipeline.context
+
+    theirs = LedgerEntry.objects.filter(space_id=foreign["space_id"]).order_by("id").values_list()
+    untouched = list(theirs)
+    for action in ("retry", "history/start", "history/stop"):
+        assert console.send(f"POST /pipeline/{action}/", own).status_code == 302
+        assert list(theirs.all()) == untouched, action
+
+    LedgerEntry.objects.filter(id=own["ledger"]).update(parked=True)
+    console.assert_hidden(WRITES, own, [200, 302])
+    # Its only space is erased now.
+    assert console.send("/connect/first-write/", own).status_code == 204
+    console.assert_hidden(["/", "/memories/", "/pipeline/"], own, [200])
+
+
+def test_a_reading_grant_opens_every_page_and_changes_nothing(console):
+    console.sign_in(READER)
+    before = stored()
+
+    assert console.failing(WRITES + INSTALLATION_WRITES, console.own, [400, 403]) == []
+    assert console.failing(READS + FILTERS + INSTALLATION_READS, console.own, [200]) == []
+    assert stored() == before
+
+
+def test_only_signing_in_names_the_operator_and_no_view_queries_a_model():
+    named = {
+        (path.relative_to(ROOT).as_posix(), ast.unparse(node))
+        for path in (ROOT / "console").rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text()))
+        if isinstance(node, ast.Name | ast.Attribute | ast.Call)
+        and re.search(r"(\bOPERATOR|\bGrant\(.*\)|\.objects|\.with_erased|_set)$", ast.unparse(node))
+    }
+    assert named == {
+        ("console/signin.py", "OPERATOR"),
+        ("console/signin.py", "User.objects"),
+        # The readiness probe asks only whether the tables are there.
+        ("console/middleware.py", "Space.objects"),
+        ("console/middleware.py", "TurnReceipt.objects"),
+    }
