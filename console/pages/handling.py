@@ -1,22 +1,28 @@
-"""What pages share: reading a form, and telling the operator what was wrong with it."""
+"""What views share: reading forms, paging lists, building links and showing refusals."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import wraps
 from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 from django import forms
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST, require_safe
 
+from console.api.base import grant_of
+from memory.access import require_write
 from memory.errors import CallerError, Invalid
 
 View = Callable[..., HttpResponse]
 Form = TypeVar("Form", bound=forms.Form)
+
+PAGE_SIZE = 50
 
 
 def checked(form_class: type[Form], data: QueryDict) -> Form:
@@ -45,12 +51,13 @@ def page(view: View) -> View:
 
 
 def action(view: View) -> View:
-    """A form's target. A refusal leads back to the form's page, which says why."""
+    """A form's target, which needs a grant that may write. A refusal leads back to the form's page, which says why."""
 
     @require_POST
     @wraps(view)
     def done(request: HttpRequest, **arguments: Any) -> HttpResponse:
         try:
+            require_write(grant_of(request))
             return view(request, **arguments)
         except CallerError as error:
             if request.headers.get("HX-Request"):
@@ -78,3 +85,22 @@ def link(name: str, /, *args: object, **query: object) -> str:
     given = {key: str(value) for key, value in query.items() if value is not None and value != ""}
     path = reverse(name, args=args)
     return f"{path}?{urlencode(given, safe='/:')}" if given else path
+
+
+class ListForm(forms.Form):
+    q = forms.CharField(required=False, max_length=200)
+    page = forms.IntegerField(required=False, min_value=1, max_value=1_000_000)
+
+
+@dataclass(frozen=True)
+class Page:
+    rows: list[Any]
+    number: int
+    has_next: bool
+
+
+def page_of(rows: QuerySet[Any] | list[Any], number: int | None) -> Page:
+    """Without counting the rows: a count of a million is the slow part."""
+    start = ((number or 1) - 1) * PAGE_SIZE
+    read = list(rows[start : start + PAGE_SIZE + 1])
+    return Page(read[:PAGE_SIZE], number or 1, has_next=len(read) > PAGE_SIZE)

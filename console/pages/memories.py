@@ -1,13 +1,18 @@
+"""A space's memories and entities: the lists, and the page of one."""
+
 from django import forms
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import path
 
-from console.pages.handling import page, parsed
+from console.api.base import grant_of
+from console.pages.handling import ListForm, page, page_of, parsed
 from console.pages.navigation import choose_space, current_space
-from console.pages.paging import ListForm, page_of
-from memory.access import OPERATOR, find_memory
+from memory.access import find_entity, find_memory
 from memory.browse import memories
+from memory.errors import NotFound
+from memory.graph import entities
+from memory.map.listing import in_order
 from memory.models.memories import Kind
 from memory.receipts import uses
 
@@ -44,12 +49,29 @@ def memory_list(request: HttpRequest) -> HttpResponse:
 
 @page
 def memory(request: HttpRequest, memory_id: int) -> HttpResponse:
-    found = find_memory(OPERATOR, memory_id)
+    found = find_memory(grant_of(request), memory_id)
     choose_space(request, found.space)
     return render(request, "memories/memory.html", {"memory": found})
 
 
-urlpatterns = [
-    path("memories/", memory_list, name="memories"),
-    path("memories/<int:memory_id>/", memory, name="memory"),
-]
+@page
+def entity_list(request: HttpRequest) -> HttpResponse:
+    space = current_space(request)
+    given = parsed(ListForm, request.GET)
+    context: dict[str, object] = {"space": space, "given": given, "model": settings.HOLDFAST.model}
+    if space:
+        listed = page_of(entities.matching(space, given["q"]), given["page"])
+        context |= {"page": listed, "most": max((row.memories for row in listed.rows), default=0)}
+    return render(request, "memories/entities.html", context)
+
+
+@page
+def entity(request: HttpRequest, entity_id: int) -> HttpResponse:
+    space = find_entity(grant_of(request), entity_id).space
+    found = entities.entity_page(space, entity_id)
+    if found is None:
+        raise NotFound(f"There is no entity {entity_id}.")
+    choose_space(request, space)
+    listed = page_of(found.memory_ids, parsed(ListForm, request.GET)["page"])
+    context = {"space": space, "found": found, "page": listed, "memories": in_order(space, listed.rows)}
+    return render(request, "memories/entity.html", context)

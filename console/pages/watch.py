@@ -1,4 +1,4 @@
-"""The watch's pages. Those of the brief are in brief.py."""
+"""A space's watch: its runs, questions, baseline and tuning."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -6,13 +6,13 @@ from functools import wraps
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
 
-from console.pages import brief, watch_charts
+from console.api.base import grant_of
+from console.pages import charts
 from console.pages.handling import View, action, link, page
 from console.pages.navigation import current_space
-from memory.access import OPERATOR, find_memory, find_space
-from memory.errors import Invalid, NotFound
+from memory.access import find_memory, find_space
+from memory.errors import Invalid
 from memory.models.spaces import Space
 from memory.predicates import limits
 from memory.predicates.limits import LARGEST_ID
@@ -40,7 +40,7 @@ def watch_page(request: HttpRequest) -> HttpResponse:
         "report": shown,
         "is_past": shown.run != journal.latest_run(watch),
         "runs": runs[:RUNS_LISTED],
-        "history": watch_charts.history(watch, runs),
+        "history": charts.history_chart(watch, runs),
         "objection": baseline.objection_to(shown.run) if shown.run else "",
         "losses": baseline.losses(shown.run) if shown.run else 0,
         "profiles": profiles.PROFILES.values(),
@@ -55,7 +55,7 @@ def tuning_page(request: HttpRequest) -> HttpResponse:
     if watch is None or not watch.questions.exists():
         return redirect(link("watch", space=space and space.name))
     curves, own = tuning.curves(watch), switch.profile_of(watch)
-    context = {"space": space, "curves": curves, "own": own, "chart": watch_charts.tuning(curves, own)}
+    context = {"space": space, "curves": curves, "own": own, "chart": charts.tuning_chart(curves, own)}
     return render(request, "watch/tuning.html", context)
 
 
@@ -72,7 +72,7 @@ def on_watch(act: Callable[[HttpRequest, Space], str]) -> View:
     @action
     @wraps(act)
     def view(request: HttpRequest) -> HttpResponse:
-        space = find_space(OPERATOR, request.POST.get("space", ""))
+        space = find_space(grant_of(request), request.POST.get("space", ""))
         messages.success(request, act(request, space))
         return redirect(link("watch", space=space.name))
 
@@ -87,7 +87,7 @@ def run(request: HttpRequest, space: Space) -> str:
 
 @on_watch
 def accept(request: HttpRequest, space: Space) -> str:
-    run_id, reason = _number(request.POST.get("run", ""), "run"), request.POST.get("reason", "")
+    run_id, reason = _posted(request, "run"), request.POST.get("reason", "")
     accepted = baseline.accept(switch.watch_of(space), run_id, by=BY, reason=reason)
     return f"Run {accepted.run_id} is now the baseline."
 
@@ -97,7 +97,7 @@ def configure(request: HttpRequest, space: Space) -> str:
     if "off" in request.POST:
         switch.switch_off(space)
         return "The watch is off. Its questions and journal are kept."
-    budget = _number(request.POST.get("budget", ""), "budget")
+    budget = _posted(request, "budget")
     used = switch.profile_of(switch.switch_on(space, request.POST.get("profile"), budget))
     return f"The watch is on, with the profile {used.name} at {used.budget:,} characters."
 
@@ -122,7 +122,7 @@ def adopt(request: HttpRequest, space: Space) -> str:
 
 @on_watch
 def remove(request: HttpRequest, space: Space) -> str:
-    questions.remove(space, [_number(request.POST.get("question", ""), "question") or 0])
+    questions.remove(space, [_posted(request, "question") or 0])
     return "The question is removed."
 
 
@@ -130,10 +130,8 @@ def remove(request: HttpRequest, space: Space) -> str:
 def expect(request: HttpRequest) -> HttpResponse:
     """From a receipt's page: this turn should get that memory."""
     trial = request.POST.get("trial") == "1"
-    receipt = receipts.read(_number(request.POST.get("receipt", ""), "receipt") or 0, trial=trial)
-    if receipt is None:
-        raise NotFound("There is no such receipt.")
-    memory = find_memory(OPERATOR, _number(request.POST.get("memory", ""), "memory") or 0)
+    receipt = receipts.find_receipt(grant_of(request), _posted(request, "receipt") or 0, trial=trial)
+    memory = find_memory(grant_of(request), _posted(request, "memory") or 0)
     added = questions.expect(receipt, memory)
     messages.success(request, _added(len(added)))
     return redirect(link("watch", space=memory.space.name))
@@ -143,24 +141,12 @@ def _added(number: int) -> str:
     return f"Added {counted(number, 'question')}." if number else "The watch has that already."
 
 
+def _posted(request: HttpRequest, field: str) -> int | None:
+    return _number(request.POST.get(field, ""), field)
+
+
 def _number(text: str, field: str) -> int | None:
     text = text.strip().removeprefix("#")
     if text and not (text.isdecimal() and len(text) < len(str(LARGEST_ID))):
         raise Invalid(field, "must be a whole number")
     return int(text) if text else None
-
-
-urlpatterns = [
-    path("watch/", watch_page, name="watch"),
-    path("watch/tuning/", tuning_page, name="watch-tuning"),
-    path("watch/suggestions/", suggestions_page, name="watch-suggestions"),
-    path("watch/run/", run, name="watch-run"),
-    path("watch/accept/", accept, name="watch-accept"),
-    path("watch/configure/", configure, name="watch-configure"),
-    path("watch/add/", add, name="watch-add"),
-    path("watch/adopt/", adopt, name="watch-adopt"),
-    path("watch/remove/", remove, name="watch-remove"),
-    path("watch/expect/", expect, name="watch-expect"),
-    path("brief/", brief.brief_page, name="brief"),
-    path("brief/test-webhook/", brief.try_webhook, name="brief-test-webhook"),
-]
