@@ -17,6 +17,8 @@ from holdfast.agents.terminal import (
     say,
     server,
 )
+from memory.formats.records import FormatError
+from memory.formats.text import decode
 from memory.projects.spaces import person_space
 
 app = typer.Typer(add_completion=False)
@@ -43,7 +45,10 @@ def remember(
 ) -> None:
     """Store a note. Exits with 1 if it is refused."""
     target = _own_space(space, as_json) if person else chosen_space(space)
-    note = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if text == ["-"] else " ".join(text)
+    try:
+        note = decode(sys.stdin.buffer.read()) if text == ["-"] else " ".join(text)
+    except FormatError as error:
+        fail(f"Standard input: {error}.", as_json=as_json)
     with server(as_json, lane=lane) as api:
         remembered = api.remember(
             target,

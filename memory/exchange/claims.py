@@ -12,9 +12,10 @@ import signal
 import time
 import uuid
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
-from memory.formats.text import mended
+from memory.formats.records import FormatError
+from memory.formats.text import decode
 from memory.predicates import redaction
 
 # A writer can have found the file by its old name and not yet hold it open.
@@ -23,6 +24,7 @@ SETTLE_SECONDS = 5.0
 UNFINISHED_SECONDS = 2.0
 IDLE_SECONDS = 24 * 3600.0
 
+# Lines are located and blanked by byte offset, so the width and order of a code unit must be known.
 _UTF16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
@@ -30,6 +32,7 @@ class ClaimedLine(NamedTuple):
     text: str
     # A line is named by where it ends, which stays true if a kill leaves it half blanked.
     end: int
+    readable: bool = True  # if not, `text` holds its bytes as surrogate escapes
 
 
 def claim(drop_box: Path, folder: Path) -> None:
@@ -65,49 +68,47 @@ class Claim:
         self._idle = time.time() - status.st_mtime
         self._age = time.time() - int(path.name.partition("-")[0]) / 1e9
         self._content = path.read_bytes()
-        self._encoding = _UTF16.get(self._content[:2], "")
-        self._start = 2 if self._encoding else 0
-        self._newline = "\n".encode(self._encoding or "ascii")
+        self._encoding = _UTF16.get(self._content[:2], "utf-8")
+        self._start = 0 if self._encoding == "utf-8" else 2
 
     def lines(self) -> list[ClaimedLine]:
         """The lines that are complete and not yet blanked."""
         found, end = [], self._start
         for raw in self._raw_lines():
             end += len(raw)
-            if text := self._decoded(raw).strip():
-                found.append(ClaimedLine(text, end))
+            if (line := self._line(raw, end)).text:
+                found.append(line)
         finished = self._has_writer is False or (self._has_writer is None and self._idle > UNFINISHED_SECONDS)
-        if found and found[-1].end == len(self._content) and not self._content.endswith(self._newline):
-            found = found if finished else found[:-1]
+        complete = finished or self._content.endswith("\n".encode(self._encoding))
+        if found and found[-1].end == len(self._content) and not complete:
+            found.pop()
         return _with_spans_joined(found)
 
     def blank(self, end: int) -> None:
         """Clear what was taken: everything before `end`."""
+        space = " ".encode(self._encoding)
         with self.path.open("r+b") as file:
-            _overwrite(file, self._start, end, " ".encode(self._encoding or "ascii"))
+            file.seek(self._start)
+            file.write(space * ((end - self._start) // len(space)))
         self._start = end
 
     def discard_if_spent(self) -> None:
         unused = self._has_writer is False and self._age > SETTLE_SECONDS
         abandoned = self._has_writer is None and min(self._idle, self._age) > IDLE_SECONDS
-        if (unused or abandoned) and not self._decoded(self.path.read_bytes()[self._start :]).strip():
+        if (unused or abandoned) and not self._line(self.path.read_bytes()[self._start :], 0).text:
             self.path.unlink()
 
     def _raw_lines(self) -> list[bytes]:
-        if not self._encoding:
+        if self._encoding == "utf-8":
             return self._content.splitlines(keepends=True)
         text = self._content[2 : len(self._content) // 2 * 2].decode(self._encoding, "surrogatepass")
         return [line.encode(self._encoding, "surrogatepass") for line in text.splitlines(keepends=True)]
 
-    def _decoded(self, raw: bytes) -> str:
-        if self._encoding:
-            return raw.decode(self._encoding, "replace")
-        return mended(raw.decode("utf-8-sig", "surrogateescape"))
-
-
-def _overwrite(file: BinaryIO, start: int, end: int, blank: bytes) -> None:
-    file.seek(start)
-    file.write(blank * ((end - start) // len(blank)))
+    def _line(self, raw: bytes, end: int) -> ClaimedLine:
+        try:
+            return ClaimedLine(decode(raw, self._encoding).removeprefix("\ufeff").strip(), end)
+        except FormatError:
+            return ClaimedLine(raw.decode(errors="surrogateescape").strip(), end, readable=False)
 
 
 def _with_spans_joined(lines: list[ClaimedLine]) -> list[ClaimedLine]:
@@ -121,5 +122,6 @@ def _with_spans_joined(lines: list[ClaimedLine]) -> list[ClaimedLine]:
         if depth < len(opened):
             first = opened[depth]
             del opened[depth:]
-            joined[first:] = [ClaimedLine("\n".join(part.text for part in joined[first:]), line.end)]
+            texts, _, readable = zip(*joined[first:], strict=True)
+            joined[first:] = [ClaimedLine("\n".join(texts), line.end, all(readable))]
     return joined

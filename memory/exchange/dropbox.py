@@ -4,6 +4,8 @@ A line is named by its claim and its place there, and the inbox takes a name onc
 commit and the clearing doubles nothing, and one before the commit loses nothing.
 """
 
+import logging
+import os
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
@@ -21,7 +23,10 @@ from memory.predicates.redaction import clean
 
 WRITER = "dropbox"
 PROMOTING_SECONDS = 60.0
+UNREADABLE_LINES = "_inbox.save-as-utf-8.txt"
 _LINES_PER_COMMIT = 100
+
+log = logging.getLogger(__name__)
 
 
 def take_in(space: Space) -> None:
@@ -39,7 +44,7 @@ def take_from(registered: Mirror) -> int:
     with mirror.locked(folder, "dropbox"):
         claims.claim(folder / DROP_BOX, folder / MIRROR_STATE)
         waiting = sorted((folder / MIRROR_STATE).glob("[0-9]*-*.claim"))
-        return sum(_empty(claims.Claim(path), registered.space_name) for path in waiting)
+        return sum(_take_lines(claims.Claim(path), registered) for path in waiting)
 
 
 def take_in_and_promote(registered: Mirror) -> int:
@@ -50,15 +55,23 @@ def take_in_and_promote(registered: Mirror) -> int:
     return taken
 
 
-def _empty(claim: claims.Claim, space_name: str) -> int:
+def _take_lines(claim: claims.Claim, registered: Mirror) -> int:
     lines, taken = claim.lines(), 0
     for start in range(0, len(lines), _LINES_PER_COMMIT):
         some = lines[start : start + _LINES_PER_COMMIT]
-        drafts = [draft for line in some for draft in _drafts(line, claim.path.stem)]
-        taken += len(submit(space_name, drafts, lane=WRITER, writer=WRITER))
+        drafts = [draft for line in some if line.readable for draft in _drafts(line, claim.path.stem)]
+        taken += len(submit(registered.space_name, drafts, lane=WRITER, writer=WRITER))
+        if unreadable := "".join(f"{line.text}\n" for line in some if not line.readable):
+            _set_aside(unreadable, Path(registered.folder, UNREADABLE_LINES))
         claim.blank(some[-1].end)
     claim.discard_if_spent()
     return taken
+
+
+def _set_aside(lines: str, path: Path) -> None:
+    with open(os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NOFOLLOW, 0o600), "ab") as file:
+        file.write(lines.encode(errors="surrogateescape"))
+    log.warning("Lines of %s are not UTF-8, UTF-16 or Windows-1252, and were moved to %s", DROP_BOX, path)
 
 
 def _drafts(line: claims.ClaimedLine, claim_name: str) -> Iterator[Draft]:

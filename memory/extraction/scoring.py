@@ -12,6 +12,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from memory.errors import Invalid
 from memory.extraction.changes import Proposal, judged
 from memory.extraction.prompts import facts, facts_answer
+from memory.formats.records import FormatError
+from memory.formats.text import decode
 from memory.llm import gateway
 from memory.predicates.failures import Failure, FailureKind
 from memory.predicates.model_budget import Purpose
@@ -56,11 +58,15 @@ class Score:
 
 
 def load_examples(path: Path = SHIPPED_SET) -> list[Example]:
+    try:
+        lines = decode(path.read_bytes()).split("\n")
+    except FormatError as error:
+        raise Invalid(path.name, str(error)) from None
     examples = []
-    for number, line in enumerate(path.read_bytes().splitlines(), start=1):
+    for number, line in enumerate(lines, start=1):
         try:
             if line.strip():
-                examples.append(Example.model_validate(json.loads(line)))
+                examples.append(Example.model_validate(json.loads(line.removeprefix("\ufeff"))))
         except ValidationError as error:
             first = error.errors()[0]
             where = ".".join(map(str, first["loc"]))

@@ -7,10 +7,11 @@ item at a time, so that a damaged item costs only itself.
 import json
 import re
 from collections.abc import Iterable, Iterator
+from typing import TextIO
 
 from memory.formats.loose import json_line, not_json
 from memory.formats.records import FormatError, Json, Unreadable
-from memory.formats.text import Text
+from memory.formats.text import bounded_lines
 from memory.predicates.limits import ITEM_CHARACTERS
 
 Entry = tuple[int, Json | Unreadable]
@@ -27,8 +28,8 @@ _STRUCTURE = re.compile(r'\\.?|["\[\]{}]', re.DOTALL)
 _DECODER = json.JSONDecoder(strict=False)
 
 
-def from_lines(text: Text) -> Iterator[Entry]:
-    for number, line in enumerate(text.lines(), start=1):
+def from_lines(text: TextIO) -> Iterator[Entry]:
+    for number, line in enumerate(bounded_lines(text), start=1):
         # Files joined with `cat` have a byte order mark in the middle, and a crash can leave zeros.
         content = line.lstrip("\ufeff\0")
         if len(line) >= ITEM_CHARACTERS:
@@ -43,7 +44,7 @@ def from_lines(text: Text) -> Iterator[Entry]:
                 yield number, entry
 
 
-def from_document(text: Text) -> Iterator[Entry]:
+def from_document(text: TextIO) -> Iterator[Entry]:
     """The items of a top-level list, of a wrapper such as {"results": [...]}, or the object itself."""
     cursor = _Cursor(text)
     while opening := cursor.peek():
@@ -115,7 +116,7 @@ def _object_items(cursor: "_Cursor") -> Iterator[Entry]:
 
 
 class _Cursor:
-    def __init__(self, text: Text) -> None:
+    def __init__(self, text: TextIO) -> None:
         self._text = text
         self._buffer = ""
         self._at = 0

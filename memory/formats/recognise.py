@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
 from memory.formats import (
     chatgpt,
@@ -25,7 +25,7 @@ from memory.formats.json_stream import Entries, Entry
 from memory.formats.loose import json_line
 from memory.formats.records import FormatError, Json, Note, Notice, Record, Skipped, Unreadable
 from memory.formats.sources import READ_ERRORS, SourceFile, cause_of
-from memory.formats.text import Text
+from memory.formats.text import bounded_lines, used_windows_1252
 
 LANE = "import"
 
@@ -46,6 +46,7 @@ class ParsedFile(NamedTuple):
 
 def read(source: SourceFile, order: DateOrder | None = None) -> ParsedFile:
     """Never raises for bad input: what cannot be read comes as an Unreadable record."""
+    used_windows_1252.set(False)
     try:
         reading = _recognised(source, order)
     except (FormatError, *READ_ERRORS) as error:
@@ -59,7 +60,7 @@ def _guarded(records: Iterator[Record], source: SourceFile) -> Iterator[Record]:
         yield from records
     except (FormatError, *READ_ERRORS) as error:
         yield _unreadable(error)
-    if source.was_windows_1252:
+    if used_windows_1252.get():
         yield Notice("bytes that are not UTF-8 were read as Windows-1252")
 
 
@@ -69,7 +70,7 @@ def _unreadable(error: Exception) -> Unreadable:
     return Unreadable(cause_of(error), rest_lost=True)
 
 
-def _up_to_flaw(source: SourceFile, entries_in: Callable[[Text], Entries]) -> Iterator[Entry]:
+def _up_to_flaw(source: SourceFile, entries_in: Callable[[TextIO], Entries]) -> Iterator[Entry]:
     """A flaw that ends the file is its last entry, so that readers which look ahead keep what came before."""
     try:
         with source.text() as text:
@@ -170,7 +171,7 @@ def _from_plain(entries: Callable[[], Entries], order: DateOrder | None) -> Iter
 
 
 def _from_table(source: SourceFile, header: table.Header, order: DateOrder | None) -> Iterator[Record]:
-    rows = partial(_up_to_flaw, source, lambda text: table.rows(text.lines(), header))
+    rows = partial(_up_to_flaw, source, lambda text: table.rows(bounded_lines(text), header))
     yield from _from_plain(rows, order)
     if header.unused():
         yield Notice(f"columns that were not imported: {', '.join(header.unused())}")
@@ -179,7 +180,7 @@ def _from_table(source: SourceFile, header: table.Header, order: DateOrder | Non
 def _from_prose(source: SourceFile) -> Iterator[Record]:
     folder = _project_beside(source.path.absolute().parent) if source.path else ""
     with source.text() as text:
-        for record in markdown.read(text.lines(), source.relative, source.modified):
+        for record in markdown.read(bounded_lines(text), source.relative, source.modified):
             yield record._replace(folder=folder) if isinstance(record, Note) else record
 
 

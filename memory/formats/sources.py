@@ -1,6 +1,7 @@
 """Finds the files under a path, also inside archives, and opens them within limits."""
 
 import gzip
+import io
 import lzma
 import os
 import re
@@ -15,13 +16,13 @@ from datetime import UTC, datetime
 from functools import partial
 from itertools import pairwise
 from pathlib import Path, PurePosixPath
-from typing import IO, cast
+from typing import IO, Any, TextIO, cast
 
 import zstandard
 
 from memory.formats.markdown import DROP_BOX, MIRROR_STATE
 from memory.formats.records import FormatError, Skipped, Unreadable
-from memory.formats.text import Text
+from memory.formats.text import open_text
 
 ARCHIVE_MEMBERS = 100_000
 ARCHIVE_BYTES = 20 << 30
@@ -55,31 +56,40 @@ class SourceFile:
     named: bool = False  # by the user, and not merely found
     path: Path | None = None
     progress: int = 0
-    was_windows_1252: bool = False
 
     @property
     def suffix(self) -> str:
         return PurePosixPath(re.sub(r"\.(gz|zst)$", "", self.relative.name.lower())).suffix
 
     @contextmanager
-    def text(self) -> Iterator[Text]:
+    def text(self) -> Iterator[TextIO]:
         """The file from its start. Readers that must look ahead open it twice."""
         magic = self.magic()
         with self.opener() as raw:
-            text = Text(_unpacked(raw, magic), self._advance)
-            try:
-                yield text
-            finally:
-                self.was_windows_1252 |= text.was_windows_1252
+            self.progress = 0
+            yield open_text(_CountingReader(_unpacked(raw, magic), self))
 
     def magic(self) -> bytes:
         with self.opener() as raw:
             return raw.read(4)
 
-    def _advance(self, characters: int) -> None:
-        self.progress = min(characters, self.size)
-        if characters > _allowance(self.size):
+
+class _CountingReader(io.RawIOBase):
+    """Keeps a file's progress up to date, and stops a compressed file that expands too far."""
+
+    def __init__(self, stream: IO[bytes], source: SourceFile) -> None:
+        self._stream, self._source = stream, source
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        # One read at a time, so that a file that is cut short still gives all that comes before the cut.
+        count = cast(io.BufferedIOBase, self._stream).readinto1(buffer)
+        self._source.progress += count
+        if self._source.progress > _allowance(self._source.size):
             raise FormatError(f"it unpacks to more than {EXPANSION} times its size")
+        return count
 
 
 Found = tuple[str, SourceFile | Skipped | Unreadable]

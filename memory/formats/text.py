@@ -1,20 +1,24 @@
-"""A file's bytes as text, a piece at a time."""
+"""Turns the bytes of a user's file into text, and prepares that text for the readers."""
 
+import codecs
 import io
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
-from typing import IO
+from collections.abc import Iterable, Iterator
+from contextvars import ContextVar
+from typing import TextIO
 
 from memory.formats.records import FormatError
 from memory.predicates.limits import ITEM_CHARACTERS
 from memory.predicates.redaction import depth_after
 
-_WINDOWS_1252 = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
-_NOT_UTF8 = re.compile("[\udc80-\udcff]")
+# Set when a byte is read as Windows-1252. A codec's error handler has no other way to tell its caller.
+used_windows_1252 = ContextVar("used_windows_1252", default=False)
+
+_ERRORS = "holdfast-windows-1252"
 # Western languages have few accented letters in a row. Cyrillic, Greek and CJK code pages have little else.
-_OTHER_CODE_PAGE = re.compile("[\udcc0-\udcff][\udc80-\udcff]{4}|(?:[\udc81-\udc83][\udc80-\udcff]){3}")
+_NOT_WESTERN = re.compile("[\udcc0-\udcff][\udc80-\udcff]{4}|(?:[\udc81-\udc83][\udc80-\udcff]){3}")
 
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")
 _INVISIBLE = {0x00: None, 0xFEFF: None, 0x200B: None, 0xA0: " ", 0x202F: " "}
@@ -22,43 +26,37 @@ _INVISIBLE = {0x00: None, 0xFEFF: None, 0x200B: None, 0xA0: " ", 0x202F: " "}
 _LONGEST_SPAN = 1 << 20
 
 
-class Text:
-    """UTF-8, UTF-16, UTF-32 or Windows-1252, with any line ending."""
-
-    def __init__(self, raw: IO[bytes], on_read: Callable[[int], None]) -> None:
-        buffered = io.BufferedReader(raw)  # type: ignore[type-var]
-        encoding = json.detect_encoding(buffered.peek(4)[:4])
-        errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
-        self._stream = io.TextIOWrapper(buffered, encoding, errors)
-        self._on_read = on_read
-        self._characters = 0
-        self.was_windows_1252 = False
-
-    def read(self, size: int) -> str:
-        return self._checked(self._stream.read(size))
-
-    def lines(self) -> Iterator[str]:
-        """Lines with their ends. One of ITEM_CHARACTERS or more is cut there, and so has no end."""
-        while line := self._stream.readline(ITEM_CHARACTERS):
-            rest = line
-            while len(rest) == ITEM_CHARACTERS and not rest.endswith("\n"):
-                rest = self._stream.readline(ITEM_CHARACTERS)
-            yield self._checked(line)
-
-    def _checked(self, piece: str) -> str:
-        self._characters += len(piece)
-        self._on_read(self._characters)
-        if piece.isascii() or not _NOT_UTF8.search(piece):
-            return piece
-        if _OTHER_CODE_PAGE.search(piece):
-            raise FormatError("the text is not UTF-8, UTF-16 or Windows-1252: save the file as UTF-8")
-        self.was_windows_1252 = True
-        return mended(piece)
+def open_text(raw: io.RawIOBase | io.BytesIO, encoding: str = "") -> TextIO:
+    """UTF-8, UTF-16, UTF-32 or Windows-1252, with any line ending. Reading another raises FormatError."""
+    buffered = io.BufferedReader(raw)
+    return io.TextIOWrapper(buffered, encoding or json.detect_encoding(buffered.peek(4)[:4]), _ERRORS)
 
 
-def mended(text: str) -> str:
-    """Read as Windows-1252 the bytes that `surrogateescape` marked as not being UTF-8."""
-    return text.translate(_WINDOWS_1252)
+def decode(content: bytes, encoding: str = "") -> str:
+    return open_text(io.BytesIO(content), encoding).read()
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    # Not a detector: those misread short files, and judge a long or appended-to file by its start.
+    assert isinstance(error, UnicodeDecodeError)
+    if error.encoding != "utf-8":
+        return "\ufffd", error.end
+    if _NOT_WESTERN.match(error.object[error.start : error.start + 9].decode("utf-8", "surrogateescape")):
+        raise FormatError("the text is not UTF-8, UTF-16 or Windows-1252: save the file as UTF-8")
+    used_windows_1252.set(True)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error(_ERRORS, _as_windows_1252)
+
+
+def bounded_lines(stream: TextIO) -> Iterator[str]:
+    """Lines with their ends. One of ITEM_CHARACTERS or more is cut there, and so has no end."""
+    while line := stream.readline(ITEM_CHARACTERS):
+        rest = line
+        while len(rest) == ITEM_CHARACTERS and not rest.endswith("\n"):
+            rest = stream.readline(ITEM_CHARACTERS)
+        yield line
 
 
 def tidy(text: str) -> str:

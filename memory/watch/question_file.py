@@ -6,6 +6,8 @@ from typing import Any
 import yaml
 
 from memory.errors import Invalid
+from memory.formats.records import FormatError
+from memory.formats.text import decode
 from memory.predicates.limits import WATCH_FILE_BYTES, WATCH_QUESTIONS
 from memory.watch.questions import Wanted
 
@@ -18,6 +20,8 @@ def parse(content: bytes) -> list[Wanted]:
         raise Invalid("file", "must be at most 1 MB")
     try:
         document = _document(content)
+    except FormatError as error:
+        raise Invalid("file", str(error)) from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         place = getattr(error, "problem_mark", None)
         where = f" (line {place.line + 1})" if place else ""
@@ -29,11 +33,14 @@ def parse(content: bytes) -> list[Wanted]:
 
 
 def _document(content: bytes) -> Any:
+    text = decode(content)
+    if "\ufffd" in text and "\ufffd".encode() not in content:
+        raise ValueError("some bytes stand for no character")
     # YAML is not quite a superset: it refuses JSON that is indented with tabs.
     try:
-        return json.loads(content)
+        return json.loads(text)
     except ValueError:
-        return yaml.safe_load(content)
+        return yaml.safe_load(text)
 
 
 def _wanted(entry: Any, label: str) -> Wanted:

@@ -51,6 +51,15 @@ def test_a_drop_box_in_utf_16_is_read(registered, box):
     assert (dropped(), claims_beside(box)) == (["The café opens at nine", "The van is blue"], [])
 
 
+@pytest.mark.sqlite
+def test_lines_in_another_code_page_are_set_aside_and_hold_up_no_other(registered, box):
+    foreign = "Ключ лежит в ящике <private>\nmarmot\n</private>\n".encode("cp1251")
+    box.write_bytes(b"The van is blue\n" + foreign + b"The shed is red\n")
+    dropbox.take_from(registered)
+    assert (dropped(), claims_beside(box)) == (["The van is blue", "The shed is red"], [])
+    assert box.with_name(dropbox.UNREADABLE_LINES).read_bytes() == foreign
+
+
 @pytest.mark.parametrize("system_can_tell", [True, False])
 @pytest.mark.sqlite
 def test_a_writer_that_keeps_the_file_open_loses_nothing(registered, box, monkeypatch, system_can_tell):

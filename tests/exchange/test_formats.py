@@ -6,9 +6,12 @@ from datetime import datetime
 import pytest
 import zstandard
 
+from memory.errors import Invalid
+from memory.extraction import scoring
 from memory.formats import json_stream, sources, text
 from memory.formats.dates import DateError, DateOrder, read_time
 from memory.formats.records import ImportedMessage, Note, Notice, Skipped
+from memory.watch import question_file
 from tests.exchange.importing import as_lines
 from tests.exchange.reading import FILES, FIXTURES, flaws, only, records_in, texts, written, zipped
 
@@ -102,6 +105,43 @@ def test_json_copied_with_its_fence_is_read(name, tmp_path):
         written(tmp_path, name, f"// saved today\n```json\n{(FIXTURES / name).read_text()}```\n")
     )
     assert (texts(records), flaws(records)) == (SAID[name], [])
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16-le", "utf-32", "utf-32-be"])
+@pytest.mark.parametrize("word", ["café", "Zoë", "Malmö", "5 €"])
+def test_one_word_is_read_in_any_encoding(word, encoding, tmp_path):
+    records = records_in(written(tmp_path, "notes.txt", word.encode(encoding)))
+    assert (texts(records), len(only(Notice, records))) == ([word], encoding == "cp1252")
+
+
+def test_windows_1252_that_was_appended_to_a_long_file_is_read_and_noted_for_that_file(tmp_path):
+    written(tmp_path, "a.txt", "Zoë\n".encode() + b"\n" * 300_000 + "Malmö".encode("cp1252"))
+    written(tmp_path, "b.txt", "café")
+    records = records_in(tmp_path)
+    assert (texts(records), len(only(Notice, records))) == (["Zoë", "Malmö", "café"], 1)
+
+
+def test_a_character_cut_in_half_does_not_cost_the_file(tmp_path):
+    records = records_in(written(tmp_path, "notes.txt", "鍵".encode()[:2] + "引き出し\nTea".encode()))
+    assert (texts(records)[1:], flaws(records)) == (["Tea"], [])
+
+
+def test_a_compressed_file_of_one_endless_line_is_stopped(tmp_path, monkeypatch):
+    monkeypatch.setattr(text, "ITEM_CHARACTERS", 100)
+    monkeypatch.setattr(sources, "ALWAYS_ALLOWED_BYTES", 200_000)
+    records = records_in(written(tmp_path, "n.txt.zst", zstandard.compress(b"x" * 2_000_000)))
+    assert "times its size" in flaws(records)[0][1]
+
+
+def test_question_files_and_labelled_sets_are_decoded_like_imports(tmp_path):
+    assert question_file.parse("- {ask: Malmö, text: Zoë}".encode("cp1252"))[0].ask == "Malmö"
+    saved = written(tmp_path, "set.jsonl", scoring.SHIPPED_SET.read_text().encode("utf-16"))
+    assert scoring.load_examples(saved) == scoring.load_examples()
+    foreign = written(tmp_path, "foreign", "Ключ лежит в ящике".encode("cp1251"))
+    with pytest.raises(Invalid, match="save the file as UTF-8"):
+        question_file.parse(foreign.read_bytes())
+    with pytest.raises(Invalid, match="save the file as UTF-8"):
+        scoring.load_examples(foreign)
 
 
 def test_another_code_page_is_refused_and_not_misread(tmp_path):

@@ -45,7 +45,7 @@ class Progress:
                 totals = self._report.totals
                 name = "".join(filter(str.isprintable, file.name[-50:]))
                 counts = f"{totals['added']:,} new, {totals['repeated']:,} already there"
-                self._show(f"{name}: {counts}", file.source.progress / max(file.source.size, 1))
+                self._show(f"{name}: {counts}", min(file.source.progress / max(file.source.size, 1), 1))
             yield file, record
 
     def waiting(self, space: str) -> None:
