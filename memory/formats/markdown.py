@@ -6,7 +6,7 @@ from itertools import chain, islice
 from pathlib import PurePosixPath
 
 from memory.formats.dates import instant, machine_time
-from memory.formats.outline import Item, items
+from memory.formats.outline import NumberedLine, Statement, statements
 from memory.formats.records import ImportedMessage, Note, Record, Skipped, digest
 from memory.formats.text import kept_whole, tidy
 
@@ -14,7 +14,7 @@ MIRROR_MARK = "<!-- Written by holdfast mirror."
 MIRROR_STATE = ".holdfast-mirror"
 DROP_BOX = "_inbox.md"
 
-Lines = Iterator[tuple[int, str]]
+Lines = Iterator[NumberedLine]
 
 _FRONT_MATTER_LINES = 200
 _FIELD = re.compile(r"\s*([A-Za-z_][\w-]*):(?:\s+(.*))?")
@@ -54,7 +54,10 @@ def read(lines: Iterable[str], path: PurePosixPath, modified: str | None) -> Ite
 
 def notes_in(text: str) -> Iterator[Note]:
     """The notes of a piece of Markdown that is no file."""
-    return (_note(item, None) for item in items(kept_whole(enumerate(tidy(text).split("\n"), start=1))))
+    return (
+        _note(statement, None)
+        for statement in statements(kept_whole(enumerate(tidy(text).split("\n"), start=1)))
+    )
 
 
 def dropped_note(line: str, number: int) -> Note | None:
@@ -62,7 +65,7 @@ def dropped_note(line: str, number: int) -> Note | None:
     content = tidy(line).strip()
     if not content or re.fullmatch(r"#{1,6} .*|<!--.*-->|[-*_=+ ]+", content):
         return None
-    return _note(Item(number, re.sub(r"^[-*+•]\s+", "", content), ""), None)
+    return _note(Statement(number, re.sub(r"^[-*+•]\s+", "", content)), None)
 
 
 def _document(
@@ -72,31 +75,31 @@ def _document(
     stated = (machine_time(fields.get(key)) for key in ("modified", "updated", "date", "created"))
     written = next(filter(None, stated), modified)
     category = fields.get("category") or fields.get("type", "")
-    found = items(_without_noise(body))
-    first = next(found, None) or Item(1, fields.get("description", ""), "")
-    for item in chain([first] if first.text else [], found):
+    found = statements(_without_noise(body))
+    first = next(found, None) or Statement(1, fields.get("description", ""))
+    for statement in chain([first] if first.text else [], found):
         if path.name.upper() == "MEMORY.MD" and (
-            _POINTER.match(item.text) or _TABLE_POINTER.search(item.text)
+            _POINTER.match(statement.text) or _TABLE_POINTER.search(statement.text)
         ):
-            yield Skipped("index lines that point to other files", item.line)
+            yield Skipped("index lines that point to other files", statement.line)
         else:
-            note = _note(item, day)
+            note = _note(statement, day)
             yield note._replace(at=note.at or written, category=note.category or category)
 
 
-def _note(item: Item, day: str | None) -> Note:
-    text, at, category = item.text.strip(), _day_in(item.heading) or day, ""
+def _note(statement: Statement, day: str | None) -> Note:
+    text, at, category = statement.text.strip(), _day_in(statement.heading) or day, ""
     if (dated := _DATED.match(text)) and (stated := machine_time(dated[1] or dated[2])):
         text, at = text[dated.end() :], stated
     if tagged := _CATEGORY.match(text):
         text, category = text[tagged.end() :], tagged[1]
     # "Uses port 81" means little without the heading or the bullet that it stood under.
-    for context in (item.lead_in, re.sub(rf"^{_DAY.pattern}\W*", "", item.heading)):
+    for context in (statement.lead_in, re.sub(rf"^{_DAY.pattern}\W*", "", statement.heading)):
         label = context.replace("**", "").strip(": ")
         if len(label) <= 120 and not _BARE_HEADING.fullmatch(label) and label.lower() not in text.lower():
             text = f"{label.rstrip('.')}: {text}"
     origin = f"note:{digest(text, instant(at), {})}"
-    return Note(text, origin, at, category, line=item.line)
+    return Note(text, origin, at, category, line=statement.line)
 
 
 def _day_in(name: str) -> str | None:

@@ -1,7 +1,8 @@
 import pytest
 
+from memory.formats import outline
 from memory.formats.records import Note
-from tests.exchange.reading import FILES, FIXTURES, only, records_in, texts, written
+from tests.exchange.reading import FILES, FIXTURES, flaws, only, records_in, texts, written
 
 
 def test_case_16_invalid_front_matter_keeps_both_bodies_and_changes_no_file():
@@ -80,3 +81,36 @@ def test_indented_code_keeps_its_lines_and_its_introduction(tmp_path):
         "To ship a release:\nmake test\nmake ship",
         "The van is blue",
     ]
+
+
+PAGES = {
+    "````md\n```\n# no heading\n```\n````\n- Tea": ["````md\n```\n# no heading\n```\n````", "Tea"],
+    "```\n- code\n``` done\n- Tea": ["```\n- code\n``` done", "Tea"],
+    "- Run\n  ```\n# unindented\n  ```\n- Tea": ["Run\n  ```\n# unindented\n  ```", "Tea"],
+    "Tea\n~~~~~~~~\n- Milk": ["Tea\n~~~~~~~~", "Milk"],
+    "a | b\n--|--\n1 | 2\n3 | 4\n- x | y": ["a: 1; b: 2", "a: 3; b: 4", "x | y"],
+    "| a |\n|---|\n| x \\| y |\n```\n- code\n```": ["a: x | y\n```\n- code\n```"],
+    "| a | b |\n| 1 | 2 | 3 |": ["a: 1; b: 2; 3"],
+    "1. Kiln\n  - hot\n• Van\n2024. A wet year": ["Kiln", "Kiln: hot", "Van", "2024. A wet year"],
+    "Tea\n---\nKiln\n===\nIs hot": ["Tea", "Kiln: Is hot"],
+    "Run:\n\n    # no heading\n    make": ["Run:\n# no heading\nmake"],
+    "# A <private>\n```\n</private> b\n- Tea": ["# A <private>\n```\n</private> b", "Tea"],
+}
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_blocks_are_read_alike_wherever_a_batch_ends(page, tmp_path, monkeypatch):
+    for size in (1, 2, 3, 5, 8, 13, 1000):
+        monkeypatch.setattr(outline, "_BATCH_CHARACTERS", size)
+        assert texts(records_in(written(tmp_path, "page.md", page))) == PAGES[page], size
+
+
+def test_notes_come_before_the_whole_file_is_read():
+    lines = enumerate(["- Tea"] * 100_000)
+    next(outline.statements(lines))
+    assert next(lines)[0] < 10_000
+
+
+def test_the_notes_before_a_span_that_never_closes_are_kept(tmp_path):
+    records = records_in(written(tmp_path, "page.md", "- Tea\n- Milk\n- <private> marmot\n- more"))
+    assert (texts(records), flaws(records)[0][0]) == (["Tea", "Milk"], 3)
