@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from memory.formats.dates import machine_time
 from memory.formats.loose import mapping, sequence, string
 from memory.formats.records import ImportedMessage, Json, Note, Record, Skipped, digest
+from memory.predicates.limits import SPOKEN_ROLES
 
 _CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201|[\ue200-\ue206]|【\\d+(?::\\d+)?†[^【】]*】")
 _ENTITY = re.compile('\ue200entity\ue202\\["[^"\ue200]*", ?"([^"\ue200]*)"[^\ue200\ue201]*\ue201')
@@ -63,7 +64,7 @@ def _records(message: Json, place: ImportedMessage) -> Iterator[Record]:
         forgets = re.match(r"forget\b", text, re.IGNORECASE)
         yield Skipped("requests to forget", place.line) if forgets else _note(text, place)
     elif (
-        role not in ("user", "assistant")
+        role not in SPOKEN_ROLES
         or recipient != "all"
         or content.get("content_type") not in ("text", "multimodal_text")
         or mapping(message.get("metadata")).get("is_visually_hidden_from_conversation")

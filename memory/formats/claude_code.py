@@ -12,6 +12,7 @@ from typing import BinaryIO, NamedTuple
 from memory.formats.blocks import storable_blocks, text_block
 from memory.formats.loose import iso_time, json_line, mapping, string
 from memory.formats.records import ImportedMessage, Json, Skipped, Unreadable, digest
+from memory.predicates.limits import SPOKEN_ROLES
 
 LANE = "claude-code"
 LOOK_BACK_BYTES = 1 << 20
@@ -38,7 +39,7 @@ class Increment(NamedTuple):
 
 def recognises(entry: Json) -> bool:
     kind = entry.get("type")
-    if kind in ("user", "assistant") and isinstance(entry.get("message"), dict):
+    if kind in SPOKEN_ROLES and isinstance(entry.get("message"), dict):
         return True
     return isinstance(kind, str) and any(key in entry for key in ("sessionId", "leafUuid", "snapshot"))
 
@@ -180,7 +181,7 @@ def _message(entry: Json, number: int, session: str, folder: str) -> ImportedMes
     attachment = mapping(entry.get("attachment"))
     if role == "attachment" and attachment.get("type") == "queued_command":
         role, body = "user", {"content": attachment.get("prompt")}
-    if role not in ("user", "assistant"):
+    if role not in SPOKEN_ROLES:
         return Skipped("not a message", number)
     if not isinstance(body.get("content"), str | list):
         return Unreadable(f"a line of type {role} without message content", number)

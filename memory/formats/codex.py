@@ -10,6 +10,7 @@ from memory.formats.dates import machine_time
 from memory.formats.json_stream import Entries
 from memory.formats.loose import identifier, mapping, string
 from memory.formats.records import ImportedMessage, Json, Record, Skipped, Unreadable, digest
+from memory.predicates.limits import SPOKEN_ROLES
 
 _LINE_TYPES = ("session_meta", "response_item", "event_msg", "turn_context")
 _EVENT_ROLES = {
@@ -134,7 +135,7 @@ def _talk(role: str, content: object) -> Said | None:
     if role == "user":
         typed = (text for text in texts if not text.lstrip().startswith(_INJECTED))
         texts = [request for text in typed if (request := text.rpartition(_IDE_REQUEST)[2].strip())]
-    return (role, [text_block(text) for text in texts]) if texts and role in ("user", "assistant") else None
+    return (role, [text_block(text) for text in texts]) if texts and role in SPOKEN_ROLES else None
 
 
 def _arguments(written: object) -> Json:

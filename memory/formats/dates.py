@@ -10,6 +10,7 @@ from enum import StrEnum
 from dateutil import parser
 
 from memory.formats.records import FormatError
+from memory.predicates.limits import is_valid_time
 
 _NUMERIC = re.compile(r"(?<![\d:/.-])(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?!\d)")
 _NUMBER = re.compile(r"\d+([.,]\d+)?")
@@ -73,7 +74,7 @@ def read_time(value: object, order: DateOrder | None = None) -> str | None:
         raise
     except (ValueError, ArithmeticError, OSError):
         moment = None
-    if moment is None or not 1900 < moment.year < 2199:
+    if moment is None or not is_valid_time(moment.replace(tzinfo=moment.tzinfo or UTC)):
         raise DateError(f"{written[:40]!r} is not a date: write it as 2024-03-15 or 2024-03-15T09:30")
     return moment.isoformat()
 

@@ -23,12 +23,7 @@ import zstandard
 from memory.formats.markdown import DROP_BOX, MIRROR_STATE
 from memory.formats.records import FormatError, Skipped, Unreadable
 from memory.formats.text import open_text
-
-ARCHIVE_MEMBERS = 100_000
-ARCHIVE_BYTES = 20 << 30
-ARCHIVE_DEPTH = 2
-EXPANSION = 500
-ALWAYS_ALLOWED_BYTES = 32 << 20
+from memory.predicates.limits import ARCHIVE_BYTES, ARCHIVE_DEPTH, ARCHIVE_MEMBERS, EXPANSION, UNPACKED_BYTES
 
 # What a file that is missing, locked, cut short or wrongly packed can raise.
 READ_ERRORS = (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, zstandard.ZstdError)
@@ -118,7 +113,7 @@ def cause_of(error: Exception) -> str:
 
 
 def _allowance(packed_size: int) -> int:
-    return max(ALWAYS_ALLOWED_BYTES, packed_size * EXPANSION)
+    return max(UNPACKED_BYTES, packed_size * EXPANSION)
 
 
 def _unpacked(raw: IO[bytes], magic: bytes) -> IO[bytes]:

@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from typing import TextIO
 
 from memory.formats.records import FormatError
-from memory.predicates.limits import ITEM_CHARACTERS
+from memory.predicates.limits import ITEM_CHARACTERS, PRIVATE_SPAN_CHARACTERS
 from memory.predicates.redaction import depth_after
 
 # Set when a byte is read as Windows-1252. A codec's error handler has no other way to tell its caller.
@@ -22,8 +22,6 @@ _NOT_WESTERN = re.compile("[\udcc0-\udcff][\udc80-\udcff]{4}|(?:[\udc81-\udc83][
 
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")
 _INVISIBLE = {0x00: None, 0xFEFF: None, 0x200B: None, 0xA0: " ", 0x202F: " "}
-
-_LONGEST_SPAN = 1 << 20
 
 
 def open_text(raw: io.RawIOBase | io.BytesIO, encoding: str = "") -> TextIO:
@@ -74,7 +72,7 @@ def kept_whole(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
         if not (depth := depth_after(line, depth)):
             yield first, "\n".join(held)
             held = []
-        elif size > _LONGEST_SPAN:
+        elif size > PRIVATE_SPAN_CHARACTERS:
             break
     if held:
         raise FormatError(

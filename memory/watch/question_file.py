@@ -17,7 +17,7 @@ FIELDS = {"ask": str, "memory": int, "slot": str, "text": str}
 def parse(content: bytes) -> list[Wanted]:
     """A list of questions, or a mapping with such a list under `questions`."""
     if len(content) > WATCH_FILE_BYTES:
-        raise Invalid("file", "must be at most 1 MB")
+        raise Invalid("file", f"must be at most {WATCH_FILE_BYTES >> 20} MB")
     try:
         document = _document(content)
     except FormatError as error:

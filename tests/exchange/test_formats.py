@@ -11,6 +11,7 @@ from memory.extraction import scoring
 from memory.formats import json_stream, sources, text
 from memory.formats.dates import DateError, DateOrder, read_time
 from memory.formats.records import ImportedMessage, Note, Notice, Skipped
+from memory.predicates import limits
 from memory.watch import question_file
 from tests.exchange.importing import as_lines
 from tests.exchange.reading import FILES, FIXTURES, flaws, only, records_in, texts, written, zipped
@@ -128,7 +129,7 @@ def test_a_character_cut_in_half_does_not_cost_the_file(tmp_path):
 
 def test_a_compressed_file_of_one_endless_line_is_stopped(tmp_path, monkeypatch):
     monkeypatch.setattr(text, "ITEM_CHARACTERS", 100)
-    monkeypatch.setattr(sources, "ALWAYS_ALLOWED_BYTES", 200_000)
+    monkeypatch.setattr(sources, "UNPACKED_BYTES", 200_000)
     records = records_in(written(tmp_path, "n.txt.zst", zstandard.compress(b"x" * 2_000_000)))
     assert "times its size" in flaws(records)[0][1]
 
@@ -190,6 +191,14 @@ def test_times_with_a_zone_mean_the_same_moment(written_as):
     assert datetime.fromisoformat(read_time(written_as)).timestamp() == 1710493200
 
 
+def test_a_file_may_hold_the_years_that_the_store_takes():
+    for moment in (limits.EARLIEST, limits.LATEST):
+        assert read_time(moment.isoformat()) == moment.isoformat()
+    for year in (limits.EARLIEST.year - 1, limits.LATEST.year + 1):
+        with pytest.raises(DateError):
+            read_time(f"{year}-06-01")
+
+
 def test_a_table_with_an_open_quotation_or_extra_cells_says_where(tmp_path):
     records = records_in(written(tmp_path, "n.csv", 'text,category\nTea,food\na,b,c\n"Open,x\nMilk,food\n'))
     assert texts(records) == ["Tea"]
@@ -238,7 +247,7 @@ def test_archives_are_read_within_limits(tmp_path, monkeypatch):
 
     assert "2 deep" in cause("deep.zip", zipped({"a.zip": zipped({"b.zip": zipped({"n.txt": "Tea"})})}))
     assert "damaged or cut short" in cause("cut.zip", zipped({"n.txt": "Tea"})[:-30])
-    monkeypatch.setattr(sources, "ALWAYS_ALLOWED_BYTES", 1000)
+    monkeypatch.setattr(sources, "UNPACKED_BYTES", 1000)
     monkeypatch.setattr(sources, "EXPANSION", 10)
     assert "times its size" in cause("large.zip", zipped({"n.txt": "Tea " * 10_000}))
     assert "times its size" in cause("n.txt.gz", gzip.compress(b"Tea " * 10_000))
