@@ -9,13 +9,12 @@ import typer
 from holdfast.agents.terminal import JsonOption, explain, fail, print_json, say, server
 from holdfast.cli.importing import sync
 from holdfast.cli.importing.progress import Progress
-from holdfast.cli.importing.remote import Remote
+from holdfast.cli.importing.remote import RemoteStore
 from holdfast_client import HoldfastError
 from memory.formats.dates import DateOrder
-from memory.importer.batching import Importer
-from memory.importer.files import records_under
+from memory.formats.recognise import records_under
+from memory.importer.batching import Importer, Routing
 from memory.importer.report import ImportReport
-from memory.importer.routing import Routing
 from memory.projects.spaces import current_space, person_space
 
 app = typer.Typer(add_completion=False)
@@ -45,7 +44,7 @@ def import_(
     report = ImportReport(dry_run=dry_run)
     routing = Routing(space, os.environ.get("HOLDFAST_SPACE") or person_space() or current_space())
     with server(as_json, lane="import", timeout=300) as api:
-        remote = Remote(api, dry_run=dry_run)
+        remote = RemoteStore(api, dry_run=dry_run)
         remote.check(space)
         importer = Importer(remote.send, routing, report)
         try:
@@ -58,7 +57,7 @@ def import_(
                         for file, record in records:
                             importer.take(file, record)
                     importer.drain()
-                remote.settle(report, progress.waiting)
+                remote.wait_for_flush(report, progress.waiting)
         except KeyboardInterrupt:
             _finish(report, as_json, f"Interrupted. {_AGAIN}", code=130)
         except HoldfastError as error:

@@ -16,11 +16,10 @@ from memory.db import writing
 from memory.errors import CallerError, TooLarge
 from memory.exchange import batch
 from memory.formats.dates import DateOrder
+from memory.formats.recognise import records_under
 from memory.formats.records import Json
-from memory.importer.batching import Importer, Rejected
-from memory.importer.files import records_under
+from memory.importer.batching import Importer, Rejected, Routing
 from memory.importer.report import ImportReport
-from memory.importer.routing import Routing
 from memory.jobs import wake
 from memory.leases import HeldLease, lease
 from memory.models.exchange import Upload
@@ -94,7 +93,9 @@ def _continue_import(upload: Upload, held: HeldLease) -> None:
     with writing():
         row.update(attempts=F("attempts") + 1, worked_at=timezone.now())
     if upload.attempts >= ATTEMPTS:
-        report.flaw("the import failed again and again here: the server's log says why", upload.name, 0)
+        report.add_unreadable(
+            "the import failed again and again here: the server's log says why", upload.name, 0
+        )
         taken, finished = 0, True
     else:
         taken, finished = _import_some(upload, report, held)

@@ -1,6 +1,6 @@
 """Anthropic content blocks, reduced to what is worth storing."""
 
-from memory.formats.loose import mapping, mappings, sequence, string
+from memory.formats.json_values import mapping, mappings, sequence, string
 from memory.formats.records import Json
 from memory.predicates.limits import TOOL_RESULT_CHARACTERS
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from memory.formats.dates import machine_time
-from memory.formats.loose import mapping, sequence, string
+from memory.formats.json_values import mapping, sequence, string
 from memory.formats.records import ImportedMessage, Json, Note, Record, Skipped, digest
 from memory.predicates.limits import SPOKEN_ROLES
 
@@ -52,35 +52,35 @@ def _written_at(node: Json) -> str:
     return machine_time(mapping(node.get("message")).get("create_time")) or ""
 
 
-def _records(message: Json, place: ImportedMessage) -> Iterator[Record]:
+def _records(message: Json, base: ImportedMessage) -> Iterator[Record]:
     role = mapping(message.get("author")).get("role")
     content = mapping(message.get("content"))
     recipient = message.get("recipient") or "all"
     if content.get("content_type") == "user_editable_context":
         for field in ("user_profile", "user_instructions"):
-            if text := _own_words(string(content.get(field))):
-                yield _note(text, place)
+            if text := _without_preamble(string(content.get(field))):
+                yield _note(text, base)
     elif role == "assistant" and recipient == "bio" and (text := _text(content)):
         forgets = re.match(r"forget\b", text, re.IGNORECASE)
-        yield Skipped("requests to forget", place.line) if forgets else _note(text, place)
+        yield Skipped("requests to forget", base.line) if forgets else _note(text, base)
     elif (
         role not in SPOKEN_ROLES
         or recipient != "all"
         or content.get("content_type") not in ("text", "multimodal_text")
         or mapping(message.get("metadata")).get("is_visually_hidden_from_conversation")
     ):
-        yield Skipped("written by the tool itself", place.line)
+        yield Skipped("written by the tool itself", base.line)
     elif text := _text(content):
-        yield place._replace(role=role, content=text)
+        yield base._replace(role=role, content=text)
     else:
-        yield Skipped("no text", place.line)
+        yield Skipped("no text", base.line)
 
 
-def _note(text: str, place: ImportedMessage) -> Note:
-    return Note(text, f"chatgpt:{digest(text)}", place.at, line=place.line)
+def _note(text: str, base: ImportedMessage) -> Note:
+    return Note(text, f"chatgpt:{digest(text)}", base.at, line=base.line)
 
 
-def _own_words(context: str) -> str:
+def _without_preamble(context: str) -> str:
     """Custom instructions come fenced, after a preamble that is addressed to the model."""
     _, fence, rest = context.partition("```")
     return (rest.rpartition("```")[0] or rest if fence else context).strip()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from memory.formats import markdown
 from memory.formats.blocks import text_of
 from memory.formats.dates import machine_time
-from memory.formats.loose import mapping, mappings, string
+from memory.formats.json_values import mapping, mappings, string
 from memory.formats.records import ImportedMessage, Json, Record, Skipped, digest
 
 _ROLES = {"human": "user", "assistant": "assistant"}

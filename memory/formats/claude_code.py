@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import BinaryIO, NamedTuple
 
 from memory.formats.blocks import storable_blocks, text_block
-from memory.formats.loose import iso_time, json_line, mapping, string
+from memory.formats.json_values import iso_time, json_line, mapping, string
 from memory.formats.records import ImportedMessage, Json, Skipped, Unreadable, digest
 from memory.predicates.limits import SPOKEN_ROLES
 
@@ -31,7 +31,7 @@ _NOISE_OPENINGS = (
 _INJECTED_TAGS = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics")
 
 
-class Increment(NamedTuple):
+class NewMessages(NamedTuple):
     messages: list[ImportedMessage]
     offset: int  # where the next read starts
     more: bool  # the read stopped at `max_bytes`, not at the end of the file
@@ -51,7 +51,7 @@ def read(
     sent_before: Callable[[str], list[Json]] = lambda reply_id: [],
 ) -> Iterator[ImportedMessage | Skipped | Unreadable]:
     """The messages of a transcript in file order. `session` stands in where lines name none."""
-    reply = _Reply("", [])
+    reply = _ReplyBlocks("", [])
     held: list[ImportedMessage] = []  # a later line of the same reply can still lengthen their text
     for number, entry in entries:
         if isinstance(entry, Unreadable):
@@ -67,7 +67,11 @@ def read(
         if (reply_id and reply_id != reply.id) or len(held) >= HELD_MESSAGES:
             yield from held
             held = []
-            reply = reply.sealed() if reply_id in ("", reply.id) else _Reply(reply_id, sent_before(reply_id))
+            reply = (
+                reply.after_sending()
+                if reply_id in ("", reply.id)
+                else _ReplyBlocks(reply_id, sent_before(reply_id))
+            )
         blocks = reply.new_in(found.content) if reply_id else found.content
         if blocks:
             held.append(found._replace(content=blocks))
@@ -81,7 +85,7 @@ def first_folder(entries: Iterable[tuple[int, Json | Unreadable]]) -> str:
     return next(filter(None, folders), "")
 
 
-def read_from(path: str | os.PathLike[str], offset: int = 0, max_bytes: int = 2 << 20) -> Increment:
+def read_from(path: str | os.PathLike[str], offset: int = 0, max_bytes: int = 2 << 20) -> NewMessages:
     """What was written after `offset`. A half-written last line is left for the next read."""
     with open(path, "rb") as file:
         if offset > os.fstat(file.fileno()).st_size:
@@ -97,7 +101,7 @@ def read_from(path: str | os.PathLike[str], offset: int = 0, max_bytes: int = 2 
         more = end - offset >= max_bytes and bool(file.read(1))
         session = os.path.splitext(os.path.basename(path))[0]
         records = read(entries, session, "", lambda reply_id: _blocks_before(file, offset, reply_id))
-        return Increment([record for record in records if isinstance(record, ImportedMessage)], end, more)
+        return NewMessages([record for record in records if isinstance(record, ImportedMessage)], end, more)
 
 
 def project_folder(path: str | os.PathLike[str]) -> str:
@@ -118,7 +122,7 @@ def typed_text(text: str) -> str:
     return text
 
 
-class _Reply:
+class _ReplyBlocks:
     """The blocks of one reply so far. Its lines may each repeat, or lengthen, what came before."""
 
     def __init__(self, reply_id: str, sent: list[Json]) -> None:
@@ -126,8 +130,8 @@ class _Reply:
         self._sent = sent
         self._held: list[Json] = []
 
-    def sealed(self) -> "_Reply":
-        return _Reply(self.id, (self._sent + self._held)[-HELD_MESSAGES:])
+    def after_sending(self) -> "_ReplyBlocks":
+        return _ReplyBlocks(self.id, (self._sent + self._held)[-HELD_MESSAGES:])
 
     def new_in(self, content: object) -> list[Json]:
         return [new for block in storable_blocks(content) if (new := self._take(block))]

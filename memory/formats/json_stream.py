@@ -1,6 +1,6 @@
 """The objects of a JSON document or a JSON Lines file, one at a time, each with its line.
 
-Streaming parsers give no line numbers and stop at the first flaw. Here the standard decoder reads one
+Streaming parsers give no line numbers and stop at the first error. Here the standard decoder reads one
 item at a time, so that a damaged item costs only itself.
 """
 
@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TextIO
 
-from memory.formats.loose import json_line, not_json
+from memory.formats.json_values import TOO_DEEP, json_line, not_json
 from memory.formats.records import FormatError, Json, Unreadable
 from memory.formats.text import bounded_lines
 from memory.predicates.limits import ITEM_CHARACTERS
@@ -37,9 +37,8 @@ def from_lines(text: TextIO) -> Iterator[Entry]:
         elif content.strip() and not content.startswith(ASIDES):
             # The items of a JSON list, pasted without its brackets, keep their commas.
             entry = json_line(content.rstrip()[:-1] if content.rstrip().endswith("},") else content, number)
-            if isinstance(entry, dict) and _is_wrapper(entry):
-                items = (item for key in entry if _is_list(key, entry[key]) for item in entry[key])
-                yield from (_entry(item, number) for item in items)
+            if isinstance(entry, dict) and (lists := _wrapped_lists(entry)):
+                yield from (_entry(item, number) for items in lists for item in items)
             else:
                 yield number, entry
 
@@ -65,12 +64,13 @@ def opens_wrapper(head: str) -> bool:
     return bool(re.match(rf'\s*\{{[^\[]{{0,2000}}"({"|".join(_LISTS)})"\s*:\s*\[', head))
 
 
-def _is_list(key: str, value: object) -> bool:
-    return key in _LISTS and isinstance(value, list)
-
-
-def _is_wrapper(entry: Json) -> bool:
-    return "type" not in entry and "id" not in entry and any(_is_list(*pair) for pair in entry.items())
+def _wrapped_lists(entry: Json) -> list[list[object]]:
+    is_item = "type" in entry or "id" in entry
+    return (
+        []
+        if is_item
+        else [value for key, value in entry.items() if key in _LISTS and isinstance(value, list)]
+    )
 
 
 def _entry(value: object, line: int) -> Entry:
@@ -148,7 +148,7 @@ class _Cursor:
                 if not self._fill():
                     raise FormatError("the file ends in the middle of an item", line) from None
             except (RecursionError, ValueError):
-                return self._skip("JSON that is nested too deeply or holds too long a number", self.line)
+                return self._skip(TOO_DEEP, self.line)
             else:
                 # A number at the buffer's end may go on in the next piece.
                 if end < len(self._buffer) - 4 or not self._fill():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from memory.formats.loose import sequence, string
+from memory.formats.json_values import sequence, string
 from memory.formats.records import Json, Note, Record, Skipped, Unreadable, digest
 from memory.formats.text import tidy
 

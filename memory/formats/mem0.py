@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from memory.formats import mcp_memory
 from memory.formats.dates import machine_time
 from memory.formats.json_stream import Entries
-from memory.formats.loose import flat, identifier, mapping, sequence, string
+from memory.formats.json_values import flat, identifier, mapping, sequence, string
 from memory.formats.records import Json, Note, Notice, Record, Skipped, Unreadable, digest
 from memory.formats.text import tidy
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from memory.formats.json_stream import Entries
-from memory.formats.loose import identifier, string
+from memory.formats.json_values import identifier, string
 from memory.formats.records import ExportLine, FormatError, Json, Record, Skipped, Unreadable
 
 FORMAT = "holdfast-export"

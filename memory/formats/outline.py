@@ -62,7 +62,7 @@ def statements(lines: Iterable[NumberedLine]) -> Iterator[Statement]:
             outline.take(number, line.rstrip(), block)
             while len(outline.found) > 1:
                 yield outline.found.pop(0)
-    except Exception:  # What came before a flaw in the file is kept.
+    except Exception:  # What came before an error in the file is kept.
         yield from outline.found
         raise
     yield from outline.found
@@ -76,7 +76,7 @@ def _with_blocks(lines: Iterable[NumberedLine]) -> Iterator[tuple[int, str, str]
         source = [*carried, *(_for_parser(line) for _, line in batch), "."]
         tokens: list[Token] = []
         _MARKDOWN.block.parse("\n".join(source), _MARKDOWN, {}, tokens)
-        spans = [(token.type, *token.map) for token in tokens if token.type in _BLOCKS and token.map]
+        spans = [(t.type, t.map[0], t.map[1]) for t in tokens if t.type in _BLOCKS and t.map]
         blocks = {index: kind for kind, start, end in spans for index in range(start, end)}
         yield from ((*line, blocks.get(index, "")) for index, line in enumerate(batch, len(carried)))
         unclosed = (

@@ -1,4 +1,4 @@
-"""Messages and notes with no maker's shape: JSON objects or table rows, read by the names of their fields."""
+"""Messages and notes in no particular tool's format: JSON objects or table rows, read by the names of their fields."""
 
 import re
 from collections import Counter
@@ -9,7 +9,7 @@ from itertools import chain, islice
 from memory.formats.blocks import storable_blocks
 from memory.formats.dates import DateError, DateOrder, instant, machine_time, order_of, read_time
 from memory.formats.json_stream import Entries, Entry
-from memory.formats.loose import flat, identifier, mapping, sequence, string
+from memory.formats.json_values import flat, identifier, mapping, sequence, string
 from memory.formats.records import ImportedMessage, Json, Note, Record, Skipped, Unreadable, digest
 from memory.formats.text import tidy
 
@@ -97,7 +97,7 @@ def read(entries: Entries, order: DateOrder | None) -> Iterator[Record]:
 class _Reader:
     def __init__(self, order: DateOrder | None) -> None:
         self._order = order
-        self._said: Counter[str] = Counter()
+        self._occurrences: Counter[str] = Counter()
 
     def record(self, fields: Json, conversation: str, line: int) -> Record:
         if "text" not in fields:
@@ -114,37 +114,37 @@ class _Reader:
             return self._message(fields, ImportedMessage(name, "", "", "", at, user=user, line=line))
         return _note(fields, Note("", "", at, expires_at=expires_at, user=user, line=line))
 
-    def _message(self, fields: Json, place: ImportedMessage) -> Record:
+    def _message(self, fields: Json, base: ImportedMessage) -> Record:
         who = string(fields["role"]).strip()
         role = _ROLES.get(who.lower(), "user")
         name = string(fields.get("name")).strip() or ("" if who.lower() in _ROLES else who)
         if not role:
-            return Skipped("system prompts and tool output", place.line)
+            return Skipped("system prompts and tool output", base.line)
         if not (blocks := storable_blocks(_typed(fields["text"]))):
-            return Skipped("no text", place.line)
+            return Skipped("no text", base.line)
         # Two files can begin alike and so get one name. Their ids, such as 1, 2, 3, must not then collide.
         message_id = identifier(fields.get("id")) if "conversation" in fields else ""
         if not message_id:
-            if len(self._said) >= _COUNTED_MESSAGES:
-                self._said.clear()
-            content_id = digest(place.conversation, role, name, instant(place.at), blocks)
-            self._said[content_id] += 1
-            message_id = f"{content_id}-{self._said[content_id]}"
-        return place._replace(id=message_id, role=role, content=blocks, name=name)
+            if len(self._occurrences) >= _COUNTED_MESSAGES:
+                self._occurrences.clear()
+            content_id = digest(base.conversation, role, name, instant(base.at), blocks)
+            self._occurrences[content_id] += 1
+            message_id = f"{content_id}-{self._occurrences[content_id]}"
+        return base._replace(id=message_id, role=role, content=blocks, name=name)
 
 
-def _note(fields: Json, place: Note) -> Record:
+def _note(fields: Json, base: Note) -> Record:
     if not isinstance(fields["text"], str):
-        return Unreadable("the note is not text", place.line)
+        return Unreadable("the note is not text", base.line)
     text, title = fields["text"].strip(), string(fields.get("name")).strip()
     if title and title.lower() not in text.lower():
         text = f"{title}: {text}"
-    metadata = flat(fields.get("metadata")) | ({"user_id": identifier(fields["user"])} if place.user else {})
+    metadata = flat(fields.get("metadata")) | ({"user_id": identifier(fields["user"])} if base.user else {})
     if author := string(fields.get("author")).strip():
         metadata["author"] = author
-    return place._replace(
+    return base._replace(
         text=text,
-        origin=f"note:{digest(text, instant(place.at), metadata)}",
+        origin=f"note:{digest(text, instant(base.at), metadata)}",
         category=string(fields.get("category")).strip(),
         metadata=metadata,
         pinned=str(fields.get("pinned")).strip().lower() in _YES,

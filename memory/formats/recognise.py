@@ -1,4 +1,4 @@
-"""Tells a file's format by its content, and hands it to that format's reader."""
+"""Reads everything under a path as records: tells each file's format by its content and calls its reader."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -18,11 +18,12 @@ from memory.formats import (
     mem0,
     native,
     plain,
+    sources,
     table,
 )
 from memory.formats.dates import DateOrder
 from memory.formats.json_stream import Entries, Entry
-from memory.formats.loose import json_line
+from memory.formats.json_values import json_line
 from memory.formats.records import FormatError, Json, Note, Notice, Record, Skipped, Unreadable
 from memory.formats.sources import READ_ERRORS, SourceFile, cause_of
 from memory.formats.text import bounded_lines, used_windows_1252
@@ -33,6 +34,7 @@ _HEAD_CHARACTERS = 1 << 16
 _SAMPLED_ENTRIES = 50
 _JSON_OPENING = re.compile(r'\{\s*["}]|\[\s*(\{|"|\[\s*\{|\]\s*$)')
 _MARKUP = re.compile(r"<(!doctype|html|\?xml)|%PDF|\{\\rtf", re.IGNORECASE)
+_JSON = (".json", ".jsonl", ".ndjson")
 _MARKDOWN = (".md", ".markdown")
 
 
@@ -42,19 +44,40 @@ class ParsedFile(NamedTuple):
     lane: str = LANE
     forks: bool = False  # other conversations may hold copies of its messages, under the same ids
     edited: bool = False  # its owner goes on editing it, so `--sync` follows it
+    name: str = ""  # as shown to the user
+    source: SourceFile | None = None
+    followed_as: str = ""  # the absolute path of a file whose lines a later `--sync` looks for
 
 
-def read(source: SourceFile, order: DateOrder | None = None) -> ParsedFile:
+def records_under(
+    path: Path, order: DateOrder | None, shown_as: str = ""
+) -> Iterator[tuple[ParsedFile, Record]]:
     """Never raises for bad input: what cannot be read comes as an Unreadable record."""
+    for name, found in sources.find(path, shown_as):
+        if not isinstance(found, SourceFile):
+            yield _unparsed(found)._replace(name=name), found
+            continue
+        file = _parse(found, order)._replace(name=name, source=found)
+        if file.edited and not shown_as and found.path and found.path.is_relative_to(path):
+            file = file._replace(followed_as=followed_path(path, found.path))
+        yield from ((file, record) for record in file.records)
+
+
+def followed_path(root: Path, path: Path) -> str:
+    """A file by its place under the root, even where it is a link to somewhere else."""
+    return str(root.resolve() / path.relative_to(root)).encode(errors="replace").decode()
+
+
+def _parse(source: SourceFile, order: DateOrder | None) -> ParsedFile:
     used_windows_1252.set(False)
     try:
-        reading = _recognised(source, order)
+        parsed = _recognised(source, order)
     except (FormatError, *READ_ERRORS) as error:
-        return ParsedFile("", iter([_unreadable(error)]))
-    return reading._replace(records=_guarded(reading.records, source))
+        return _unparsed(_unreadable(error))
+    return parsed._replace(records=_with_errors_as_records(parsed.records, source))
 
 
-def _guarded(records: Iterator[Record], source: SourceFile) -> Iterator[Record]:
+def _with_errors_as_records(records: Iterator[Record], source: SourceFile) -> Iterator[Record]:
     try:
         yield next(records, Skipped("empty files"))
         yield from records
@@ -64,32 +87,36 @@ def _guarded(records: Iterator[Record], source: SourceFile) -> Iterator[Record]:
         yield Notice("bytes that are not UTF-8 were read as Windows-1252")
 
 
+def _unparsed(cause: Skipped | Unreadable) -> ParsedFile:
+    return ParsedFile("", iter([cause]))
+
+
 def _unreadable(error: Exception) -> Unreadable:
     if isinstance(error, FormatError):
         return Unreadable(str(error), error.line, rest_lost=True)
     return Unreadable(cause_of(error), rest_lost=True)
 
 
-def _up_to_flaw(source: SourceFile, entries_in: Callable[[TextIO], Entries]) -> Iterator[Entry]:
-    """A flaw that ends the file is its last entry, so that readers which look ahead keep what came before."""
+def _entries_until_error(source: SourceFile, entries_in: Callable[[TextIO], Entries]) -> Iterator[Entry]:
+    """An error that ends the file is its last entry, so that readers which look ahead keep what came before."""
     try:
         with source.text() as text:
             yield from entries_in(text)
     except (FormatError, *READ_ERRORS) as error:
-        yield (flaw := _unreadable(error)).line, flaw
+        yield (unreadable := _unreadable(error)).line, unreadable
 
 
 def _recognised(source: SourceFile, order: DateOrder | None) -> ParsedFile:
     with source.text() as text:
         head = text.read(_HEAD_CHARACTERS)
     if not head.strip():
-        return ParsedFile("", iter([Skipped("empty files")]))
+        return _unparsed(Skipped("empty files"))
     if head[:512].count("\0") > 2 or (_MARKUP.match(head.lstrip()) and source.suffix not in _MARKDOWN):
         return _unknown(source, "this is not a file of text, Markdown, CSV or JSON")
     opening = "\n".join(line for line in head.split("\n") if not line.startswith(json_stream.ASIDES)).strip()
-    if source.suffix not in _MARKDOWN and _is_json(opening, source):
+    if source.suffix in _JSON or (source.suffix not in _MARKDOWN and _JSON_OPENING.match(opening)):
         layout = json_stream.from_lines if _is_json_lines(opening) else json_stream.from_document
-        return _from_json(source, partial(_up_to_flaw, source, layout), order)
+        return _from_json(source, partial(_entries_until_error, source, layout), order)
     header = None if source.suffix in _MARKDOWN else table.find_header(head)
     is_table = source.suffix in (".csv", ".tsv")
     if header and (is_table or (len(header.known()) > 1 and not head.lstrip().startswith(("#", "---")))):
@@ -102,13 +129,7 @@ def _recognised(source: SourceFile, order: DateOrder | None) -> ParsedFile:
 def _unknown(source: SourceFile, cause: str) -> ParsedFile:
     # Exports and tools' folders hold many files that are nobody's memory.
     expected = source.named or source.suffix in (".csv", ".tsv", *_MARKDOWN)
-    return ParsedFile("", iter([Unreadable(cause, 1) if expected else Skipped("files in no known format")]))
-
-
-def _is_json(head: str, source: SourceFile) -> bool:
-    if source.suffix in (".json", ".jsonl", ".ndjson"):
-        return True
-    return bool(_JSON_OPENING.match(head.lstrip()))
+    return _unparsed(Unreadable(cause, 1) if expected else Skipped("files in no known format"))
 
 
 def _is_json_lines(head: str) -> bool:
@@ -123,22 +144,19 @@ def _is_json_lines(head: str) -> bool:
 
 def _from_json(source: SourceFile, entries: Callable[[], Entries], order: DateOrder | None) -> ParsedFile:
     stem = source.relative.name.partition(".")[0]
-    flaw: Unreadable | None = None
-    sampled = 0
+    unreadable: list[Unreadable] = []
+    entry = None
     for _, entry in islice(entries(), _SAMPLED_ENTRIES):
-        sampled += 1
         if isinstance(entry, Unreadable):
-            flaw = flaw or entry
-        elif reading := _reading_for(entry, entries, stem, order):
-            return reading
-    if flaw:
-        return ParsedFile("", iter([flaw]))
-    if not sampled:
-        return ParsedFile("", iter([Skipped("empty files")]))
+            unreadable.append(entry)
+        elif parsed := _parsed_as(entry, entries, stem, order):
+            return parsed
+    if unreadable or entry is None:
+        return _unparsed(unreadable[0] if unreadable else Skipped("empty files"))
     return _unknown(source, 'JSON in no known format: messages need "role" and "content", notes need "text"')
 
 
-def _reading_for(
+def _parsed_as(
     entry: Json, entries: Callable[[], Entries], stem: str, order: DateOrder | None
 ) -> ParsedFile | None:
     if native.recognises(entry):
@@ -171,7 +189,7 @@ def _from_plain(entries: Callable[[], Entries], order: DateOrder | None) -> Iter
 
 
 def _from_table(source: SourceFile, header: table.Header, order: DateOrder | None) -> Iterator[Record]:
-    rows = partial(_up_to_flaw, source, lambda text: table.rows(bounded_lines(text), header))
+    rows = partial(_entries_until_error, source, lambda text: table.rows(bounded_lines(text), header))
     yield from _from_plain(rows, order)
     if header.unused():
         yield Notice(f"columns that were not imported: {', '.join(header.unused())}")

@@ -87,11 +87,12 @@ class _CountingReader(io.RawIOBase):
         return count
 
 
-Found = tuple[str, SourceFile | Skipped | Unreadable]
+# A name as shown to the user, with the file or with the cause for not reading it.
+FoundFile = tuple[str, SourceFile | Skipped | Unreadable]
 
 
-def find(path: Path, shown_as: str = "") -> Iterator[Found]:
-    """Every file under `path`, by name. A Source can be read until the next one is asked for."""
+def find(path: Path, shown_as: str = "") -> Iterator[FoundFile]:
+    """Every file under `path`, by name. A SourceFile can be read until the next one is asked for."""
     if path.is_dir():
         yield from _in_folder(path)
         return
@@ -124,14 +125,14 @@ def _unpacked(raw: IO[bytes], magic: bytes) -> IO[bytes]:
     return raw
 
 
-def _in_folder(root: Path) -> Iterator[Found]:
+def _in_folder(root: Path) -> Iterator[FoundFile]:
     errors: list[OSError] = []
     files: list[PurePosixPath] = []
     for folder, subfolders, names in os.walk(root, onerror=errors.append):
         subfolders[:] = [name for name in subfolders if _is_wanted_folder(name)]
         files += (PurePosixPath(Path(folder, name).relative_to(root).as_posix()) for name in names)
     yield from ((str(error.filename), Unreadable(cause_of(error))) for error in errors)
-    for relative, cause in _sifted(files, root.resolve().name):
+    for relative, cause in _with_skip_causes(files, root.resolve().name):
         path = root / relative
         if cause or not path.is_file():
             yield str(path), Skipped(cause or "not a regular file")
@@ -139,7 +140,7 @@ def _in_folder(root: Path) -> Iterator[Found]:
             yield from _on_disk(path, str(path), relative, named=False)
 
 
-def _on_disk(path: Path, name: str, relative: PurePosixPath, named: bool) -> Iterator[Found]:
+def _on_disk(path: Path, name: str, relative: PurePosixPath, named: bool) -> Iterator[FoundFile]:
     if path.name == DROP_BOX and path.with_name(MIRROR_STATE).is_dir():
         yield name, Skipped("the mirror's own files")
         return
@@ -154,7 +155,7 @@ def _on_disk(path: Path, name: str, relative: PurePosixPath, named: bool) -> Ite
     )
 
 
-def _opened(source: SourceFile, budget: list[int] | None = None, depth: int = 0) -> Iterator[Found]:
+def _opened(source: SourceFile, budget: list[int] | None = None, depth: int = 0) -> Iterator[FoundFile]:
     try:
         if source.magic() in (b"PK\x03\x04", b"PK\x05\x06"):
             # One budget for an archive and those inside it.
@@ -167,7 +168,7 @@ def _opened(source: SourceFile, budget: list[int] | None = None, depth: int = 0)
         yield source.name, Unreadable(cause_of(error))
 
 
-def _in_archive(source: SourceFile, budget: list[int], depth: int) -> Iterator[Found]:
+def _in_archive(source: SourceFile, budget: list[int], depth: int) -> Iterator[FoundFile]:
     if depth > ARCHIVE_DEPTH:
         raise FormatError(f"archives are read {ARCHIVE_DEPTH} deep at most: unpack this one first")
     with _seekable(source) as packed, zipfile.ZipFile(packed) as archive:
@@ -178,13 +179,13 @@ def _in_archive(source: SourceFile, budget: list[int], depth: int) -> Iterator[F
         }
         if PurePosixPath("[Content_Types].xml") in members or PurePosixPath("mimetype") in members:
             raise FormatError("this is an office document: save it as CSV, Markdown or text")
-        sifted = _sifted([path for path in members if all(map(_is_wanted_folder, path.parts[:-1]))])
+        listed = _with_skip_causes([path for path in members if all(map(_is_wanted_folder, path.parts[:-1]))])
         # zipfile stops at a member's stated size, so the stated sizes can be relied on.
-        budget[0] -= sum(members[path].file_size for path, cause in sifted if not cause)
+        budget[0] -= sum(members[path].file_size for path, cause in listed if not cause)
         if budget[0] < 0:
             limits = f"{ARCHIVE_BYTES >> 30} GB or {EXPANSION} times its size"
             raise FormatError(f"the archive unpacks to more than {limits}: unpack it first")
-        for relative, cause in sifted:
+        for relative, cause in listed:
             name, member = f"{source.name}/{relative}", members[relative]
             if cause:
                 yield name, Skipped(cause)
@@ -220,14 +221,14 @@ def _is_wanted_folder(name: str) -> bool:
     return name in _TOOL_FOLDERS or not (name.startswith(".") or name in _UNWANTED_FOLDERS)
 
 
-def _is_a_tools_own(parts: tuple[str, ...]) -> bool:
+def _is_tool_config(parts: tuple[str, ...]) -> bool:
     return any(
         folder in _TOOL_FOLDERS and not inner.startswith(_TOOL_FOLDERS[folder])
         for folder, inner in pairwise(parts)
     )
 
 
-def _sifted(files: list[PurePosixPath], root_name: str = "") -> list[tuple[PurePosixPath, str]]:
+def _with_skip_causes(files: list[PurePosixPath], root_name: str = "") -> list[tuple[PurePosixPath, str]]:
     """The visible files in order, each with the cause for leaving it out, or ""."""
     present = set(files)
     chat_exports = {
@@ -241,7 +242,7 @@ def _sifted(files: list[PurePosixPath], root_name: str = "") -> list[tuple[PureP
         suffix = file.suffix.lower()
         if suffix not in _SUFFIXES:
             return "files of other kinds"
-        if _is_a_tools_own((root_name, *file.parts)):
+        if _is_tool_config((root_name, *file.parts)):
             return "a tool's settings, plugins and caches"
         if suffix in _PROSE and not chat_exports.isdisjoint(file.parents):
             return "files attached to chats"

@@ -2,18 +2,18 @@
 
 import csv
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
 
 from memory.formats.json_stream import Entry
 from memory.formats.plain import field_named
 from memory.formats.records import FormatError, Unreadable
 from memory.predicates.limits import ITEM_CHARACTERS
 
-if TYPE_CHECKING:
-    from _csv import Reader
-
 _DELIMITERS = ",;\t|"
 _LINES_ABOVE_HEADER = 30
+_reader = partial(csv.reader, skipinitialspace=True)
 
 
 class Header(NamedTuple):
@@ -34,7 +34,7 @@ def find_header(head: str) -> Header | None:
     """The first of the opening lines that names the most known columns, one of them for the text."""
     lines = head.split("\n")[:_LINES_ABOVE_HEADER]
     candidates = (
-        Header(number, delimiter, [cell.strip() for cell in next(_reader([line[:4000]], delimiter), [])])
+        Header(number, delimiter, [*map(str.strip, next(_reader([line[:4000]], delimiter=delimiter), []))])
         for number, line in enumerate(lines, start=1)
         for delimiter in _DELIMITERS
     )
@@ -47,30 +47,20 @@ def find_header(head: str) -> Header | None:
 
 def rows(lines: Iterable[str], header: Header) -> Iterator[Entry]:
     csv.field_size_limit(ITEM_CHARACTERS)
-    remaining = iter(lines)
-    for _ in range(header.line):
-        next(remaining, "")
-    ended: list[bool] = []
-    reader = _reader(_then_note_end(remaining, ended), header.delimiter)
     line = header.line + 1
+
+    def body() -> Iterator[str]:
+        yield from islice(lines, header.line, None)
+        if header.line + reader.line_num >= line:  # A row has begun, and the reader wants more of it.
+            raise FormatError("a quotation mark is opened here and never closed", line)
+
+    reader = _reader(body(), delimiter=header.delimiter)
     try:
         for cells in reader:
-            if ended:
-                raise FormatError("a quotation mark is opened here and never closed", line)
             yield from _row([cell.strip() for cell in cells], header, line)
             line = header.line + reader.line_num + 1
     except csv.Error as error:
         raise FormatError(f"not CSV: {error}", line) from error
-
-
-def _then_note_end(lines: Iterator[str], ended: list[bool]) -> Iterator[str]:
-    """The reader asks for a line past the last, and still gives a row, only inside an open quotation."""
-    yield from lines
-    ended.append(True)
-
-
-def _reader(lines: Iterable[str], delimiter: str) -> "Reader":
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
 
 
 def _row(cells: list[str], header: Header, line: int) -> Iterator[Entry]:

@@ -1,9 +1,13 @@
-"""Sends records to a store in bounded batches, and keeps count of what became of each."""
+"""Routes records to spaces, sends them in bounded batches, and counts what became of each."""
 
 import json
+import re
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
+from memory.formats.recognise import ParsedFile
 from memory.formats.records import (
     ExportLine,
     ImportedMessage,
@@ -13,14 +17,31 @@ from memory.formats.records import (
     Record,
     Skipped,
     Unreadable,
+    digest,
 )
-from memory.importer.files import File
 from memory.importer.report import ImportReport
-from memory.importer.routing import Routing
 from memory.predicates.limits import BATCH_BYTES, ITEMS_PER_BATCH
+from memory.projects.spaces import current_space
 
 # Takes a space and items, and answers as `POST import` does.
 Send = Callable[[str, list[Json]], Json]
+
+_PLAIN_ID = re.compile(r"[\w@+-][\w.@+-]{0,99}")
+
+
+@dataclass(frozen=True)
+class Routing:
+    chosen: str | None  # everything goes here, if it is given
+    fallback: str  # for what names no folder, user or space
+
+    def space_of(self, record: ImportedMessage | Note | ExportLine) -> str:
+        if self.chosen is not None:
+            return self.chosen
+        if isinstance(record, ExportLine):
+            return record.space
+        if record.user:
+            return _owner_space(record.user)
+        return _folder_space(record.folder) or self.fallback
 
 
 class Rejected(Exception):
@@ -44,25 +65,30 @@ class Importer:
         self._send = send
         self._queues: dict[str, list[_Queued]] = {}
         self._items = self._bytes = 0
-        self._file: File | None = None
+        self._file: ParsedFile | None = None
 
-    def take(self, file: File, record: Record) -> None:
+    def take(self, file: ParsedFile, record: Record) -> None:
         self.enter(file)
         if isinstance(record, Skipped):
             self.report.skip(record.cause, file.name, record.line)
         elif isinstance(record, Unreadable):
-            self.report.flaw(record.cause, file.name, record.line)
+            self.report.add_unreadable(record.cause, file.name, record.line)
             self.report.totals["cut_short"] += record.rest_lost
         elif isinstance(record, Notice):
             self.report.notice(f"{file.name}: {record.text}")
         else:
-            space = self.routing.space_of(record)
-            self.report.map(getattr(record, "folder", "") or file.name, space)
-            self.queue(space, item_for(record, file), file.name, record.line)
+            self.queue(self.route(file, record), item_for(record, file), file.name, record.line)
 
-    def enter(self, file: File, *, counted: bool = False) -> None:
-        if file is not self._file and file.reading.format and not counted:
-            self.report.formats[file.reading.format] += 1
+    def route(self, file: ParsedFile, record: ImportedMessage | Note | ExportLine) -> str:
+        """The record's space, which the report then lists with the record's folder or file."""
+        self.enter(file)
+        space = self.routing.space_of(record)
+        self.report.add_source(getattr(record, "folder", "") or file.name, space)
+        return space
+
+    def enter(self, file: ParsedFile, *, counted: bool = False) -> None:
+        if file is not self._file and file.format and not counted:
+            self.report.formats[file.format] += 1
         self._file = file
 
     def queue(self, space: str, item: Json, file: str, line: int) -> None:
@@ -102,7 +128,7 @@ class Importer:
         outcome, item = result["outcome"], queued.item
         kind = item["row"]["type"] if item["type"] == "row" else item["type"]
         if outcome == "invalid":
-            self.report.flaw(result["cause"], queued.file, queued.line)
+            self.report.add_unreadable(result["cause"], queued.file, queued.line)
             return
         self.report.taken_from[queued.file] = True
         if outcome == "added" and result.get("cause"):
@@ -115,11 +141,28 @@ class Importer:
             )
 
 
-def item_for(record: ImportedMessage | Note | ExportLine, file: File) -> Json:
+def item_for(record: ImportedMessage | Note | ExportLine, file: ParsedFile) -> Json:
     if isinstance(record, ExportLine):
         return {"type": "row", "row": record.fields}
     if isinstance(record, ImportedMessage):
-        place = {"conversation": record.conversation, "lane": file.reading.lane, "forks": file.reading.forks}
+        place = {"conversation": record.conversation, "lane": file.lane, "forks": file.forks}
         return {"type": "message", **place, **record.for_capture()}
     fields = record._asdict() | {"file": file.followed_as, "folder": "", "user": "", "line": 0}
     return {"type": "note", **{name: value for name, value in fields.items() if value}}
+
+
+def _owner_space(owner: str) -> str:
+    """An id stays one part of the name, and two ids never share a space."""
+    kind, _, owner_id = owner.partition("/")
+    if _PLAIN_ID.fullmatch(owner_id):
+        return owner
+    readable = re.sub(r"\W+", "-", owner_id)[:60].strip("-")
+    return f"{kind}/{readable}~{digest(owner_id)[:12]}"
+
+
+@lru_cache(maxsize=4096)
+def _folder_space(folder: str) -> str:
+    if not folder or not folder.isprintable() or len(folder) > 1024:
+        return ""
+    # A path from Windows would otherwise be resolved against the folder in which the import runs.
+    return current_space(folder if folder.startswith("/") else f"/{folder}")

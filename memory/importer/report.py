@@ -8,8 +8,9 @@ from typing import Any
 from memory.formats.records import Json
 from memory.wording import counted
 
-LISTED_FLAWS = 1_000
-_SHOWN_FLAWS = 50
+_OUTCOMES = ("added", "repeated", "revised", "retired", "held")
+_KEPT_PROBLEMS = 1_000
+_SHOWN_PROBLEMS = 50
 _SHOWN_SPACES = 30
 _SHOWN_PLACES = 3
 
@@ -18,7 +19,7 @@ _SHOWN_PLACES = 3
 class ImportReport:
     dry_run: bool = False
     formats: Counter[str] = field(default_factory=Counter)
-    # Counts by outcome (added, repeated, revised, retired, held), and by kind of item for those added.
+    # Counts by outcome, and by kind of item for those added.
     totals: Counter[str] = field(default_factory=Counter)
     added: Counter[str] = field(default_factory=Counter)
     # For each space: the counts by outcome, the bytes added, and the room that the daily ceiling left.
@@ -28,7 +29,7 @@ class ImportReport:
     skipped_at: dict[str, list[str]] = field(default_factory=dict)
     unreadable: list[Json] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
-    # For each file: whether anything of it was taken. False for one that has given only flaws.
+    # For each file: whether anything of it was taken. False for one that has given only errors.
     taken_from: dict[str, bool] = field(default_factory=dict)
 
     def count(self, space: str, outcome: str, kind: str, size: int) -> None:
@@ -41,7 +42,7 @@ class ImportReport:
         if outcome == "added":
             self.added[kind] += 1
 
-    def map(self, source: str, space: str) -> None:
+    def add_source(self, source: str, space: str) -> None:
         known = self.sources.setdefault(space, [])
         if len(known) <= _SHOWN_PLACES and source not in known:
             known.append(source)
@@ -52,28 +53,25 @@ class ImportReport:
         if len(places) < _SHOWN_PLACES and _place(file, line) not in places:
             places.append(_place(file, line))
 
-    def flaw(self, cause: str, file: str, line: int) -> None:
+    def add_unreadable(self, cause: str, file: str, line: int) -> None:
         self.totals["unreadable"] += 1
         self.taken_from.setdefault(file, False)
-        if len(self.unreadable) < LISTED_FLAWS:
+        if len(self.unreadable) < _KEPT_PROBLEMS:
             self.unreadable.append({"file": file, "line": line or None, "cause": cause})
 
     def notice(self, text: str) -> None:
-        if len(self.notices) < LISTED_FLAWS:
+        if len(self.notices) < _KEPT_PROBLEMS:
             self.notices.append(text)
 
     def is_complete(self) -> bool:
-        """Damaged lines are a fact of transcripts. A file that was lost, whole or from some point, fails."""
+        """False if a file was lost, whole or from some point. Single damaged lines are normal in transcripts."""
         return all(self.taken_from.values()) and not (self.totals["cut_short"] or self.totals["held"])
 
     def summary(self) -> Json:
         """What `--json` prints."""
         return {
             "dry_run": self.dry_run,
-            **{
-                outcome: self.totals[outcome]
-                for outcome in ("added", "repeated", "revised", "retired", "held")
-            },
+            **{outcome: self.totals[outcome] for outcome in _OUTCOMES},
             "skipped": self.skipped.total(),
             "unreadable": self.totals["unreadable"],
             "formats": self.formats,
@@ -106,21 +104,17 @@ class ImportReport:
         return [*self.details(), self.headline()]
 
     def details(self) -> Iterator[str]:
-        if self.formats:
-            yield (
-                "Read "
-                + ", ".join(counted(count, f"{name} file") for name, count in self.formats.items())
-                + "."
-            )
+        if files := ", ".join(counted(count, f"{name} file") for name, count in self.formats.items()):
+            yield f"Read {files}."
         yield from self._space_lines()
         for cause, count in self.skipped.most_common():
             more = ", ..." if count > len(self.skipped_at[cause]) else ""
             yield f"Skipped {count:,}: {cause} ({', '.join(self.skipped_at[cause])}{more})"
-        for flaw in self.unreadable[:_SHOWN_FLAWS]:
-            yield f"Unreadable: {_place(flaw['file'], flaw['line'])}: {flaw['cause']}"
-        if self.totals["unreadable"] > _SHOWN_FLAWS:
-            yield f"Unreadable: {self.totals['unreadable'] - _SHOWN_FLAWS:,} more."
-        yield from (f"Note: {notice}" for notice in self.notices[:_SHOWN_FLAWS])
+        for problem in self.unreadable[:_SHOWN_PROBLEMS]:
+            yield f"Unreadable: {_place(problem['file'], problem['line'])}: {problem['cause']}"
+        if self.totals["unreadable"] > _SHOWN_PROBLEMS:
+            yield f"Unreadable: {self.totals['unreadable'] - _SHOWN_PROBLEMS:,} more."
+        yield from (f"Note: {notice}" for notice in self.notices[:_SHOWN_PROBLEMS])
         yield from self._ceiling_lines()
 
     def _space_lines(self) -> Iterator[str]:

@@ -4,10 +4,9 @@ import json
 from urllib.parse import urlencode
 
 from holdfast.cli.importing import sync
-from memory.importer.batching import Importer
-from memory.importer.files import records_under
+from memory.formats.recognise import records_under
+from memory.importer.batching import Importer, Routing
 from memory.importer.report import ImportReport
-from memory.importer.routing import Routing
 
 
 def bring(api, path, space="s", *, follow=False, dry_run=False, flush=True):

@@ -4,8 +4,8 @@ import io
 import zipfile
 from pathlib import Path
 
-from memory.formats import recognise, sources
 from memory.formats.blocks import text_of
+from memory.formats.recognise import records_under
 from memory.formats.records import ImportedMessage, Note, Unreadable
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -13,10 +13,7 @@ FILES = sorted(path for path in FIXTURES.rglob("*") if path.is_file())
 
 
 def records_in(path, order=None):
-    records = []
-    for _, found in sources.find(path):
-        records += recognise.read(found, order).records if isinstance(found, sources.SourceFile) else [found]
-    return records
+    return [record for _, record in records_under(path, order)]
 
 
 def only(kind, records):

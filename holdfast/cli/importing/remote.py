@@ -10,10 +10,10 @@ from memory.importer.batching import Rejected
 from memory.importer.report import ImportReport
 from memory.wording import counted
 
-SETTLE_SECONDS = 20.0
+FLUSH_SECONDS = 20.0
 
 
-class Remote:
+class RemoteStore:
     def __init__(self, api: Holdfast, *, dry_run: bool) -> None:
         self._api = api
         self._dry_run = dry_run
@@ -38,19 +38,19 @@ class Remote:
     def known_lines(self, space: str, path: str) -> list[Json]:
         return list(self._api.request("GET", "import/lines", params={"space": space, "path": path})["items"])
 
-    def settle(self, report: ImportReport, waiting: Callable[[str], None]) -> None:
+    def wait_for_flush(self, report: ImportReport, waiting: Callable[[str], None]) -> None:
         """Wait a little for the flush, so that a small import can be recalled as soon as the command ends."""
-        deadline = time.monotonic() + SETTLE_SECONDS
+        deadline = time.monotonic() + FLUSH_SECONDS
         changed = [
             name for name, counts in report.spaces.items() if counts.get("added") or counts.get("revised")
         ]
-        unsettled = 0
+        unfinished = 0
         for space in [] if self._dry_run else changed:
             waiting(space)
             left = deadline - time.monotonic()
             body = {"space": space, "wait": True, "timeout": left}
-            unsettled += left < 1 or self._api.request("POST", "flush", body)["pending"] > 0
-        if unsettled:
+            unfinished += left < 1 or self._api.request("POST", "flush", body)["pending"] > 0
+        if unfinished:
             report.notice(
-                f"The flush goes on in {counted(unsettled, 'space')}: `holdfast status` shows how far."
+                f"The flush goes on in {counted(unfinished, 'space')}: `holdfast status` shows how far."
             )

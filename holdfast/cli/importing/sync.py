@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 from difflib import SequenceMatcher
 from pathlib import Path, PurePath
 
+from memory.formats.recognise import ParsedFile, followed_path
 from memory.formats.records import Json, Note, Record, Unreadable
 from memory.importer.batching import Importer, item_for
-from memory.importer.files import File, followed_path
 
 _ALIKE = 0.5
 _COMPARED_LINES = 200
@@ -17,17 +17,14 @@ KnownLines = Callable[[str, str], list[Json]]
 
 
 def sync(
-    root: Path, records: Iterable[tuple[File, Record]], importer: Importer, known_lines: KnownLines
+    root: Path, records: Iterable[tuple[ParsedFile, Record]], importer: Importer, known_lines: KnownLines
 ) -> None:
     routing = importer.routing
-    present: dict[str, dict[str, tuple[File, Note]]] = {routing.chosen or routing.fallback: {}}
+    present: dict[str, dict[str, tuple[ParsedFile, Note]]] = {routing.chosen or routing.fallback: {}}
     unread: set[PurePath] = set()
     for file, record in records:
         if isinstance(record, Note) and file.followed_as:
-            importer.enter(file)
-            space = routing.space_of(record)
-            importer.report.map(record.folder or file.name, space)
-            present.setdefault(space, {}).setdefault(record.origin, (file, record))
+            present.setdefault(importer.route(file, record), {}).setdefault(record.origin, (file, record))
         else:
             importer.take(file, record)
             if isinstance(record, Unreadable):
@@ -51,7 +48,7 @@ def _is_under(file: str, paths: set[PurePath]) -> bool:
     return not paths.isdisjoint([PurePath(file), *PurePath(file).parents])
 
 
-def _pairs(gone: list[Json], new: Iterable[tuple[File, Note]]) -> dict[str, str]:
+def _pairs(gone: list[Json], new: Iterable[tuple[ParsedFile, Note]]) -> dict[str, str]:
     """For each new line that is a changed one, the origin of what it was. The most alike pair first."""
     by_file: dict[str, list[Json]] = {}
     for line in gone:

@@ -1,9 +1,11 @@
-"""Access to JSON whose shape nobody promised."""
+"""Typed access to JSON of unknown shape: a value of another type counts as empty."""
 
 import json
 from datetime import datetime
 
 from memory.formats.records import Json, Unreadable
+
+TOO_DEEP = "JSON that is nested too deeply or holds too long a number"
 
 
 def string(value: object) -> str:
@@ -48,7 +50,7 @@ def json_line(line: str, number: int) -> Json | Unreadable:
         unfinished = not line.endswith(("\n", "\r"))
         return Unreadable("the last line is half-written" if unfinished else not_json(error), number)
     except (RecursionError, ValueError):
-        return Unreadable("JSON that is nested too deeply or holds too long a number", number)
+        return Unreadable(TOO_DEEP, number)
     return value if isinstance(value, dict) else Unreadable("not a JSON object", number)
 
 
