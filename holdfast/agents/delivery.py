@@ -1,4 +1,4 @@
-"""Pays what the spool owes: new transcript lines, and receipts of turns that went without memory.
+"""Sends what is pending in the spool: new transcript lines, and receipts of turns that went without memory.
 
 A hook delivers a little by itself. More than that goes to a detached process that runs this module.
 """
@@ -20,7 +20,7 @@ BATCH_MESSAGES = 200
 
 def deliver_soon(api: Holdfast, spool: Spool, own: Session) -> None:
     """Deliver what fits in a hook's time, its own transcript first, and hand the rest over."""
-    sessions = [session for session in spool.owed_sessions() if session.name != own.name]
+    sessions = [session for session in spool.pending_sessions() if session.name != own.name]
     if spool.backlog(own) > INLINE_BYTES:
         sessions.append(own)
     elif spool.backlog(own):
@@ -28,16 +28,16 @@ def deliver_soon(api: Holdfast, spool: Spool, own: Session) -> None:
     turns = spool.missed_turns()
     if len(sessions) + len(turns) <= INLINE_CALLS and sum(map(spool.backlog, sessions)) <= INLINE_BYTES:
         deliver(api, spool, sessions, turns)
-    elif not spool.is_claimed():
+    elif not spool.is_delivering():
         _detach(own)
 
 
 def deliver(api: Holdfast, spool: Spool, sessions: Sequence[Session], turns: Sequence[MissedTurn]) -> None:
-    """Raises when the server cannot be used at all. What is not delivered stays owed."""
+    """Raises when the server cannot be used at all. What is not delivered stays pending."""
     for session in sessions:
         subject = f"capture {session.space}"
         try:
-            _catch_up(api, spool, session)
+            _send_transcript(api, spool, session)
         except ApiError as error:
             if error.is_outage:
                 raise
@@ -47,19 +47,19 @@ def deliver(api: Holdfast, spool: Spool, sessions: Sequence[Session], turns: Seq
         else:
             spool.clear_problem(subject)
     for turn in turns:
-        _report(api, turn)
-        spool.settle_receipt(turn)
+        _send_missed_turn(api, turn)
+        spool.remove_missed_turn(turn)
 
 
-def _catch_up(api: Holdfast, spool: Spool, session: Session) -> None:
+def _send_transcript(api: Holdfast, spool: Spool, session: Session) -> None:
     more = True
     while more:
         messages, offset, more = read_from(session.transcript, spool.offset(session), READ_BYTES)
         messages = [message for message in messages if not _is_a_copy(message, session)]
         for conversation in dict.fromkeys(message.conversation for message in messages):
-            said = [message for message in messages if message.conversation == conversation]
-            for start in range(0, len(said), BATCH_MESSAGES):
-                _capture(api, spool, session, said[start : start + BATCH_MESSAGES])
+            batch = [message for message in messages if message.conversation == conversation]
+            for start in range(0, len(batch), BATCH_MESSAGES):
+                _capture(api, spool, session, batch[start : start + BATCH_MESSAGES])
         spool.advance(session, offset)
 
 
@@ -82,14 +82,14 @@ def _capture(api: Holdfast, spool: Spool, session: Session, messages: list[Impor
             _capture(api, spool, session, messages[:middle])
             _capture(api, spool, session, messages[middle:])
             return
-        # Raises if the space's name is at fault: then the transcript stays owed and nothing is skipped.
+        # Raises if the space's name is at fault: then the transcript stays pending and nothing is skipped.
         api.request("GET", "status", params={"space": session.space})
         spool.note_problem(
             f"skipped {session.name}", f"Holdfast left out a message of {session.transcript}: {error}"
         )
 
 
-def _report(api: Holdfast, turn: MissedTurn) -> None:
+def _send_missed_turn(api: Holdfast, turn: MissedTurn) -> None:
     try:
         api.with_options(lane=turn.lane).report_missed_turn(
             turn.space, at=turn.at, key=turn.key, conversation=turn.conversation
@@ -115,12 +115,12 @@ def _detach(own: Session) -> None:
 def _deliver_in_background(own_name: str) -> None:
     spool = Spool()
     own = spool.session(own_name)
-    with spool.claimed():
+    with spool.delivering():
         try:
             deliver(Holdfast(retries=0), spool, [own] if own and spool.backlog(own) else [], [])
-            deliver(Holdfast(retries=0), spool, spool.owed_sessions(), spool.missed_turns())
+            deliver(Holdfast(retries=0), spool, spool.pending_sessions(), spool.missed_turns())
         except HoldfastError:
-            sys.exit(1)  # It stays owed, and the next recall tells the user what is wrong.
+            sys.exit(1)  # It stays pending, and the next recall tells the user what is wrong.
 
 
 if __name__ == "__main__":

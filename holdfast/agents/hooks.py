@@ -71,15 +71,15 @@ def handle(event: HookEvent, deadline: float, answer: Callable[[dict[str, Any]],
         return
     if event.name in RECALLING_EVENTS:
         block = _recall(spool, session, event, deadline)
-        if output := _output(event, block, spool.take_untold_problems()):
+        if output := _output(event, block, spool.take_new_problems()):
             answer(output)
         if block is None:
             return
     try:
         deliver_soon(_client(deadline), spool, session)
     except HoldfastError:
-        return  # It stays owed, and the next recall tells the user what is wrong.
-    spool.forget_finished()
+        return  # It stays pending, and the next recall tells the user what is wrong.
+    spool.remove_finished()
 
 
 def _follow(spool: Spool, event: HookEvent) -> Session:
@@ -92,7 +92,7 @@ def _follow(spool: Spool, event: HookEvent) -> Session:
     session = Session(event.conversation, event.transcript, space, destination(), mid_turn, forked_at)
     spool.follow(session)
     if event.name == "SessionStart" and event.source in SOURCES_THAT_LOSE_CONTEXT:
-        spool.owe_reset(session)
+        spool.add_reset(session)
     return session
 
 
@@ -108,13 +108,13 @@ def _recall(spool: Spool, session: Session, event: HookEvent, deadline: float) -
     turn = MissedTurn.beginning(session.space, LANE, session.conversation)
     server, space = f"server {session.destination}", f"recall {session.space}"
     try:
-        if spool.owes_reset(session):
+        if spool.has_reset(session):
             _client(deadline).reset(session.space, session.conversation)
-            spool.settle_reset(session)
+            spool.remove_reset(session)
         block = _ask(event, session.space, deadline, turn.key)
     except HoldfastError as error:
         if error.may_clear:
-            spool.owe_receipt(turn)
+            spool.add_missed_turn(turn)
         if not error.is_outage:
             spool.note_problem(space, f"Holdfast gives no memory for {session.space}: {error}")
             return ""

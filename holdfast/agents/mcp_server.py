@@ -1,13 +1,24 @@
-"""The MCP server: its tools, and instructions that carry the opening block."""
+"""The MCP server. The docstrings of its tools are what the agent reads.
+
+Each call goes to the server and nothing is cached, so a process that runs for days sees every new write.
+"""
 
 import inspect
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Annotated, Any, Literal
 
 from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
+from pydantic import BaseModel, Field
 
-from holdfast.agents.mcp_tools import Tools
-from holdfast_client import Holdfast, HoldfastError
+from holdfast.agents.delivery import deliver
+from holdfast.agents.spool import MissedTurn, Spool
+from holdfast.agents.terminal import remembered_in_words
+from holdfast_client import ApiError, Holdfast, HoldfastError, Memory, Recalled
 from memory import __version__
+from memory.projects.spaces import person_space, spaces_beside
 
 OPENING_SECONDS = 2.0
 INSTRUCTIONS = (
@@ -20,18 +31,200 @@ READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 ADDS = ToolAnnotations(destructive_hint=False, idempotent_hint=True, open_world_hint=False)
 REMOVES = ToolAnnotations(destructive_hint=True, idempotent_hint=True, open_world_hint=False)
 
+TOOLS = {"recall": READS, "remember": ADDS, "forget": REMOVES, "graph_search": READS, "explain": READS}
+COULD_NOT_LOOK = "Could not look, so it is unknown whether there is a record. Do not say that there is none."
+EXCERPT_LENGTH = 80
+SOURCE_LENGTH = 1500
+MOST_SOURCES = 10
+RECEIPTS_PER_CALL = 20
+
+MemoryId = Annotated[int, Field(description="The memory's id, from recall or remember.", ge=1)]
+
+
+class ToolReply(BaseModel):
+    message: str
+    generated_at: str
+    pending: int = Field(description="Entries that are captured but not yet searchable.")
+
+
+class RecalledMemory(BaseModel):
+    id: int
+    kind: str
+    space: str
+    starts: str
+
+
+class RecallReply(ToolReply):
+    found: bool
+    block: str
+    memories: list[RecalledMemory]
+    outcome: str
+    receipt: int | str | None
+
+
+class RememberReply(ToolReply):
+    outcome: str
+    id: int | None
+    space: str
+
+
+class GraphReply(ToolReply):
+    found: bool
+    nodes: list[dict[str, Any]]
+    edges: list[dict[str, Any]]
+
+
+class ExplainReply(ToolReply):
+    memory: dict[str, Any] = Field(description="The memory with its sources and history.")
+
+
+class Tools:
+    def __init__(self, api: Holdfast, space: str) -> None:
+        self._api = api
+        self._space = space
+
+    def recall(
+        self, query: Annotated[str, Field(description="A question or topic, in plain words.", min_length=1)]
+    ) -> RecallReply:
+        """Search the long-term memory of this project and this person: notes, facts and quotes of past talks.
+
+        Call it before you answer about earlier work, decisions or preferences, and before you ask the user
+        something they may have said before. `found: false` means that memory was searched and holds no
+        record. An error means that it could not be searched, which is not the same.
+        """
+        with _failing_with(COULD_NOT_LOOK):
+            recalled = self.turn(query, "answer")
+        if recalled.failed:
+            raise ToolError(f"{COULD_NOT_LOOK} The search ended in: {recalled.outcome}.")
+        memories = [
+            RecalledMemory(id=item.id, kind=item.kind, space=item.space, starts=item.text[:EXCERPT_LENGTH])
+            for item in recalled.items
+            if item.packed
+        ]
+        message = "The block holds what was found." if recalled.block else _nothing_found(recalled.pending)
+        return RecallReply(
+            message=" ".join([message, *recalled.raw.get("notices", [])]),
+            generated_at=recalled.raw["generated_at"],
+            pending=recalled.pending,
+            found=bool(recalled.block),
+            block=recalled.block,
+            memories=memories,
+            outcome=recalled.outcome,
+            receipt=recalled.receipt,
+        )
+
+    def remember(
+        self,
+        text: Annotated[str, Field(description="One statement that makes sense without this conversation.")],
+        about: Annotated[
+            Literal["project", "person"],
+            Field(description="person: true of the user in every project, such as a preference."),
+        ] = "project",
+        replaces: Annotated[int | None, Field(description="The id of a memory that this corrects.")] = None,
+    ) -> RememberReply:
+        """Save a decision, fact or preference for later conversations. A repeat is merged, not doubled."""
+        space = self._space if about == "project" else person_space()
+        if space is None:
+            raise ToolError(
+                "Not saved: the person's space is switched off. Save it about the project instead."
+            )
+        with _failing_with("It may not be saved. Saving it again is safe."):
+            remembered = self._api.remember(space, text, replaces=replaces)
+        message = remembered_in_words(remembered, space)
+        if remembered.outcome == "refused":
+            raise ToolError(message)
+        return RememberReply(
+            message=message,
+            outcome=remembered.outcome,
+            id=remembered.id,
+            space=space,
+            **self._freshness(space),
+        )
+
+    def forget(self, id: MemoryId) -> ToolReply:
+        """Take a wrong or outdated memory out of recall. It stays in history, and the user can restore it."""
+        with _failing_with("Not forgotten."):
+            memory = self._own_memory(id)
+            self._api.forget(id)
+        return ToolReply(message=f"Memory {id} is retired.", **self._freshness(memory.space))
+
+    def graph_search(
+        self,
+        query: Annotated[
+            str, Field(description="A name or topic, such as a person or a service.", max_length=1000)
+        ],
+    ) -> GraphReply:
+        """Find the people, systems and things that match a query (nodes), and how they are related (edges).
+
+        Use it for questions such as "what depends on X". For anything else, recall finds more.
+        """
+        with _failing_with(COULD_NOT_LOOK):
+            graphs = {
+                space: self._api.request("GET", "graph", params={"space": space, "query": query})
+                for space in self._spaces()
+            }
+        nodes = [{**node, "space": space} for space, graph in graphs.items() for node in graph["nodes"]]
+        edges = [{**edge, "space": space} for space, graph in graphs.items() for edge in graph["edges"]]
+        nothing = "No such entity. The graph covers only extracted and imported facts: try recall."
+        return GraphReply(
+            message=f"Nodes: {len(nodes)}. Edges: {len(edges)}." if nodes else nothing,
+            generated_at=graphs[self._space]["generated_at"],
+            pending=sum(graph["pending"] for graph in graphs.values()),
+            found=bool(nodes),
+            nodes=nodes,
+            edges=edges,
+        )
+
+    def explain(self, id: MemoryId) -> ExplainReply:
+        """Show where a memory came from: who said it and when, its sources, and how it has changed."""
+        with _failing_with("Could not explain it."):
+            memory = self._own_memory(id)
+            summary = self._api.request("GET", f"memories/{id}/summary")["summary"]
+        # A source is a whole message, which can be longer than the agent's context.
+        sources = [{**source, "text": source["text"][:SOURCE_LENGTH]} for source in memory.raw["sources"]]
+        record = {**memory.raw, "sources": sources[:MOST_SOURCES], "source_count": len(sources)}
+        return ExplainReply(message=summary, memory=record, **self._freshness(memory.space))
+
+    def turn(self, query: str, profile: str, *, timeout: float | None = None) -> Recalled:
+        """A recall that gets its receipt even if the server is down: later, through the spool."""
+        api, spool = self._api.with_options(timeout=timeout), Spool()
+        turn = MissedTurn.beginning(self._space, api.lane)
+        try:
+            recalled = api.recall(self._space, query, profile=profile, also=self._spaces()[1:], key=turn.key)
+        except HoldfastError as error:
+            if error.may_clear:
+                spool.add_missed_turn(turn)
+            raise
+        with suppress(HoldfastError):  # They stay pending.
+            deliver(api, spool, [], spool.missed_turns()[:RECEIPTS_PER_CALL])
+        return recalled
+
+    def _spaces(self) -> list[str]:
+        return [self._space, *spaces_beside(self._space)]
+
+    def _own_memory(self, memory_id: int) -> Memory:
+        """The token may reach every space, but a wrong id must not reach another project."""
+        try:
+            memory = self._api.memory(memory_id)
+        except ApiError as error:
+            if error.status != 404:
+                raise
+        else:
+            if memory.space in self._spaces():
+                return memory
+        raise ToolError(f"There is no memory {memory_id} of this project or person.")
+
+    def _freshness(self, space: str) -> dict[str, Any]:
+        with _failing_with("That was done, but the server did not answer afterwards."):
+            status = self._api.request("GET", "status", params={"space": space})
+        return {"generated_at": status["generated_at"], "pending": (status["space"] or {}).get("pending", 0)}
+
 
 def build(api: Holdfast, space: str, *, opening: bool) -> MCPServer:
     tools = Tools(api, space)
     instructions = f"{INSTRUCTIONS}\n\n{_opening(tools)}".strip() if opening else INSTRUCTIONS
     server = MCPServer("holdfast", version=__version__, instructions=instructions, log_level="WARNING")
-    for name, annotations in (
-        ("recall", READS),
-        ("remember", ADDS),
-        ("forget", REMOVES),
-        ("graph_search", READS),
-        ("explain", READS),
-    ):
+    for name, annotations in TOOLS.items():
         tool = getattr(tools, name)
         server.add_tool(tool, description=inspect.getdoc(tool), annotations=annotations)
     return server
@@ -43,3 +236,17 @@ def _opening(tools: Tools) -> str:
         return tools.turn("", "opening", timeout=OPENING_SECONDS).block
     except HoldfastError as error:
         return f"Memory could not be read when this server started. Each tool call tries again. {error}"
+
+
+def _nothing_found(pending: int) -> str:
+    message = "No record: memory was searched and holds nothing relevant."
+    return f"{message} Not yet searchable: {pending} newer entries." if pending else message
+
+
+@contextmanager
+def _failing_with(consequence: str) -> Iterator[None]:
+    try:
+        yield
+    except HoldfastError as error:
+        refused = isinstance(error, ApiError) and not error.is_outage and consequence != COULD_NOT_LOOK
+        raise ToolError(f"The server refused: {error}" if refused else f"{consequence} {error}") from error

@@ -1,7 +1,7 @@
-"""What hooks owe the server, as small files under HOLDFAST_HOME/spool: paths and offsets, never text.
+"""What hooks have yet to deliver, as small files under HOLDFAST_HOME/spool: paths and offsets, never text.
 
-Hooks of several conversations run at once and can be killed at any point. So each file is replaced whole, a
-debt is written before it is attempted, and the server ignores whatever arrives twice.
+Hooks of several conversations run at once and can be killed at any point. So each file is replaced whole,
+work is recorded before it is attempted, and the server ignores whatever arrives twice.
 """
 
 import hashlib
@@ -19,8 +19,8 @@ from holdfast_client.client import new_key
 from holdfast_client.location import home
 
 ABANDONED_AFTER = 5 * 60
-FORGOTTEN_AFTER = 24 * 60 * 60
-CLAIM_LAPSES_AFTER = 120
+REMOVED_AFTER = 24 * 60 * 60
+DELIVERY_EXPIRES_AFTER = 120
 LOOPBACK_URL = re.compile(r"https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(/.*)?")
 
 
@@ -48,7 +48,7 @@ class MissedTurn(NamedTuple):
 
     @classmethod
     def beginning(cls, space: str, lane: str, conversation: str | None = None) -> "MissedTurn":
-        """What will be owed if the turn that begins now does not reach the server."""
+        """The record to keep if the turn that begins now does not reach the server."""
         return cls(new_key(), space, lane, conversation, destination(), datetime.now(UTC).isoformat())
 
 
@@ -57,7 +57,7 @@ def session_name(conversation: str, transcript: str) -> str:
 
 
 def destination() -> str:
-    """Which server a debt is owed to, so that one project's transcript never goes to another's server."""
+    """Which server pending work is for, so that one project's transcript never goes to another's server."""
     url = os.environ.get("HOLDFAST_URL", "").rstrip("/")
     return "local" if not url or LOOPBACK_URL.fullmatch(url) else _digest(url)
 
@@ -69,10 +69,6 @@ class Spool:
     def session(self, name: str) -> Session | None:
         fields = self._load(f"{name}.session")
         return Session(**fields) if _fits(fields, Session._fields) else None
-
-    def sessions(self) -> list[Session]:
-        found = (self.session(path.stem) for path in self.folder.glob("*.session"))
-        return [session for session in found if session]
 
     def follow(self, session: Session) -> None:
         self._save(f"{session.name}.session", session._asdict())
@@ -91,20 +87,21 @@ class Spool:
         size, offset = os.path.getsize(session.transcript), self.offset(session)
         return size if offset > size else size - offset
 
-    def owed_sessions(self) -> list[Session]:
-        """Those with a backlog. One in mid-turn is left to its own hooks, unless it fell silent."""
+    def pending_sessions(self) -> list[Session]:
+        """Those with a backlog. One in mid-turn is left to its own hooks, unless it has long been idle."""
         return [
             session
-            for session in self.sessions()
-            if session.destination == destination()
+            for path in self.folder.glob("*.session")
+            if (session := self.session(path.stem))
+            and session.destination == destination()
             and self.backlog(session)
             and (not session.mid_turn or _age(Path(session.transcript)) > ABANDONED_AFTER)
         ]
 
-    def forget_finished(self) -> None:
+    def remove_finished(self) -> None:
         """Stop following old transcripts. One that is resumed later is read again, which doubles nothing."""
         for path in self.folder.glob("*.session"):
-            if _age(path) < FORGOTTEN_AFTER:
+            if _age(path) < REMOVED_AFTER:
                 continue
             session = self.session(path.stem)
             if session is None or not self._is_needed(session):
@@ -114,16 +111,16 @@ class Spool:
     def _is_needed(self, session: Session) -> bool:
         return bool(self.backlog(session) or (session.forked_at and os.path.isfile(session.transcript)))
 
-    def owe_reset(self, session: Session) -> None:
+    def add_reset(self, session: Session) -> None:
         self._save(f"{session.name}.reset", True)
 
-    def owes_reset(self, session: Session) -> bool:
+    def has_reset(self, session: Session) -> bool:
         return (self.folder / f"{session.name}.reset").exists()
 
-    def settle_reset(self, session: Session) -> None:
+    def remove_reset(self, session: Session) -> None:
         self._remove(f"{session.name}.reset")
 
-    def owe_receipt(self, turn: MissedTurn) -> None:
+    def add_missed_turn(self, turn: MissedTurn) -> None:
         self._save(f"{turn.key}.turn", turn._asdict())
 
     def missed_turns(self) -> list[MissedTurn]:
@@ -131,7 +128,7 @@ class Spool:
         turns = (MissedTurn(**fields) for fields in loaded if _fits(fields, MissedTurn._fields))
         return sorted((turn for turn in turns if turn.destination == destination()), key=lambda turn: turn.at)
 
-    def settle_receipt(self, turn: MissedTurn) -> None:
+    def remove_missed_turn(self, turn: MissedTurn) -> None:
         self._remove(f"{turn.key}.turn")
 
     def note_problem(self, subject: str, sentence: str) -> None:
@@ -143,7 +140,7 @@ class Spool:
         self._remove(f"{_digest(subject)}.problem")
         self._remove(f"{_digest(subject)}.told")
 
-    def take_untold_problems(self) -> list[str]:
+    def take_new_problems(self) -> list[str]:
         sentences = []
         for path in sorted(self.folder.glob("*.problem")):
             sentence = self._load(path.name)
@@ -155,13 +152,13 @@ class Spool:
                 sentences.append(sentence)
         return sentences
 
-    def is_claimed(self) -> bool:
-        """Whether a background delivery runs. The claim only saves work: two at once would do no harm."""
-        claim = self.folder / "delivering"
-        return claim.exists() and _age(claim) < CLAIM_LAPSES_AFTER
+    def is_delivering(self) -> bool:
+        """Whether a background delivery runs. The marker only saves work: two at once would do no harm."""
+        marker = self.folder / "delivering"
+        return marker.exists() and _age(marker) < DELIVERY_EXPIRES_AFTER
 
     @contextmanager
-    def claimed(self) -> Iterator[None]:
+    def delivering(self) -> Iterator[None]:
         self._save("delivering", os.getpid())
         try:
             yield

@@ -18,10 +18,10 @@ def flush(
     wait: Annotated[bool, typer.Option(help="Wait until the work is done.")] = True,
     as_json: JsonOption = False,
 ) -> None:
-    """Deliver what this machine's hooks owe, then promote what waits. Exits with 1 if time runs out."""
+    """Deliver what this machine's hooks could not, then promote what waits. Exits with 1 if time runs out."""
     target, spool = chosen_space(space), Spool()
     with server(as_json) as api:
-        deliver(api, spool, spool.owed_sessions(), spool.missed_turns())
+        deliver(api, spool, spool.pending_sessions(), spool.missed_turns())
         left = api.flush(target, wait=wait, timeout=timeout)
     if as_json:
         print_json(left.raw)

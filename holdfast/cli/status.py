@@ -19,7 +19,7 @@ def status(space: SpaceOption = None, as_json: JsonOption = False) -> None:
     with server(as_json, timeout=10) as api:
         state = api.request("GET", "status", params={"space": target})
         state |= {"url": api.url, "space_name": target}
-    state["spool"] = {"transcripts": len(spool.owed_sessions()), "receipts": len(spool.missed_turns())}
+    state["spool"] = {"transcripts": len(spool.pending_sessions()), "receipts": len(spool.missed_turns())}
     if as_json:
         print_json(state)
         return
@@ -49,7 +49,9 @@ def _space_rows(name: str, space: dict[str, Any] | None) -> list[tuple[str, str]
 
 def _other_rows(state: dict[str, Any]) -> list[tuple[str, str]]:
     rows = [("Your space", person_space() or "off")]
-    if any((owed := state["spool"]).values()):
-        debts = f"{counted(owed['transcripts'], 'transcript')} and {counted(owed['receipts'], 'receipt')}"
-        rows.append(("Hooks owe", f"{debts}. `holdfast flush` delivers them."))
+    if any((pending := state["spool"]).values()):
+        counts = (
+            f"{counted(pending['transcripts'], 'transcript')} and {counted(pending['receipts'], 'receipt')}"
+        )
+        rows.append(("Undelivered", f"{counts}. `holdfast flush` delivers them."))
     return rows + [("Notice", notice) for notice in state["notices"]]
