@@ -20,17 +20,6 @@ SpaceOption = Annotated[
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the reply as JSON.")]
 LaneOption = Annotated[str, typer.Option("--lane", help="The lane that this call is counted under.")]
 
-EMPTY_RECALLS = {
-    "unknown_space": "nothing was ever written to this space",
-    "space_empty": "the space holds nothing for this recall",
-    "filtered_out": "no memory passes the filter",
-    "below_floor": "no memory is relevant enough",
-    "already_given": "this conversation already has what is relevant",
-    "cut_by_budget": "what is relevant does not fit the budget",
-    "timeout": "the search ran out of time",
-    "error": "the search failed",
-}
-
 
 def chosen_space(option: str | None) -> str:
     # An empty --space, as from an unset shell variable, goes to the server to be refused.
@@ -54,11 +43,11 @@ def explain(error: HoldfastError) -> str:
     return str(error)
 
 
-def fail(message: str, *, code: str = "invalid", as_json: bool = False) -> NoReturn:
+def fail(message: str, *, code: str = "invalid", as_json: bool = False, status: int = 1) -> NoReturn:
     if as_json:
         print_json({"error": {"code": code, "message": message}})
     say(f"Error: {message}", err=True)
-    raise typer.Exit(1)
+    raise typer.Exit(status)
 
 
 def say(text: str, *, err: bool = False) -> None:
@@ -76,10 +65,6 @@ def metadata_from(pairs: list[str] | None) -> dict[str, str]:
         if "=" not in pair:
             raise typer.BadParameter(f"{pair!r} is not KEY=VALUE", param_hint="--meta")
     return dict(pair.split("=", 1) for pair in pairs or [])
-
-
-def why_empty(outcome: str) -> str:
-    return EMPTY_RECALLS.get(outcome, outcome.replace("_", " "))
 
 
 def remembered_in_words(remembered: Remembered, space: str) -> str:

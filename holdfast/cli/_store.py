@@ -1,24 +1,19 @@
-"""What the commands that report on the store share: opening the store, and showing findings."""
+"""What the commands that report on the store share: opening it, and ending on an error."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
-import typer
-
-from holdfast.agents.terminal import print_json, say
+from holdfast.agents.terminal import fail
 from memory.errors import CallerError
-
-if TYPE_CHECKING:
-    from memory.health.finding import Finding
 
 # 1 is kept for a bad result, so that CI can tell it from a command that could not run.
 COULD_NOT_RUN = 2
 
 
 @contextmanager
-def store(as_json: bool = False) -> Iterator[None]:
-    """Models can be imported only inside this block."""
+def store(as_json: bool = False, *, status: int = COULD_NOT_RUN) -> Iterator[None]:
+    """Open the store, and end with a message and `status` on an error. Import models only inside the block."""
     from django.db import DatabaseError
 
     from holdfast.server.boot import open_store
@@ -26,13 +21,14 @@ def store(as_json: bool = False) -> Iterator[None]:
     try:
         open_store()
     except SystemExit as stop:
-        give_up(str(stop.code), "unavailable", as_json)
+        fail(str(stop.code), code="unavailable", as_json=as_json, status=status)
     try:
         yield
     except CallerError as error:
-        give_up(str(error), error.code, as_json)
+        fail(str(error), code=error.code, as_json=as_json, status=status)
     except DatabaseError as error:
-        give_up(f"The database failed: {error}. Run `holdfast doctor`.", "unavailable", as_json)
+        message = f"The database failed: {error}. Run `holdfast doctor`."
+        fail(message, code="unavailable", as_json=as_json, status=status)
 
 
 @contextmanager
@@ -45,17 +41,8 @@ def served_store(as_json: bool = False) -> Iterator[None]:
         yield
 
 
-def give_up(message: str, code: str = "invalid", as_json: bool = False) -> NoReturn:
-    if as_json:
-        print_json({"error": {"code": code, "message": message}})
-    say(f"Error: {message}", err=True)
-    raise typer.Exit(COULD_NOT_RUN)
-
-
-def say_finding(finding: "Finding", indent: str = "  ") -> None:
-    say(f"{indent}{finding.severity:<8} {one_line(finding.sentence)}")
-    if finding.advice:
-        say(f"{indent}{'':<8} {finding.advice}")
+def cannot_run(message: str, code: str = "invalid", as_json: bool = False) -> NoReturn:
+    fail(message, code=code, as_json=as_json, status=COULD_NOT_RUN)
 
 
 def one_line(text: str, width: int | None = None) -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from holdfast.agents.terminal import JsonOption, print_json, say
-from holdfast.cli._store import one_line, say_finding, served_store
+from holdfast.cli._store import one_line, served_store
 from memory.wording import counted
 
 if TYPE_CHECKING:
@@ -37,7 +37,9 @@ def brief(
             return
         say(f"Brief for {written.day:%A %Y-%m-%d}. {written.headline}")
         for finding in written.findings:
-            say_finding(finding)
+            say(f"  {finding.severity:<8} {one_line(finding.sentence)}")
+            if finding.advice:
+                say(f"  {'':<8} {finding.advice}")
         _say_watches(written)
         _say_extraction(written)
         _say_learned(f"Learned on {written.yesterday}", written.learned, written.texts())

@@ -8,7 +8,7 @@ import typer
 from pydantic_core import to_jsonable_python
 
 from holdfast.agents.terminal import JsonOption, print_json, say
-from holdfast.cli._store import give_up, one_line, served_store, store
+from holdfast.cli._store import cannot_run, one_line, served_store, store
 from memory.wording import counted
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ def history_(
 ) -> None:
     """The size of the history (imports, and what came before a model was named)."""
     if start and stop:
-        give_up("Give --start or --stop, not both.", as_json=as_json)
+        cannot_run("Give --start or --stop, not both.", as_json=as_json)
     with served_store(as_json):
         from memory.extraction import history
 
@@ -96,7 +96,7 @@ def skip(id: Annotated[int, typer.Argument(min=1, help="As `holdfast extract sta
         from memory.extraction import ledger
 
         if not ledger.skip(id):
-            give_up(f"Nothing is parked with the id {id}.")
+            cannot_run(f"Nothing is parked with the id {id}.")
     say("Skipped one message. Extraction goes on after it.")
 
 
@@ -116,7 +116,7 @@ def score(
 
         for result in scoring.score_each(scoring.load_examples(labelled_set or scoring.SHIPPED_SET)):
             if isinstance(result, Failure):
-                give_up(f"No score ({result.cause}): {result.detail}", result.cause, as_json)
+                cannot_run(f"No score ({result.cause}): {result.detail}", result.cause, as_json)
             scores.append(result)
             if not as_json:
                 say(_score_line(result))

@@ -82,14 +82,11 @@ def _erase_whole(
         if not sys.stdin.isatty():
             fail(f"This erases {what} for good. Add --yes to do it.", as_json=as_json)
         typer.confirm(f"Erase {what} for good?", abort=True, err=True)
+    name = quote(space if conversation is None else conversation, safe="", errors="replace")
     if conversation is None:
-        api.request("DELETE", f"spaces/{quote(space, safe='', errors='replace')}")
+        api.request("DELETE", f"spaces/{name}")
     else:
-        api.request(
-            "DELETE",
-            f"conversations/{quote(conversation, safe='', errors='replace')}",
-            params={"space": space},
-        )
+        api.request("DELETE", f"conversations/{name}", params={"space": space})
     if not as_json:
         say(f"Erased {what}.")
     return {"outcome": "erased", "space": space, "conversation": conversation}

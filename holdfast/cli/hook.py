@@ -31,10 +31,8 @@ def _run(deadline: float) -> None:
     if "--help" in sys.argv or sys.stdin.isatty():
         print(f"Usage: holdfast hook < EVENT.json\n\n{__doc__}", flush=True)
         return
-    from holdfast.agents.hooks import (
-        HookEvent,  # Here, so that a broken installation exits 0 too.
-        handle,
-    )
+    # Here, so that a broken installation exits 0 too.
+    from holdfast.agents.hooks import HookEvent, handle
 
     handle(HookEvent.parse(sys.stdin.buffer.read()), deadline, _answer)
 

@@ -13,13 +13,23 @@ from holdfast.agents.terminal import (
     print_json,
     say,
     server,
-    why_empty,
 )
 from holdfast_client import Filter, Recalled
 from memory.projects.spaces import spaces_beside
 from memory.wording import counted
 
 app = typer.Typer(add_completion=False)
+
+EMPTY_RECALLS = {
+    "unknown_space": "nothing was ever written to this space",
+    "space_empty": "the space holds nothing for this recall",
+    "filtered_out": "no memory passes the filter",
+    "below_floor": "no memory is relevant enough",
+    "already_given": "this conversation already has what is relevant",
+    "cut_by_budget": "what is relevant does not fit the budget",
+    "timeout": "the search ran out of time",
+    "error": "the search failed",
+}
 
 
 @app.command()
@@ -79,7 +89,8 @@ def _show(recalled: Recalled, space: str) -> None:
         say(f"Memories: {ids}. Receipt: {recalled.receipt}.", err=True)
     else:
         verdict = "Could not look" if recalled.failed else "Nothing found"
-        say(f"{verdict} in {space}: {why_empty(recalled.outcome)}.", err=True)
+        cause = EMPTY_RECALLS.get(recalled.outcome, recalled.outcome.replace("_", " "))
+        say(f"{verdict} in {space}: {cause}.", err=True)
     if recalled.pending:
         say(f"Not yet searchable: {counted(recalled.pending, 'entry')}.", err=True)
     for notice in recalled.raw.get("notices", []):

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from holdfast.agents.terminal import say
-from holdfast.server.boot import store
+from holdfast.cli._store import store
 from memory.predicates.limits import parse_size
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -28,7 +28,7 @@ def space(
         raise typer.BadParameter(str(error), param_hint="--ceiling") from None
     given: dict[str, Any] = {"quotes": quotes, "daily_ceiling": size, "message_days": message_days}
     changes = {field: value for field, value in given.items() if inherit or value is not None}
-    with store():
+    with store(status=1):
         from memory import spaces
         from memory.intake import inbox
         from memory.predicates.validation import checked_prefix

@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from holdfast.agents.terminal import say
-from holdfast.server.boot import open_store, store
+from holdfast.cli._store import store
+from holdfast.server.boot import open_store
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -22,7 +23,7 @@ def token(
 ) -> None:
     """Make an API token and print it. Only its hash is kept."""
     if context.invoked_subcommand is None:
-        with store():
+        with store(status=1):
             from memory.credentials import create_token
 
             print(create_token(name, prefix, read_only)[1])
@@ -42,7 +43,7 @@ def list_tokens() -> None:
 @app.command()
 def revoke(token_id: Annotated[int, typer.Argument(metavar="ID", help="As listed.")]) -> None:
     """Make a token useless at once."""
-    with store():
+    with store(status=1):
         from memory.credentials import revoke_token
 
         revoke_token(token_id)

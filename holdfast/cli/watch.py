@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from holdfast.agents.terminal import JsonOption, print_json, say
+from holdfast.agents.terminal import JsonOption, chosen_space, print_json, say
 from holdfast.cli import _watch_text as text
-from holdfast.cli._store import give_up, one_line, store
-from memory.projects.spaces import current_space
+from holdfast.cli._store import cannot_run, one_line, store
 
 if TYPE_CHECKING:
     from memory.models.spaces import Space
@@ -71,7 +70,7 @@ def add(
 ) -> None:
     """Add one question, or a file of them. Those that the watch has already are skipped."""
     if (ask is None) == (file is None) or (file and (memory or slot or words)):
-        give_up("Give either a question with --memory, --slot or --text, or else --file.")
+        cannot_run("Give either a question with --memory, --slot or --text, or else --file.")
     with store():
         from memory.predicates import limits
         from memory.watch import question_file, questions
@@ -201,7 +200,7 @@ def _space(option: str | None) -> "Space":
     from memory.access import OPERATOR, find_space, space_or_none
     from memory.models.spaces import Space
 
-    name = current_space() if option is None else option
+    name = chosen_space(option)
     if option is None and not os.environ.get("HOLDFAST_SPACE") and not space_or_none(OPERATOR, name):
         watched = list(Space.objects.filter(watch__isnull=False)[:2])
         if len(watched) == 1:
@@ -238,4 +237,4 @@ def _read(file: Path, most: int) -> bytes:
         with file.open("rb") as opened:
             return opened.read(most)
     except OSError as error:
-        give_up(f"{file} cannot be read: {error.strerror}.")
+        cannot_run(f"{file} cannot be read: {error.strerror}.")
