@@ -1,4 +1,4 @@
-"""`holdfast extract`: see what a model owes, steer it, and score it."""
+"""`holdfast extract`: see what waits for a model, steer it, and score it."""
 
 from dataclasses import asdict
 from pathlib import Path

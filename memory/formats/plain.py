@@ -1,4 +1,4 @@
-"""Messages and notes in no particular tool's format: JSON objects or table rows, read by the names of their fields."""
+"""Messages and notes in no tool's own format: JSON objects or table rows, read by their fields' names."""
 
 import re
 from collections import Counter

@@ -74,10 +74,10 @@ def _parse(source: SourceFile, order: DateOrder | None) -> ParsedFile:
         parsed = _recognised(source, order)
     except (FormatError, *READ_ERRORS) as error:
         return _unparsed(_unreadable(error))
-    return parsed._replace(records=_with_errors_as_records(parsed.records, source))
+    return parsed._replace(records=_with_errors_as_records(parsed.records))
 
 
-def _with_errors_as_records(records: Iterator[Record], source: SourceFile) -> Iterator[Record]:
+def _with_errors_as_records(records: Iterator[Record]) -> Iterator[Record]:
     try:
         yield next(records, Skipped("empty files"))
         yield from records
@@ -98,7 +98,7 @@ def _unreadable(error: Exception) -> Unreadable:
 
 
 def _entries_until_error(source: SourceFile, entries_in: Callable[[TextIO], Entries]) -> Iterator[Entry]:
-    """An error that ends the file is its last entry, so that readers which look ahead keep what came before."""
+    """An error that ends the file is its last entry, so readers that look ahead keep what came before."""
     try:
         with source.text() as text:
             yield from entries_in(text)
