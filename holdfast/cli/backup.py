@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from holdfast.agents.terminal import fail, say
-from holdfast.cli._store import admin_store
+from holdfast.cli._store import store
 from memory.wording import counted
 
 app = typer.Typer(add_completion=False)
@@ -23,7 +23,7 @@ def backup(
     path = Path(target)
     if path.is_dir() or target.endswith("/"):
         path /= time.strftime("holdfast-%Y%m%d-%H%M%S.zip")
-    with admin_store():
+    with store(status=1):
         from memory.exchange.backup import back_up
 
         try:
