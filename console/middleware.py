@@ -11,8 +11,7 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from console import signin
 from console.api.base import error_reply
-from memory.models.receipts import TurnReceipt
-from memory.models.spaces import Space
+from memory.models import Space, TurnReceipt
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 

@@ -5,11 +5,7 @@ from dataclasses import dataclass
 from django.db.models import Q, QuerySet
 
 from memory.errors import Forbidden, NotFound
-from memory.models.access import Token
-from memory.models.conversations import Conversation
-from memory.models.graph import Entity
-from memory.models.memories import Memory
-from memory.models.spaces import Space
+from memory.models import Conversation, Entity, Memory, Space, Token
 from memory.predicates.scope import covers, under
 from memory.predicates.validation import checked_name, checked_prefix, checked_space_name
 

@@ -10,7 +10,7 @@ from memory import hot_queries
 from memory.access import Grant
 from memory.db import writing
 from memory.errors import NotFound
-from memory.models.access import LoginLink, SignInAttempt, Token
+from memory.models import LoginLink, SignInAttempt, Token
 from memory.predicates.limits import LABEL_LENGTH
 from memory.predicates.throttles import SIGN_IN_WINDOW, check_sign_in
 from memory.predicates.validation import checked_name, checked_prefix

@@ -8,8 +8,7 @@ from memory.extraction import ledger
 from memory.intake import inbox
 from memory.intake.promotion import POLL_SECONDS, drain
 from memory.jobs import wake
-from memory.models.inbox import Purge
-from memory.models.spaces import Space
+from memory.models import Purge, Space
 from memory.purge import purge_owed
 
 

@@ -12,7 +12,7 @@ from uuid import UUID
 from django.db import connections
 
 from memory.db import receipts_alias
-from memory.models.spaces import Space
+from memory.models import Space
 
 Rows = list[tuple[Any, ...]]
 

@@ -8,7 +8,7 @@ from django.dispatch import Signal
 from django.utils import timezone
 
 from memory.db import writing
-from memory.models.jobs import JobRun
+from memory.models import JobRun
 
 work_owed = Signal()
 

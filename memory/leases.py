@@ -9,7 +9,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from memory.db import writing
-from memory.models.jobs import Lease
+from memory.models import Lease
 from memory.predicates.due import has_come
 
 

@@ -16,21 +16,35 @@ from memory.health import brief
 from memory.index import purge as index_purge
 from memory.leases import lease
 from memory.map import store
-from memory.models.conversations import Conversation, Message
-from memory.models.exchange import Mirror, Upload
-from memory.models.graph import Entity, Relation
-from memory.models.inbox import InboxEntry, Purge
-from memory.models.ledger import CachedSummary, LedgerEntry
-from memory.models.map import SpaceMap
-from memory.models.memories import Memory
-from memory.models.receipts import ContextReset, TrialReceipt, TurnReceipt
-from memory.models.spaces import Space
-from memory.models.vectors import Encoding, Snapshot
-from memory.models.watch import Alert, AlertMessage, Baseline, KeptBrief, Question
+from memory.models import (
+    Alert,
+    AlertMessage,
+    Baseline,
+    CachedSummary,
+    ContextReset,
+    Conversation,
+    Encoding,
+    Entity,
+    InboxEntry,
+    KeptBrief,
+    LedgerEntry,
+    Memory,
+    Message,
+    Mirror,
+    Purge,
+    Question,
+    Relation,
+    Snapshot,
+    Space,
+    SpaceMap,
+    TrialReceipt,
+    TurnReceipt,
+    Upload,
+)
 from memory.outcomes import Deferred, Done
 from memory.receipts import purge as receipts_purge
 from memory.sample import mark
-from memory.watch import purge as watch_purge
+from memory.watch import questions
 
 # Each purge, with the tables in which it deals with users' text.
 PURGES: dict[Callable[[Purge], None], tuple[type[Model], ...]] = {
@@ -40,7 +54,7 @@ PURGES: dict[Callable[[Purge], None], tuple[type[Model], ...]] = {
     ledger.purge: (CachedSummary, LedgerEntry),
     building.purge: (Entity, Relation),
     store.purge: (SpaceMap,),
-    watch_purge.purge: (Question, Baseline),
+    questions.purge: (Question, Baseline),
     brief.purge: (KeptBrief, Alert, AlertMessage),
     exchange_jobs.purge: (Upload, Mirror),
 }

@@ -10,8 +10,7 @@ from django.utils import timezone
 from memory import hot_queries
 from memory.db import writing
 from memory.errors import Invalid, NotFound
-from memory.models.memories import Memory, State
-from memory.models.spaces import DailyLog, Space, SpaceSetting
+from memory.models import DailyLog, Memory, Space, SpaceSetting, State
 from memory.predicates.ceiling import Day
 from memory.predicates.limits import SETTING_RANGES
 from memory.predicates.scope import prefixes_of

@@ -4,3 +4,8 @@
 def counted(number: int, singular: str, plural: str = "") -> str:
     regular = f"{singular[:-1]}ies" if singular.endswith("ry") else f"{singular}s"
     return f"{number:,} {singular if number == 1 else plural or regular}"
+
+
+def one_line(text: str, width: int | None = None) -> str:
+    flat = " ".join(text.split())
+    return flat if width is None or len(flat) <= width else flat[: width - 1] + "…"

@@ -44,9 +44,9 @@ JOBS = {
         Job("receipts", "memory.receipts.retention.trim_receipts", "upkeep", every=600),
         Job("uploads", "memory.exchange.uploads.import_uploads", "files", every=10, poll=2),
         Job("mirror", "memory.exchange.jobs.mirror", "files", every=10, poll=2),
-        Job("watch", "memory.watch.jobs.run_watches", "watch", every=60),
-        Job("brief", "memory.health.jobs.write_brief", "watch", every=60),
-        Job("alerts", "memory.health.jobs.send_alerts", "watch", every=60),
+        Job("watch", "memory.watch.journal.run_watches", "watch", every=60),
+        Job("brief", "memory.health.brief.write_brief", "watch", every=60),
+        Job("alerts", "memory.health.alerts.send_alerts", "watch", every=60),
     )
 }
 QUEUES = tuple(dict.fromkeys(job.queue for job in JOBS.values()))

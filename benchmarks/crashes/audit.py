@@ -15,13 +15,7 @@ from memory.exchange import mirror
 from memory.extraction import enrolment, ledger
 from memory.index import health, open_views
 from memory.intake import inbox
-from memory.models.conversations import Message
-from memory.models.exchange import Mirror
-from memory.models.inbox import Purge
-from memory.models.ledger import LedgerEntry
-from memory.models.memories import Kind, Memory, Source, State
-from memory.models.spaces import Space
-from memory.models.vectors import Snapshot
+from memory.models import Kind, LedgerEntry, Memory, Message, Mirror, Purge, Snapshot, Source, Space, State
 
 # What is wrong, and with what.
 Finding = tuple[str, str]

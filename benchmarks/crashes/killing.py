@@ -25,7 +25,7 @@ from memory import credentials, spaces
 from memory.db import writing
 from memory.exchange import mirror
 from memory.extraction import ledger
-from memory.models.inbox import Purge
+from memory.models import Purge
 from tests.support.processes import Http, free_port
 
 WRITERS = 3

@@ -23,7 +23,7 @@ from memory.db import writing
 from memory.embedding import embedder, transformer
 from memory.index import warming
 from memory.intake import inbox
-from memory.models.jobs import Lease
+from memory.models import Lease
 from tests.support.api import Api
 from workers import embedded, schedule
 

@@ -310,7 +310,7 @@ GUARDS = [
     ),
     Guard(
         "writer",
-        "memory.extraction.dossiers:_write",
+        "memory.extraction.jobs:_write_dossier",
         "a model's dossier keeps its credentials",
         skips("clean"),
         "faults/test_writers.py::test_what_a_model_writes_is_stored_without_credentials",

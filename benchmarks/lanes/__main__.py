@@ -20,7 +20,7 @@ def main() -> None:
         os.environ.update(HOLDFAST_HOME=given.home or scratch, HOLDFAST_DATABASE_URL=given.database_url)
         open_store()
         from benchmarks.lanes import measure, traffic
-        from memory.models.receipts import TurnReceipt
+        from memory.models import TurnReceipt
 
         if not TurnReceipt.objects.exists():
             traffic.add(given.receipts, given.spaces)

@@ -13,8 +13,7 @@ from django.test import Client
 from django.utils import timezone
 
 from memory.credentials import create_token
-from memory.models.lanes import LaneHour
-from memory.models.receipts import TurnReceipt
+from memory.models import LaneHour, TurnReceipt
 from memory.predicates.scope import under
 from memory.receipts.lanes import rollup
 

@@ -8,7 +8,7 @@ from django.db import connections
 from django.utils import timezone
 
 from memory.db import receipts_alias, writing
-from memory.models.receipts import TurnReceipt
+from memory.models import TurnReceipt
 from memory.receipts.outcomes import Outcome
 
 DAYS = 30

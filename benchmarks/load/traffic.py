@@ -14,7 +14,7 @@ from benchmarks.speed import serving
 from benchmarks.speed.corpus import Turn
 from benchmarks.speed.serving import Client
 from benchmarks.speed.store import SPACE
-from memory.models.inbox import InboxEntry
+from memory.models import InboxEntry
 
 AGENTS = 6
 SAMPLES = 120

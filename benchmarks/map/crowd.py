@@ -16,7 +16,7 @@ from memory.index.key_table import quantize
 from memory.index.keys import KeyKind
 from memory.index.rows import wording_of
 from memory.map.geometry import nearest
-from memory.models.memories import Kind, Memory
+from memory.models import Kind, Memory
 
 LANES = ("chat", "ide", "schedule", "slack")
 NOISE = 0.02

@@ -65,7 +65,7 @@ def build(locomo: Path, sizes: list[int]) -> None:
     from benchmarks.map.neighbourhood import read_turns
     from memory.embedding import embedder
     from memory.index import snapshots
-    from memory.models.spaces import Space
+    from memory.models import Space
 
     status = embedder.prepare()
     if (model := embedder.current()) is None:
@@ -81,7 +81,7 @@ def lay_out(size: int) -> None:
     from memory.intake.drafts import Draft
     from memory.intake.remember import remember
     from memory.map import layout, store
-    from memory.models.spaces import Space
+    from memory.models import Space
 
     space = Space.objects.get(name=f"crowd-{size}")
     # Only this space is owed a layout.
@@ -98,8 +98,7 @@ def lay_out(size: int) -> None:
 
 def idle() -> None:
     from memory.map.layout import wanted_basis
-    from memory.models.map import SpaceMap
-    from memory.models.spaces import Space
+    from memory.models import Space, SpaceMap
 
     few = statistics.median(timed(drain) for _ in range(50))
     spaces = Space.objects.bulk_create(Space(name=f"user/{n}", generation=1) for n in range(IDLE_SPACES))

@@ -19,7 +19,7 @@ app = typer.Typer(help=__doc__, add_completion=False)
 
 @app.command()
 def fit(work: Work, locomo: Locomo, sediment: Sediment, beam: Beam) -> None:
-    """Write memory/recall/weights.json."""
+    """Write memory/recall/ranking/weights.json."""
     _open(work)
     from benchmarks.quality import fit, store
     from memory.recall.ranking.model import WEIGHTS_FILE, SearchMode

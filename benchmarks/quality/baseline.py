@@ -8,8 +8,7 @@ import numpy as np
 
 from memory.embedding import embedder
 from memory.index import vectors
-from memory.models.memories import Memory
-from memory.models.spaces import Space
+from memory.models import Memory, Space
 
 FUSION_CONSTANT = 60
 K1, B = 1.2, 0.75

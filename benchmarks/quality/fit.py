@@ -10,7 +10,7 @@ from sklearn.utils.extmath import softmax
 
 from benchmarks.quality.datasets import flat
 from benchmarks.quality.store import Case
-from memory.index.arrays import Floats
+from memory.index.columns import Floats
 from memory.recall import profiles
 from memory.recall.loading import load_memories
 from memory.recall.ranking.model import Weights

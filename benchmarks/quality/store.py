@@ -14,7 +14,7 @@ from memory.flush import flush
 from memory.intake.capture import Incoming, capture
 from memory.intake.drafts import Draft
 from memory.intake.remember import submit
-from memory.models.spaces import Space
+from memory.models import Space
 
 LANE = "benchmark"
 FOLDS = 5

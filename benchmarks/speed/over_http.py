@@ -17,8 +17,7 @@ from benchmarks.speed.figures import Figure, median, milliseconds, p99
 from benchmarks.speed.searching import float32_scan
 from benchmarks.speed.store import SPACE
 from memory.intake.capture import Incoming, capture
-from memory.models.memories import Memory
-from memory.models.vectors import Snapshot
+from memory.models import Memory, Snapshot
 
 # The job runner takes a few seconds to start, on a core of its own.
 WARMING_SECONDS = 5

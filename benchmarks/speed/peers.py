@@ -15,8 +15,7 @@ from benchmarks.speed.home import ROOT
 from benchmarks.speed.store import MEMORIES, SPACE
 from memory.embedding import embedder
 from memory.index import vectors
-from memory.models.memories import Memory
-from memory.models.spaces import Space
+from memory.models import Memory, Space
 
 
 class Peer:

@@ -28,7 +28,7 @@ def _measure(name: str, queries: list[str]) -> dict[str, float]:
     from benchmarks.speed.searching import time_searches
     from benchmarks.speed.store import REAL_SPACE
     from memory.index.open_views import view_of
-    from memory.models.spaces import Space
+    from memory.models import Space
 
     # The model and the code are loaded first: they are not the index.
     time_searches(queries, space=REAL_SPACE)

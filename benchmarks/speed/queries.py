@@ -38,12 +38,17 @@ def _pairs() -> dict[str, tuple[Callable[[], object], Callable[[], object]]]:
     from memory import hot_queries as hot
     from memory.flush import flush
     from memory.intake.capture import Incoming, capture
-    from memory.models.access import Token
-    from memory.models.conversations import Conversation, Message
-    from memory.models.inbox import InboxEntry
-    from memory.models.memories import Memory
-    from memory.models.receipts import ContextReset, MemoryUse, TurnReceipt
-    from memory.models.spaces import Space
+    from memory.models import (
+        ContextReset,
+        Conversation,
+        InboxEntry,
+        Memory,
+        MemoryUse,
+        Message,
+        Space,
+        Token,
+        TurnReceipt,
+    )
 
     capture(
         "s", "c", [Incoming("user", f"Crate {n} is in the shed.", f"m{n}") for n in range(40)], lane="chat"

@@ -14,8 +14,7 @@ from memory.db import writing
 from memory.index import snapshots
 from memory.intake.drafts import Draft
 from memory.intake.remember import remember
-from memory.models.memories import Memory
-from memory.models.spaces import Space
+from memory.models import Memory, Space
 
 TIMES = 10
 QUERIES = 100

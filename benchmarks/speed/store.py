@@ -24,9 +24,7 @@ from memory.index import rows, snapshots, vectors
 from memory.index.key_table import quantize, unit
 from memory.index.keys import KeyKind, Passage, keys
 from memory.index.rows import wording_of
-from memory.models.conversations import Conversation, Message
-from memory.models.inbox import InboxEntry
-from memory.models.memories import Memory
+from memory.models import Conversation, InboxEntry, Memory, Message
 
 SPACE = "big"
 REAL_SPACE = "real"

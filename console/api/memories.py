@@ -13,7 +13,7 @@ from memory import access
 from memory.browse import records
 from memory.errors import Invalid, NotFound
 from memory.intake import changes, erasure
-from memory.models.memories import Kind, Memory, State
+from memory.models import Kind, Memory, State
 from memory.predicates import validation
 
 router = Router(tags=["memories"])

@@ -21,6 +21,7 @@ from console.api.parameters import check_parameters
 from memory.access import Grant
 from memory.credentials import grant_for
 from memory.errors import CallerError, Invalid, Throttled, TooLarge
+from memory.predicates.redaction import without_surrogates
 from memory.predicates.throttles import check_rate
 from memory.predicates.validation import check_nesting
 
@@ -28,7 +29,6 @@ log = logging.getLogger(__name__)
 
 _UNION_MEMBER = re.compile(r"str|int|float|bool|[\w-]+\[.*\]")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class TokenAuth(HttpBearer):
@@ -54,10 +54,7 @@ class JsonParser(Parser):
         if not isinstance(body, dict):
             raise Invalid("body", "must be a JSON object")
         check_nesting(body, "body")
-        if _ESCAPED_SURROGATE.search(text):
-            # Half an emoji, cut by some client's length limit. Validation would refuse the whole string.
-            return dict(json.loads(_SURROGATE.sub("\ufffd", json.dumps(body, ensure_ascii=False))))
-        return body
+        return dict(without_surrogates(body)) if _ESCAPED_SURROGATE.search(text) else body
 
 
 api = NinjaAPI(

@@ -15,7 +15,7 @@ from memory.conversations.rehydration import rehydrate
 from memory.embedding import embedder
 from memory.intake import erasure, inbox
 from memory.llm.health import model_health
-from memory.models.spaces import Space
+from memory.models import Space
 
 router = Router(tags=["spaces"])
 

@@ -14,10 +14,11 @@ from console.pages import outcomes
 from console.pages.handling import link
 from memory.browse.pipeline import LogDay
 from memory.llm.spend import Spend
-from memory.models.watch import Watch, WatchRun
+from memory.models import Watch, WatchRun
 from memory.recall.profiles import Profile
 from memory.receipts.lanes.report import Lane, LaneReport
 from memory.watch.tuning import Curve
+from memory.wording import one_line
 
 Figure = dict[str, Any]
 
@@ -40,8 +41,7 @@ LINE_STYLES = (
 
 def label(text: str, width: int = 40) -> str:
     """Users' text, made safe for plotly, which reads labels as HTML of its own but not `&quot;`."""
-    shortened = text if len(text) <= width else text[: width - 1] + "…"
-    return html.escape(shortened, quote=False)
+    return html.escape(one_line(text, width), quote=False)
 
 
 def figure(traces: list[dict[str, Any]], **layout: Any) -> Figure:

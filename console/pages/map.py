@@ -15,10 +15,9 @@ from console.pages.map_form import MapForm
 from console.pages.navigation import choose_space, current_space, named_space, visible_space
 from memory.access import find_memory
 from memory.map import jobs, listing, payload, store, turns
-from memory.map.filters import lanes_and_categories
+from memory.map.listing import lanes_and_categories
 from memory.map.search import BEST, find
-from memory.models.memories import Kind, Memory
-from memory.models.spaces import Space
+from memory.models import Kind, Memory, Space
 from memory.recall.receipts import find_receipt
 from memory.receipts.uses import use_counts
 

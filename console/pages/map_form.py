@@ -6,8 +6,8 @@ from typing import Any
 from django import forms
 from django.core.validators import MaxValueValidator, MinValueValidator
 
-from memory.map.filters import Filters
-from memory.models.memories import Kind
+from memory.map.listing import Filters
+from memory.models import Kind
 from memory.predicates.limits import LARGEST_ID
 
 _MOST_IDS = 100

@@ -15,7 +15,7 @@ from memory.extraction.summary import summarize
 from memory.intake import changes, erasure
 from memory.llm.health import model_health
 from memory.map.detail import describe
-from memory.models.memories import Memory, State
+from memory.models import Memory, State
 from memory.recall.explain import why_not
 from memory.recall.receipts import find_receipt
 

@@ -13,7 +13,7 @@ from memory.browse import memories
 from memory.errors import NotFound
 from memory.graph import entities
 from memory.map.listing import in_order
-from memory.models.memories import Kind
+from memory.models import Kind
 from memory.receipts import uses
 
 

@@ -9,7 +9,7 @@ from console.pages.handling import link
 from memory.access import space_or_none
 from memory.browse import spaces
 from memory.errors import Forbidden, Invalid
-from memory.models.spaces import Space
+from memory.models import Space
 
 EVERYWHERE = {
     "overview": "Overview",

@@ -1,6 +1,6 @@
 """How outcomes and fates look, the same on every page."""
 
-from memory.receipts.outcomes import Fate, Outcome
+from memory.receipts.outcomes import Outcome
 
 COLOURS: dict[str, str] = {
     Outcome.UNKNOWN_SPACE: "var(--c6)",
@@ -37,20 +37,10 @@ WHY_EMPTY: dict[str, str] = {
     Outcome.UNREACHABLE: "The client could not reach the server, and reported this turn afterwards.",
 }
 
-FATES: dict[str, str] = {
-    Fate.PACKED: "packed",
-    Fate.CUT_BY_BUDGET: "cut by budget",
-    Fate.CUT_BY_LIMIT: "over the limit",
-    Fate.BELOW_FLOOR: "below the floor",
-    Fate.ALREADY_GIVEN: "already given",
-    Fate.JUST_SAID: "just said",
-    Fate.DUPLICATE: "duplicate",
-}
-
 
 def words(outcome: str) -> str:
     """Rows that a newer version, or an admin's own SQL, wrote may have an outcome unknown here."""
-    return Outcome(outcome).words if outcome in list(Outcome) else outcome.replace("_", " ")
+    return dict(Outcome.choices).get(outcome, outcome.replace("_", " "))
 
 
 def colour(outcome: str) -> str:

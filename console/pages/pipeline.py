@@ -21,7 +21,8 @@ from memory.jobs import heartbeats
 from memory.llm import spend
 from memory.llm.health import model_health
 from memory.llm.pauses import probe_now
-from memory.models.spaces import Space
+from memory.models import Space
+from memory.wording import counted
 
 ROWS = 12
 DAYS = 14
@@ -58,7 +59,7 @@ def pipeline_page(request: HttpRequest) -> HttpResponse:
 @action
 def retry(request: HttpRequest) -> HttpResponse:
     count = ledger.retry(_scope(request), parsed(LedgerForm, request.POST)["ledger"])
-    messages.success(request, f"{count:,} conversation{'' if count == 1 else 's'} will be tried again.")
+    messages.success(request, f"{counted(count, 'conversation')} will be tried again.")
     return back(request)
 
 

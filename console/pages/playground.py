@@ -11,8 +11,7 @@ from console.pages.handling import page, parsed
 from console.pages.navigation import current_space
 from memory.access import Grant
 from memory.browse import memories, turns
-from memory.models.memories import Kind
-from memory.models.spaces import Space
+from memory.models import Kind, Space
 from memory.predicates.validation import checked_time
 from memory.recall import profiles, receipts
 from memory.recall.receipts import ReceiptView

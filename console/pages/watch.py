@@ -13,7 +13,7 @@ from console.pages.handling import View, action, link, page
 from console.pages.navigation import current_space
 from memory.access import find_memory, find_space
 from memory.errors import Invalid
-from memory.models.spaces import Space
+from memory.models import Space
 from memory.predicates import limits
 from memory.predicates.limits import LARGEST_ID
 from memory.recall import profiles, receipts

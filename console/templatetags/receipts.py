@@ -23,7 +23,7 @@ def outcome_badge(outcome: str) -> str:
 
 @register.filter
 def fate_badge(fate: str) -> str:
-    return _badge(outcomes.TONES.get(fate, ""), outcomes.FATES.get(fate, fate))
+    return _badge(outcomes.TONES.get(fate, ""), dict(Fate.choices).get(fate, fate))
 
 
 @register.filter
@@ -34,7 +34,7 @@ def why_empty(outcome: str) -> str:
 @register.filter
 def fate_counts(candidates: Iterable[Candidate]) -> str:
     counts = Counter(candidate.fate for candidate in candidates)
-    return ", ".join(f"{counts[fate]} {outcomes.FATES.get(fate, fate)}" for fate in Fate if counts[fate])
+    return ", ".join(f"{counts[fate]} {fate.label}" for fate in Fate if counts[fate])
 
 
 @register.filter

@@ -43,8 +43,3 @@ def served_store(as_json: bool = False) -> Iterator[None]:
 
 def cannot_run(message: str, code: str = "invalid", as_json: bool = False) -> NoReturn:
     fail(message, code=code, as_json=as_json, status=COULD_NOT_RUN)
-
-
-def one_line(text: str, width: int | None = None) -> str:
-    flat = " ".join(text.split())
-    return flat if width is None or len(flat) <= width else flat[: width - 1] + "…"

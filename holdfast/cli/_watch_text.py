@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from django.utils import timezone
 
 from holdfast.agents.terminal import say
-from holdfast.cli._store import one_line
+from memory.wording import one_line
 
 if TYPE_CHECKING:
-    from memory.models.watch import WatchRun
+    from memory.models import WatchRun
     from memory.watch.report import QuestionRow, WatchReport
     from memory.watch.tuning import Curve
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from holdfast.agents.terminal import JsonOption, print_json, say
-from holdfast.cli._store import one_line, served_store
-from memory.wording import counted
+from holdfast.cli._store import served_store
+from memory.wording import counted, one_line
 
 if TYPE_CHECKING:
     from memory.health.brief import Brief

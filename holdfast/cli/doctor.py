@@ -7,10 +7,9 @@ from typing import Annotated
 import typer
 
 from holdfast.agents.terminal import JsonOption, print_json, say
-from holdfast.cli._store import one_line
 from holdfast.server.boot import load_django, open_store
 from memory.health.finding import Check, Finding, Severity
-from memory.wording import counted
+from memory.wording import counted, one_line
 
 app = typer.Typer(add_completion=False)
 

@@ -8,8 +8,8 @@ import typer
 from pydantic_core import to_jsonable_python
 
 from holdfast.agents.terminal import JsonOption, print_json, say
-from holdfast.cli._store import cannot_run, one_line, served_store, store
-from memory.wording import counted
+from holdfast.cli._store import cannot_run, served_store, store
+from memory.wording import counted, one_line
 
 if TYPE_CHECKING:
     from memory.access import Scope

@@ -8,6 +8,7 @@ import typer
 
 from holdfast.agents.terminal import JsonOption, chosen_space, fail, print_json, say, server
 from holdfast_client import Holdfast
+from memory.wording import one_line
 
 EXCERPT_LENGTH = 70
 
@@ -69,7 +70,7 @@ def _change_memories(
         else:
             api.forget(memory.id, erase=action == "erased")
         if not as_json:
-            excerpt = "." if action == "erased" else f": {_excerpt(memory.text)}"
+            excerpt = "." if action == "erased" else f": {one_line(memory.text, EXCERPT_LENGTH)}"
             say(f"{action.capitalize()} memory {memory.id} of {memory.space}{excerpt}")
     return {"outcome": action, "ids": ids}
 
@@ -90,8 +91,3 @@ def _erase_whole(
     if not as_json:
         say(f"Erased {what}.")
     return {"outcome": "erased", "space": space, "conversation": conversation}
-
-
-def _excerpt(text: str) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= EXCERPT_LENGTH else f"{line[:EXCERPT_LENGTH]}…"

@@ -6,7 +6,6 @@ import typer
 
 from holdfast.agents.terminal import say
 from holdfast.cli._store import store
-from holdfast.server.boot import open_store
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -32,12 +31,12 @@ def token(
 @app.command("list")
 def list_tokens() -> None:
     """List the tokens, without their secrets."""
-    open_store()
-    from memory.models.access import Token
+    with store(status=1):
+        from memory.models import Token
 
-    for row in Token.objects.order_by("id"):
-        rights = "reads" if row.read_only else "reads and writes"
-        say(f"{row.id:>4}  {row.created_at:%Y-%m-%d}  {row.name}: {rights} {row.prefix or 'every space'}")
+        for row in Token.objects.order_by("id"):
+            rights = "reads" if row.read_only else "reads and writes"
+            say(f"{row.id:>4}  {row.created_at:%Y-%m-%d}  {row.name}: {rights} {row.prefix or 'every space'}")
 
 
 @app.command()

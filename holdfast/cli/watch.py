@@ -9,11 +9,11 @@ import typer
 
 from holdfast.agents.terminal import JsonOption, chosen_space, print_json, say
 from holdfast.cli import _watch_text as text
-from holdfast.cli._store import cannot_run, one_line, store
+from holdfast.cli._store import cannot_run, store
+from memory.wording import one_line
 
 if TYPE_CHECKING:
-    from memory.models.spaces import Space
-    from memory.models.watch import Watch
+    from memory.models import Space, Watch
     from memory.watch.report import WatchReport
 
 app = typer.Typer(
@@ -198,7 +198,7 @@ def tune(
 
 def _space(option: str | None) -> "Space":
     from memory.access import OPERATOR, find_space, space_or_none
-    from memory.models.spaces import Space
+    from memory.models import Space
 
     name = chosen_space(option)
     if option is None and not os.environ.get("HOLDFAST_SPACE") and not space_or_none(OPERATOR, name):

@@ -5,9 +5,7 @@ from django.db.models.functions import Substr
 
 from memory.access import conversations_for
 from memory.browse.memories import holding
-from memory.models.conversations import Conversation, Message
-from memory.models.receipts import TurnReceipt
-from memory.models.spaces import Space
+from memory.models import Conversation, Message, Space, TurnReceipt
 
 PREVIEW = 20_000
 MOST_LANES = 100

@@ -9,8 +9,7 @@ from memory.graph.entities import Edge, edges_of, matching
 from memory.graph.names import key_of
 from memory.graph.widen import starting_points
 from memory.intake import inbox
-from memory.models.graph import Entity
-from memory.models.spaces import Space
+from memory.models import Entity, Space
 from memory.predicates.redaction import clean
 from memory.recall.profiles import Profile
 from memory.recall.request import RecallRequest

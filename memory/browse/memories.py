@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from django.db.models import Q, QuerySet
 
 from memory.access import Grant, memories_for
-from memory.models.memories import Kind, Memory, State, in_force
-from memory.models.spaces import Space
+from memory.models import Kind, Memory, Space, State, in_force
 
 SHOWN = ("current", "pinned", "revised", "retired", "expired")
 MOST_CATEGORIES = 200

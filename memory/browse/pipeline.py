@@ -8,8 +8,7 @@ from django.db.models import Count, Min, Q, Sum
 from django.utils import timezone
 
 from memory.access import Grant, Scope, within
-from memory.models.inbox import InboxEntry, Purge, Refusal
-from memory.models.spaces import DailyLog, Space
+from memory.models import DailyLog, InboxEntry, Purge, Refusal, Space
 from memory.predicates.scope import under
 from memory.spaces import settings_of
 

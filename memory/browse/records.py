@@ -4,8 +4,7 @@ from typing import Any
 
 from django.db.models import Q
 
-from memory.models.memories import Event, Memory, Source
-from memory.models.spaces import Space
+from memory.models import Event, Memory, Source, Space
 from memory.predicates.dedup import same_metadata
 
 VERSIONS_SHOWN = 200

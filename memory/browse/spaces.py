@@ -8,9 +8,7 @@ from django.db.models import Count, QuerySet
 
 from memory.access import Grant, memories_for, spaces_for
 from memory.browse.memories import holding
-from memory.models.conversations import Conversation
-from memory.models.memories import Kind, Memory, in_force
-from memory.models.spaces import Space, SpaceSetting
+from memory.models import Conversation, Kind, Memory, Space, SpaceSetting, in_force
 from memory.predicates.scope import under
 
 NAMES_COMPARED = 2_000

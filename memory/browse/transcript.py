@@ -5,9 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from memory.models.conversations import Conversation, Message
-from memory.models.inbox import Refusal
-from memory.models.memories import Memory, Source, State
+from memory.models import Conversation, Memory, Message, Refusal, Source, State
 
 MESSAGES_PER_PAGE = 100
 FOLDED_LENGTH = 20_000

@@ -8,8 +8,7 @@ from django.utils import timezone
 
 from memory.access import Grant
 from memory.browse.memories import holding
-from memory.models.receipts import TrialReceipt, TurnReceipt
-from memory.models.spaces import Space
+from memory.models import Space, TrialReceipt, TurnReceipt
 from memory.predicates.scope import under
 from memory.predicates.validation import checked_time
 

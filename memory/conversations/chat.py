@@ -15,7 +15,7 @@ from memory.llm.backends import ModelRequest
 from memory.llm.gateway import NotAnswered
 from memory.llm.health import not_answered
 from memory.llm.setup import named_model
-from memory.models.conversations import Conversation
+from memory.models import Conversation
 from memory.predicates.failures import Failure, FailureCause
 from memory.predicates.limits import NOTE_LENGTH
 from memory.predicates.model_budget import Purpose

@@ -7,7 +7,7 @@ from typing import Any
 
 from memory.conversations.turns import ApiTurn, Block, as_messages, clean_turn, text_block
 from memory.errors import Invalid
-from memory.models.conversations import Conversation
+from memory.models import Conversation
 from memory.predicates.limits import SMALLEST_HISTORY_BUDGET
 
 ELLIPSIS = "…"

@@ -22,7 +22,6 @@ _UNRELATED = (
     "He twisted his ankle playing basketball.",
     "Use tabs for indentation in the Makefile.",
 )
-_NEAR_REPEAT = 0.9
 _MULTILINGUAL_VOCABULARY = 100_000
 
 
@@ -65,7 +64,6 @@ class Embedder:
             raise ModelError("unsupported", f"{self.name} gives scores, not vectors: is it a reranker?")
         self.baseline = 0.0 if preset else self._unrelated_cosine()
         self.floor = preset.floor if preset else self._on_own_scale(presets.ENGLISH.floor)
-        self.near = self._on_own_scale(_NEAR_REPEAT)
         vocabulary = self._model.config.get("vocab_size", 0)
         self.multilingual = preset.multilingual if preset else vocabulary >= _MULTILINGUAL_VOCABULARY
 

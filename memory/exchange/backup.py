@@ -22,12 +22,19 @@ from memory.db import writing
 from memory.errors import Conflict, Invalid
 from memory.exchange import backup_postgresql, backup_sqlite
 from memory.files import replacing
-from memory.models.access import LoginLink, SignInAttempt, Token
-from memory.models.exchange import Mirror
-from memory.models.jobs import JobRun, Lease
-from memory.models.memories import Memory, State
-from memory.models.spaces import Space
-from memory.models.vectors import IndexProgress, Snapshot
+from memory.models import (
+    IndexProgress,
+    JobRun,
+    Lease,
+    LoginLink,
+    Memory,
+    Mirror,
+    SignInAttempt,
+    Snapshot,
+    Space,
+    State,
+    Token,
+)
 
 FORMAT = "holdfast-backup"
 

@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from django.db.models import Sum
+from more_itertools import sliced
 
 from memory import spaces
 from memory.exchange import import_messages, import_notes, import_rows
@@ -68,8 +69,7 @@ def _runs(parsed: list[Item | ImportResult]) -> Iterator[list[Any]]:
 
     for _, neighbours in groupby(parsed, place):
         run = list(neighbours)
-        size = _ITEMS_PER_COMMIT.get(type(run[0]), ITEMS_PER_BATCH)
-        yield from (run[start : start + size] for start in range(0, len(run), size))
+        yield from sliced(run, _ITEMS_PER_COMMIT.get(type(run[0]), ITEMS_PER_BATCH))
 
 
 def _room(space: str) -> int:

@@ -10,14 +10,15 @@ from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
+from more_itertools import sliced
+
 from memory.exchange import claims, mirror
 from memory.formats.markdown import DROP_BOX, MIRROR_STATE, dropped_note
 from memory.intake import inbox
 from memory.intake.drafts import Draft
 from memory.intake.promotion import drain
 from memory.intake.remember import submit
-from memory.models.exchange import Mirror
-from memory.models.spaces import Space
+from memory.models import Mirror, Space
 from memory.predicates.limits import NOTE_LENGTH
 from memory.predicates.redaction import clean
 
@@ -57,8 +58,7 @@ def take_in_and_promote(registered: Mirror) -> int:
 
 def _take_lines(claim: claims.Claim, registered: Mirror) -> int:
     lines, taken = claim.lines(), 0
-    for start in range(0, len(lines), _LINES_PER_COMMIT):
-        some = lines[start : start + _LINES_PER_COMMIT]
+    for some in sliced(lines, _LINES_PER_COMMIT):
         drafts = [draft for line in some if line.readable for draft in _drafts(line, claim.path.stem)]
         taken += len(submit(registered.space_name, drafts, lane=WRITER, writer=WRITER))
         if unreadable := "".join(f"{line.text}\n" for line in some if not line.readable):

@@ -13,11 +13,7 @@ from memory.db import consistent_read
 from memory.formats import native
 from memory.formats.records import Json, digest
 from memory.intake import inbox
-from memory.models.conversations import Conversation, Message
-from memory.models.exchange import FollowedLine
-from memory.models.inbox import InboxEntry
-from memory.models.memories import Event, Memory, Source, State
-from memory.models.spaces import Space
+from memory.models import Conversation, Event, FollowedLine, InboxEntry, Memory, Message, Source, Space, State
 
 _PAGE = 200
 _MESSAGE_FIELDS = "position role name content lane metadata at recorded_at digest erased"

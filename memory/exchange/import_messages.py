@@ -7,7 +7,7 @@ from memory.errors import CallerError
 from memory.exchange.items import WRITER, ImportOutcome, ImportResult, MessageItem, invalid
 from memory.formats.blocks import text_of
 from memory.intake.capture import Incoming, capture
-from memory.models.conversations import Message
+from memory.models import Message
 from memory.predicates.admission import CUT_MARK
 from memory.predicates.redaction import clean
 

@@ -15,7 +15,7 @@ from memory.intake import changes
 from memory.intake.drafts import Draft
 from memory.intake.remember import submit
 from memory.intake.writer import Foreseen, foresee
-from memory.models.inbox import InboxEntry
+from memory.models import InboxEntry
 from memory.outcomes import Refused
 from memory.predicates import limits, validation
 from memory.predicates.redaction import clean

@@ -8,11 +8,7 @@ from memory.intake import capture, changes, inbox
 from memory.intake.drafts import Draft
 from memory.intake.remember import submit
 from memory.intake.writer import MemoryWriter, admit_memory, erasure_times, open_writer
-from memory.models.conversations import Conversation
-from memory.models.exchange import FollowedLine
-from memory.models.inbox import InboxEntry
-from memory.models.memories import Event, Kind, Memory, Source, State
-from memory.models.spaces import Space
+from memory.models import Conversation, Event, FollowedLine, InboxEntry, Kind, Memory, Source, Space, State
 from memory.outcomes import Deferred
 from memory.predicates.admission import RefusalCause
 from memory.predicates.dedup import digest_of

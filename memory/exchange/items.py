@@ -1,6 +1,5 @@
 """What a batch of an import holds, and what can become of each item."""
 
-import json
 import re
 from dataclasses import dataclass
 from enum import StrEnum
@@ -12,11 +11,9 @@ from memory.errors import CallerError
 from memory.exchange.rows import About, ExportRow, Name, RequiredName, Text, Time
 from memory.formats.records import Json
 from memory.predicates import validation
-from memory.predicates.redaction import clean
+from memory.predicates.redaction import clean, without_surrogates
 
 WRITER = "import"
-
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class ImportOutcome(StrEnum):
@@ -86,10 +83,7 @@ _ITEM: TypeAdapter[Item] = TypeAdapter(Annotated[Item, Field(discriminator="type
 def parse(item: Json) -> Item | ImportResult:
     try:
         validation.check_nesting(item, "the item")
-        written = json.dumps(item, ensure_ascii=False)
-        if not written.isascii() and _SURROGATE.search(written):
-            item = json.loads(_SURROGATE.sub("\ufffd", written))
-        return _ITEM.validate_python(item)
+        return _ITEM.validate_python(without_surrogates(item))
     except ValidationError as error:
         problem = error.errors()[0]
         field = ".".join(str(step) for step in problem["loc"][1:])

@@ -8,9 +8,7 @@ from django.db.models import F
 from memory.exchange import dropbox, uploads
 from memory.exchange import mirror as mirrors
 from memory.leases import lease
-from memory.models.exchange import Mirror
-from memory.models.inbox import Purge
-from memory.models.spaces import Space
+from memory.models import Mirror, Purge, Space
 
 ROUND_SECONDS = 5.0
 

@@ -4,12 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from more_itertools import sliced
+
 from memory.exchange.items import WRITER
 from memory.intake.remember import settle
-from memory.models.exchange import FollowedLine
-from memory.models.inbox import InboxEntry
-from memory.models.memories import Memory, State
-from memory.models.spaces import Space
+from memory.models import FollowedLine, InboxEntry, Memory, Space, State
 from memory.predicates.redaction import clean
 
 _PAGE = 500
@@ -29,8 +28,7 @@ def under(space: str, path: str) -> Iterator[KnownLine]:
         "id"
     )
     found = [line for line in standing if PurePosixPath(line.file).is_relative_to(path)]
-    for start in range(0, len(found), _PAGE):
-        page = found[start : start + _PAGE]
+    for page in sliced(found, _PAGE):
         entries = _entries(space, page)
         for line in page:
             entry = entries.get(line.origin)

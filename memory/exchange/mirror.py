@@ -17,9 +17,7 @@ from memory.exchange import mirror_git, mirror_pages, sealed_files
 from memory.exchange.mirror_pages import Entry
 from memory.exchange.sealed_files import FileState
 from memory.formats.markdown import MIRROR_STATE
-from memory.models.exchange import Mirror
-from memory.models.memories import Kind, Memory, State, in_force
-from memory.models.spaces import Space
+from memory.models import Kind, Memory, Mirror, Space, State, in_force
 from memory.outcomes import Done, Failed
 from memory.predicates.validation import checked_space_name
 

@@ -1,10 +1,7 @@
 """Finds in a space what a row of an export names. Rows carry no ids, so it goes by what they are."""
 
 from memory.exchange import rows
-from memory.models.conversations import Conversation, Message
-from memory.models.inbox import InboxEntry
-from memory.models.memories import Kind, Memory, State
-from memory.models.spaces import Space
+from memory.models import Conversation, InboxEntry, Kind, Memory, Message, Space, State
 
 
 class RowLookup:

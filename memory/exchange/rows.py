@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
-from memory.models.memories import Kind, State
+from memory.models import Kind, State
 from memory.predicates import limits, validation
 from memory.predicates.redaction import clean, clean_json
 

@@ -23,7 +23,7 @@ from memory.importer.batching import Importer, Rejected, Routing
 from memory.importer.report import ImportReport
 from memory.jobs import wake
 from memory.leases import HeldLease, lease
-from memory.models.exchange import Upload
+from memory.models import Upload
 from memory.predicates.limits import UPLOAD_BYTES
 from memory.predicates.redaction import clean, clean_json
 from memory.predicates.scope import under

@@ -6,15 +6,14 @@ from itertools import groupby
 from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Length
 from django.utils import timezone
+from more_itertools import sliced
 
 from memory.db import writing
 from memory.llm.setup import lock_setup, named_model
-from memory.models.conversations import Conversation, Message
-from memory.models.ledger import LedgerEntry, ModelSetup
-from memory.models.spaces import Space
+from memory.models import Conversation, LedgerEntry, Message, ModelSetup, Space
+from memory.predicates.limits import SPOKEN_ROLES
 
 BATCH = 20
-SPOKEN_ROLES = ("user", "assistant")
 # Captures commit out of order, so a sweep looks well behind the last complete one.
 LOOK_BACK = timedelta(hours=1)
 
@@ -43,9 +42,8 @@ def sweep() -> bool:
 
 def enrol_all(space: Space | None, *, live: bool) -> None:
     conversations = unenrolled().filter(space=space) if space else unenrolled()
-    ids = list(conversations.values_list("id", flat=True))
-    for first in range(0, len(ids), BATCH):
-        _enrol_batch(Conversation.objects.filter(id__in=ids[first : first + BATCH]), live=live)
+    for ids in sliced(list(conversations.values_list("id", flat=True)), BATCH):
+        _enrol_batch(Conversation.objects.filter(id__in=ids), live=live)
 
 
 def _enrol_batch(conversations: QuerySet[Conversation], *, live: bool) -> bool:

@@ -20,11 +20,7 @@ from memory.intake.drafts import Draft
 from memory.intake.remember import settle, submit
 from memory.leases import HeldLease
 from memory.llm import gateway, pauses
-from memory.models.conversations import Message
-from memory.models.ledger import LedgerEntry
-from memory.models.memories import Kind as MemoryKind
-from memory.models.memories import Memory, State
-from memory.models.spaces import Space
+from memory.models import Kind, LedgerEntry, Memory, Message, Space, State
 from memory.predicates.failures import Failure, FailureCause, FailureKind
 from memory.predicates.model_budget import Purpose
 
@@ -155,7 +151,7 @@ def _outdated_by(proposal: Proposal, space: Space) -> Memory | None:
 def _draft(proposal: Proposal, cited: list[Message], outdated: Memory | None) -> Draft:
     return Draft(
         text=proposal.text,
-        kind=MemoryKind.FACT.value,
+        kind=Kind.FACT.value,
         category=proposal.category,
         metadata=cited[-1].metadata,
         # A correction may name an earlier day, but it cannot begin before what it corrects.

@@ -11,7 +11,7 @@ from memory.extraction.ledger import UNFINISHED
 from memory.extraction.windows import MESSAGE_OVERHEAD, WINDOW
 from memory.jobs import wake
 from memory.llm.setup import lock_setup
-from memory.models.ledger import LedgerEntry
+from memory.models import LedgerEntry
 from memory.predicates.model_budget import Budget
 
 CHARACTERS_PER_TOKEN = 3

@@ -17,9 +17,7 @@ from memory.jobs import wake
 from memory.llm import pauses
 from memory.llm.health import waiting_until, words_for
 from memory.llm.setup import lock_setup, named_model, record_options, served_options
-from memory.models.inbox import InboxEntry, Purge
-from memory.models.ledger import CachedSummary, LedgerEntry, Pause
-from memory.models.spaces import Space
+from memory.models import CachedSummary, InboxEntry, LedgerEntry, Pause, Purge, Space
 from memory.predicates.due import has_lasted
 from memory.predicates.model_budget import Budget
 
@@ -60,7 +58,6 @@ class LedgerRow:
     cause: str
     why: str
     until: datetime | None
-    updated_at: datetime
 
 
 def note_start() -> None:
@@ -227,5 +224,4 @@ def _row(entry: LedgerEntry, state: LedgerState, pause: Pause | None) -> LedgerR
         cause=cause,
         why=why,
         until=until,
-        updated_at=entry.tried_at or entry.owed_since,
     )

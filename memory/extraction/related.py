@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from itertools import chain, zip_longest
 
-from memory.models.conversations import Conversation, Message
-from memory.models.memories import Kind, Memory
+from more_itertools import sliced
+
+from memory.models import Conversation, Kind, Memory, Message
 from memory.recall.profiles import Profile
 from memory.recall.request import Filter, RecallRequest
 from memory.recall.search import search
@@ -52,7 +53,7 @@ def _best(space: str, query: str, within: Filter) -> list[int]:
 
 def _queries(texts: Sequence[str]) -> list[str]:
     """An embedder reads only the start of a long text. Short pieces come first: people correct briefly."""
-    pieces = [text[at : at + QUERY_LENGTH] for text in texts for at in range(0, len(text), QUERY_LENGTH)]
+    pieces = [piece for text in texts for piece in sliced(text, QUERY_LENGTH)]
     queries: list[str] = []
     for piece in sorted(pieces, key=len):
         if len(pieces) > QUERIES and queries and len(queries[-1]) + len(piece) < QUERY_LENGTH // 2:

@@ -14,10 +14,7 @@ from memory.llm import gateway
 from memory.llm.health import not_answered
 from memory.llm.setup import named_model
 from memory.llm.structured import SHOWN_LENGTH, shown
-from memory.models.conversations import Message
-from memory.models.ledger import CachedSummary
-from memory.models.memories import Action, Event, Kind, Memory, State
-from memory.models.spaces import Space
+from memory.models import Action, CachedSummary, Event, Kind, Memory, Message, Space, State
 from memory.predicates.failures import Failure
 from memory.predicates.model_budget import Purpose
 from memory.predicates.redaction import clean

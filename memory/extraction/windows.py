@@ -7,13 +7,11 @@ from dataclasses import dataclass, field
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from memory.extraction.enrolment import SPOKEN_ROLES
 from memory.extraction.prompts.facts import PromptMessage
-from memory.models.conversations import Message
-from memory.models.ledger import LedgerEntry
-from memory.models.memories import Kind, Memory, State
+from memory.models import Kind, LedgerEntry, Memory, Message, State
 from memory.outcomes import Allowed
 from memory.predicates.admission import RefusalCause, admit, own_words
+from memory.predicates.limits import SPOKEN_ROLES
 
 WINDOW = 12_000
 SMALLEST_PIECE = 400

@@ -4,15 +4,13 @@ from collections import Counter
 
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
+from more_itertools import sliced
 
 from memory import spaces
 from memory.db import writing
 from memory.errors import NotFound
 from memory.graph.names import Name, Named, named_in
-from memory.models.graph import Entity, GraphProgress, Mention, Relation
-from memory.models.inbox import Purge
-from memory.models.memories import Kind, Memory, Source, State
-from memory.models.spaces import Space
+from memory.models import Entity, GraphProgress, Kind, Memory, Mention, Purge, Relation, Source, Space, State
 
 BATCH = 200
 
@@ -43,11 +41,10 @@ def backlog(space: Space) -> int:
 
 def purge(erased: Purge) -> None:
     """The names in erased memories go, and any dossier that they could have fed. A whole graph goes with its space."""
-    for first in range(0, len(erased.memory_ids), BATCH):
+    for ids in sliced(erased.memory_ids, BATCH):
         with writing():
             if Space.objects.select_for_update(no_key=True).filter(id=erased.space_id).first():
-                some = Memory.objects.filter(id__in=erased.memory_ids[first : first + BATCH])
-                _apply(erased.space_id, list(some))
+                _apply(erased.space_id, list(Memory.objects.filter(id__in=ids)))
 
 
 def _take_batch(space_id: int) -> bool:

@@ -10,9 +10,7 @@ from django.utils import timezone
 from memory.db import writing
 from memory.graph import queries
 from memory.graph.widen import starting_points
-from memory.models.graph import Entity
-from memory.models.memories import Kind, Memory, in_force
-from memory.models.spaces import Space
+from memory.models import Entity, Kind, Memory, Space, in_force
 from memory.predicates.due import has_lasted
 
 LONGEST = 600

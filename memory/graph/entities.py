@@ -8,9 +8,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from memory.graph import queries
 from memory.graph.dossiers import Dossier, dossier_of
 from memory.graph.names import key_of
-from memory.models.graph import Entity
-from memory.models.memories import Memory
-from memory.models.spaces import Space
+from memory.models import Entity, Memory, Space
 
 MOST_RELATIONS = 500
 MOST_MEMORIES = 200

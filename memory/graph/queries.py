@@ -6,9 +6,7 @@ from collections.abc import Collection
 from django.db.models import Q, QuerySet
 
 from memory.graph.names import NOBODY, key_of
-from memory.models.graph import Entity, Mention, Relation
-from memory.models.memories import Memory, in_force
-from memory.models.spaces import Space
+from memory.models import Entity, Memory, Mention, Relation, Space, in_force
 from memory.predicates.limits import ENTITY_NAME_LENGTH
 
 QUERY_WORDS = 120

@@ -6,9 +6,7 @@ from dataclasses import dataclass
 
 from memory.graph import queries
 from memory.graph.names import NOBODY
-from memory.models.graph import Entity
-from memory.models.memories import Memory
-from memory.models.spaces import Space
+from memory.models import Entity, Memory, Space
 
 STARTS = 8
 NEIGHBOURS = 8

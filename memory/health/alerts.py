@@ -9,13 +9,19 @@ from django.utils import timezone
 from memory.db import writing
 from memory.health import webhook
 from memory.health.finding import Finding, Severity
-from memory.models.watch import Alert, AlertMessage
+from memory.health.findings import findings
+from memory.jobs import heartbeats
+from memory.leases import lease
+from memory.models import Alert, AlertMessage
 from memory.predicates.scope import covers, under
 from memory.sample.mark import sample_space
 
 CALM = timedelta(hours=1)
 KEPT_AFTER_RESOLVING = timedelta(days=90)
 WORDING = ("severity", "sentence", "advice", "link")
+
+ALERTS_LEASE_SECONDS = 120
+MESSAGES_PER_ROUND = 20
 
 
 def follow(findings: Sequence[Finding]) -> None:
@@ -92,3 +98,14 @@ def _goes_to_webhook(alert: Alert) -> bool:
 
 def _queue(alert: Alert, event: str, now: datetime) -> None:
     AlertMessage.objects.create(alert=alert, body=webhook.message(alert, event, now), due_at=now)
+
+
+def send_alerts() -> bool:
+    # Just back from a stop of its own: the other jobs get a round to show that they are back too.
+    if any(beat.name == "alerts" and beat.stopped for beat in heartbeats()):
+        return False
+    with lease("alerts", ALERTS_LEASE_SECONDS) as held:
+        if held is None:
+            return False
+        follow(findings())
+        return all(held.renew() and webhook.deliver_next() for _ in range(MESSAGES_PER_ROUND))

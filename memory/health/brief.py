@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from typing import Any
 
+from django.conf import settings
 from django.utils import timezone
 from pydantic import TypeAdapter
 
@@ -15,8 +16,7 @@ from memory.health.findings import findings
 from memory.health.learned import Learned, learned_on, texts_of
 from memory.llm import spend
 from memory.llm.health import model_health
-from memory.models.inbox import Purge
-from memory.models.watch import Alert, KeptBrief, Watch
+from memory.models import Alert, KeptBrief, Purge, Watch
 from memory.predicates.scope import covers
 from memory.watch import journal, switch
 from memory.watch.verdict import WatchState
@@ -163,3 +163,15 @@ def purge(erased: Purge) -> None:
             }
             if kept.body | others != kept.body:
                 KeptBrief.objects.filter(id=kept.id).update(body=kept.body | others)
+
+
+def write_brief() -> bool:
+    """Keep today's brief, once its hour has come and the watches that are due have run."""
+    now = timezone.localtime()
+    if now.hour < settings.HOLDFAST.brief_hour or KeptBrief.objects.filter(day=now.date()).exists():
+        return False
+    if journal.due_watches().exists():
+        journal.run_watches()
+        return True
+    keep(compose())
+    return False

@@ -20,7 +20,7 @@ from memory.health.finding import Check, Finding, Severity
 from memory.index import health
 from memory.jobs import heartbeats
 from memory.llm.health import model_health
-from memory.models.spaces import DailyLog, Space
+from memory.models import DailyLog, Space
 from memory.receipts.lanes.report import report
 from memory.sample.mark import sample_space
 from memory.watch import switch

@@ -13,7 +13,7 @@ from memory.health.finding import PIPELINE_PAGE, Finding, Severity, worst_first
 from memory.health.pipeline import NEARLY_USED
 from memory.llm import spend
 from memory.llm.health import ModelState, model_health
-from memory.models.watch import AlertMessage
+from memory.models import AlertMessage
 from memory.predicates.scope import covers
 from memory.receipts.lanes.report import Lane, Standing, report
 from memory.sample.mark import sample_space

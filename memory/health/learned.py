@@ -7,7 +7,7 @@ from datetime import date, datetime, time, timedelta
 from django.db.models import Count
 from django.utils import timezone
 
-from memory.models.memories import Action, Event, Kind, Memory, State
+from memory.models import Action, Event, Kind, Memory, State
 from memory.predicates.scope import under
 
 EXAMPLES = 5

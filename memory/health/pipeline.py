@@ -10,8 +10,7 @@ from memory import spaces
 from memory.health.finding import PIPELINE_PAGE, Finding, Severity
 from memory.intake import inbox
 from memory.jobs import GRACE, heartbeats
-from memory.models.inbox import InboxEntry
-from memory.models.spaces import Space
+from memory.models import InboxEntry, Space
 from memory.predicates.ceiling import DAILY_CEILING
 from memory.predicates.scope import covers, under
 from memory.wording import counted

@@ -14,7 +14,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from memory.db import writing
-from memory.models.watch import Alert, AlertMessage
+from memory.models import Alert, AlertMessage
 from memory.outcomes import Done, Failed
 from memory.predicates.due import has_come
 

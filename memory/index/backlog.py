@@ -11,9 +11,7 @@ from memory.embedding import embedder as embedders
 from memory.embedding.encoder import Embedder
 from memory.errors import NotFound
 from memory.index import keys, loading, rows, snapshots, vectors
-from memory.models.memories import Kind, Memory, State
-from memory.models.spaces import Space
-from memory.models.vectors import IndexProgress
+from memory.models import IndexProgress, Kind, Memory, Space, State
 from memory.spaces import lock, mark_changed
 
 BATCH = 64

@@ -11,6 +11,10 @@ from memory.index.segment import Arrays
 
 Links = tuple[NDArray[np.int32], NDArray[np.int32]]
 
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Flags = NDArray[np.bool_]
+
 
 @dataclass
 class _Room:
@@ -77,3 +81,11 @@ def with_room(array: NDArray[Any], size: int) -> NDArray[Any]:
     buffer = np.zeros((size, *array.shape[1:]), array.dtype)
     buffer[: len(array)] = array
     return buffer
+
+
+def best_of(rows: Ints, scores: Floats, limit: int) -> Ints:
+    """The `limit` rows with the highest scores, best first. Of equals, the later row wins."""
+    if len(rows) > limit:
+        reached = scores >= np.partition(scores, -limit)[-limit]
+        rows, scores = rows[reached], scores[reached]
+    return rows[np.lexsort((rows, scores))[::-1][:limit]]

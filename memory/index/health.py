@@ -16,9 +16,7 @@ from memory.index import backlog, loading, segment, snapshots, vectors
 from memory.index.open_views import MOST_CHANGES
 from memory.index.segment import Segment
 from memory.index.terms import reads_as_english
-from memory.models.memories import Memory, State
-from memory.models.spaces import Space
-from memory.models.vectors import Encoding, Snapshot
+from memory.models import Encoding, Memory, Snapshot, Space, State
 
 SAMPLE = 200
 FEWEST_TEXTS = 3
@@ -34,7 +32,6 @@ class Freshness:
     # Changes since the snapshot, which each process reads from the database. With no snapshot, all.
     tail: int
     snapshot_at: datetime | None
-    snapshot_bytes: int
 
     @property
     def complete(self) -> bool:
@@ -59,7 +56,6 @@ def freshness(space: Space) -> Freshness:
         unembedded=backlog.owed(space.id, embedder).count() if embedder else memories,
         tail=loading.changed_since(space.id, snapshot.generation if snapshot else -1).count(),
         snapshot_at=snapshot.built_at if snapshot else None,
-        snapshot_bytes=snapshot.size if snapshot else 0,
     )
 
 

@@ -11,7 +11,7 @@ from memory.embedding.encoder import Embedder
 from memory.index import segment
 from memory.index.rows import WORDING_VERSION, IndexRow, is_whole_wording, wording_of
 from memory.index.segment import Segment
-from memory.models.memories import Memory, State
+from memory.models import Memory, State
 
 _CHUNK = 2000
 _FIELDS = (

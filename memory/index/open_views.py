@@ -16,8 +16,7 @@ from memory.embedding.encoder import Embedder
 from memory.index import loading, segment, snapshots
 from memory.index.snapshot_file import LAYOUT
 from memory.index.view import View
-from memory.models.spaces import Space
-from memory.models.vectors import Snapshot
+from memory.models import Snapshot, Space
 
 # No recall rebuilds an index: past this many changes it searches the newest, and says so.
 MOST_CHANGES = 10_000

@@ -7,9 +7,7 @@ import numpy as np
 from memory import leases
 from memory.db import writing
 from memory.index import open_views, snapshots, vectors
-from memory.models.inbox import Purge
-from memory.models.spaces import Space
-from memory.models.vectors import Snapshot
+from memory.models import Purge, Snapshot, Space
 
 _POLL_SECONDS = 0.1
 

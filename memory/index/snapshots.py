@@ -18,8 +18,7 @@ from memory.embedding.encoder import Embedder
 from memory.index import loading, segment, snapshot_file
 from memory.index.columns import link
 from memory.index.snapshot_file import LAYOUT, Contents, DamagedSnapshot
-from memory.models.spaces import Space
-from memory.models.vectors import IndexProgress, Snapshot
+from memory.models import IndexProgress, Snapshot, Space
 
 log = logging.getLogger(__name__)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
+from more_itertools import sliced
 from numpy.typing import NDArray
 
 from memory.db import forbid_in_transaction
@@ -13,9 +14,7 @@ from memory.index.keys import MEAN_OF_THE_REST, KeyKind, Passage, keys
 from memory.index.open_views import view_of
 from memory.index.rows import KINDS, WORDING_VERSION, Encoded, wording_of
 from memory.index.view import View
-from memory.models.memories import Memory, State
-from memory.models.spaces import Space
-from memory.models.vectors import Encoding
+from memory.models import Encoding, Memory, Space, State
 
 _CHUNK = 500
 
@@ -70,14 +69,8 @@ def store(space_id: int, encoded: Iterable[tuple[int, Encoded]]) -> None:
 
 
 def drop(memory_ids: Iterable[int]) -> None:
-    ids = list(memory_ids)
-    for start in range(0, len(ids), _CHUNK):
-        Encoding.objects.filter(memory_id__in=ids[start : start + _CHUNK]).delete()
-
-
-def cosine(one: Encoded, other: Encoded) -> float:
-    """Of the main keys. Vectors of two models have nothing in common."""
-    return float(_main(one) @ _main(other)) if one.model == other.model else 0.0
+    for ids in sliced(list(memory_ids), _CHUNK):
+        Encoding.objects.filter(memory_id__in=ids).delete()
 
 
 def nearest_statements(space: Space, encoded: Encoded, limit: int) -> list[tuple[int, float]]:
@@ -112,7 +105,7 @@ def load(
             and not (view := view_of(Space.objects.filter(id=space.id).first() or space)).missing
         ):
             return _main_vectors(view, wanted)
-        parts = [memories.filter(id__in=wanted[at : at + _CHUNK]) for at in range(0, len(wanted), _CHUNK)]
+        parts = [memories.filter(id__in=ids) for ids in sliced(wanted, _CHUNK)]
     mains = {
         id_: bytes(vectors[: embedder.width])
         for part in parts

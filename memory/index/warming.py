@@ -8,8 +8,7 @@ from django.db.models.functions import Coalesce
 from memory.embedding import embedder
 from memory.index import loading, snapshots
 from memory.index.snapshot_file import LAYOUT
-from memory.models.spaces import Space
-from memory.models.vectors import IndexProgress, Snapshot
+from memory.models import IndexProgress, Snapshot, Space
 
 # A space under this size is read from the database in about ten milliseconds, and gets no snapshot.
 SHORTEST_FOLD = 500

@@ -12,14 +12,12 @@ from memory.db import writing
 from memory.errors import Invalid, TooLarge
 from memory.intake.inbox import fingerprint, once
 from memory.jobs import wake
-from memory.models.conversations import Conversation, Message
-from memory.models.inbox import InboxEntry
-from memory.models.spaces import Space
+from memory.models import Conversation, InboxEntry, Message, Space
 from memory.predicates import limits, validation
 from memory.predicates.admission import is_neutral_opener
 from memory.predicates.redaction import clean, clean_blocks
 
-ROLES = ("user", "assistant", "system", "developer", "tool")
+ROLES = (*limits.SPOKEN_ROLES, "system", "developer", "tool")
 INSTRUCTING_ROLES = ("system", "developer")
 
 
@@ -149,7 +147,7 @@ def _append(space: Space, name: str, rows: list[Message], writer: str) -> int:
         row.conversation, row.position, row.at, row.recorded_at = conversation, position, row.at or now, now
     Message.objects.bulk_create(rows)
     _owe_quotes(space.id, rows, writer)
-    first_role = next((row.role for row in rows if row.role in ("user", "assistant")), "")
+    first_role = next((row.role for row in rows if row.role in limits.SPOKEN_ROLES), "")
     Conversation.objects.filter(id=conversation.id).update(
         opened_by=conversation.opened_by or first_role,
         message_count=conversation.message_count + len(rows),

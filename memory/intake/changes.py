@@ -14,8 +14,7 @@ from memory.intake.drafts import Draft
 from memory.intake.endings import end, latest_version
 from memory.intake.remember import remember
 from memory.intake.writer import admit_draft, open_writer
-from memory.models.memories import Action, Event, Kind, Memory, Source, State
-from memory.models.spaces import Space
+from memory.models import Action, Event, Kind, Memory, Source, Space, State
 from memory.predicates import limits, validation
 
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from memory.errors import Invalid
-from memory.models.memories import Kind
+from memory.models import Kind
 from memory.predicates import limits, validation
 from memory.predicates.redaction import clean_json
 

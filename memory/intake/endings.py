@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from memory.index.terms import terms
-from memory.models.memories import Event, Kind, Memory, State
+from memory.models import Event, Kind, Memory, State
 
 
 def end(

@@ -9,9 +9,7 @@ from django.db.models import Q, TextField
 from django.db.models.functions import Cast
 
 from memory.intake import inbox
-from memory.models.conversations import Message
-from memory.models.inbox import Refusal
-from memory.models.memories import Kind, Memory
+from memory.models import Kind, Memory, Message, Refusal
 from memory.predicates.admission import CUT_MARK
 
 # A shorter text, such as "Postgres", turns up in other sentences by chance.

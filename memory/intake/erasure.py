@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
+from more_itertools import sliced
 
 from memory.index import vectors
 from memory.intake import inbox
@@ -13,10 +14,20 @@ from memory.intake.endings import earlier_versions, quotes_behind
 from memory.intake.erased_copies import ErasedTextCopies
 from memory.intake.writer import MemoryWriter, open_writer
 from memory.jobs import wake
-from memory.models.conversations import Conversation, Message
-from memory.models.inbox import InboxEntry, Purge, Refusal
-from memory.models.memories import Action, Event, Kind, Memory, Source, State
-from memory.models.spaces import Space
+from memory.models import (
+    Action,
+    Conversation,
+    Event,
+    InboxEntry,
+    Kind,
+    Memory,
+    Message,
+    Purge,
+    Refusal,
+    Source,
+    Space,
+    State,
+)
 from memory.predicates.admission import CUT_MARK, RefusalCause
 
 # Each costs a comparison with every message of the space.
@@ -106,8 +117,7 @@ def cut_from_messages(space: Space, by_message: dict[int, list[str]]) -> None:
 
 def _blank(space: Space, messages: QuerySet[Message]) -> None:
     ids = list(messages.values_list("id", flat=True))
-    for start in range(0, len(ids), 5000):
-        some = ids[start : start + 5000]
+    for some in sliced(ids, 5000):
         Message.objects.filter(id__in=some).update(text="", blocks=None, name="", metadata={}, erased=True)
         _forget_copies(space, some)
 
@@ -131,8 +141,7 @@ def _write_tombstones(
     generation, ids = writer.generation(), sorted(memory_ids)
     blank: dict[str, Any] = dict.fromkeys(("text", "category", "speaker", "slot"), "")
     blank |= {"metadata": {}, "about": {}, "questions": [], "pinned": False}
-    for start in range(0, len(ids), 5000):
-        some = ids[start : start + 5000]
+    for some in sliced(ids, 5000):
         Memory.objects.filter(id__in=some).update(
             state=State.ERASED, ended_at=timezone.now(), changed=generation, **blank
         )

@@ -14,8 +14,7 @@ from django.utils import timezone
 from memory import hot_queries, spaces
 from memory.db import writing
 from memory.errors import Conflict
-from memory.models.inbox import InboxEntry, RequestKey
-from memory.models.spaces import Space
+from memory.models import InboxEntry, RequestKey, Space
 from memory.predicates.ceiling import DAILY_CEILING
 from memory.predicates.due import has_come
 from memory.predicates.limits import PENDING_COUNTED

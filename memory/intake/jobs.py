@@ -10,9 +10,7 @@ from memory import spaces
 from memory.db import writing
 from memory.intake import erasure, inbox
 from memory.intake.promotion import promote
-from memory.models.conversations import Message
-from memory.models.inbox import InboxEntry, Refusal, RequestKey
-from memory.models.spaces import Space, SpaceSetting
+from memory.models import InboxEntry, Message, Refusal, RequestKey, Space, SpaceSetting
 
 ROUND_SECONDS = 1.0
 KEYS_KEPT = timedelta(days=7)

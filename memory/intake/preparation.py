@@ -5,16 +5,14 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from django.db.models import Q
+from more_itertools import sliced
 
 from memory import spaces
 from memory.index import rows, vectors
 from memory.index.keys import Passage
 from memory.intake import inbox, writer
 from memory.intake.drafts import Draft
-from memory.models.conversations import Message
-from memory.models.inbox import InboxEntry
-from memory.models.memories import Kind
-from memory.models.spaces import Space
+from memory.models import InboxEntry, Kind, Message, Space
 from memory.outcomes import Allowed
 from memory.predicates.admission import (
     Admission,
@@ -116,11 +114,10 @@ def _likely_to_fit(space: Space, batch: list[Prepared]) -> list[Prepared]:
 
 def _embed(pieces: list[Piece], entries: list[InboxEntry]) -> None:
     renewed = time.monotonic()
-    for start in range(0, len(pieces), EMBEDDED_AT_ONCE):
+    for some in sliced(pieces, EMBEDDED_AT_ONCE):
         if time.monotonic() - renewed > inbox.LEASE.total_seconds() / 4:
             inbox.renew(entries)
             renewed = time.monotonic()
-        some = pieces[start : start + EMBEDDED_AT_ONCE]
         for piece, encoded in zip(
             some, vectors.encode([piece.passage for piece in some]) or (), strict=False
         ):

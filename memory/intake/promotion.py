@@ -14,10 +14,7 @@ from memory.intake import erasure, inbox, statements
 from memory.intake.drafts import Draft
 from memory.intake.preparation import Piece, Prepared, prepare
 from memory.intake.writer import MemoryWriter, erasure_times, open_writer
-from memory.models.conversations import Message
-from memory.models.inbox import InboxEntry
-from memory.models.memories import Kind, Memory
-from memory.models.spaces import Space
+from memory.models import InboxEntry, Kind, Memory, Message, Space
 from memory.outcomes import Allowed, Deferred
 from memory.predicates.admission import RefusalCause
 from memory.predicates.dedup import digest_of

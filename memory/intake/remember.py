@@ -15,9 +15,7 @@ from memory.intake.drafts import Draft
 from memory.intake.inbox import once
 from memory.intake.promotion import promote
 from memory.jobs import wake
-from memory.models.inbox import InboxEntry
-from memory.models.memories import Memory, State
-from memory.models.spaces import Space
+from memory.models import InboxEntry, Memory, Space, State
 from memory.predicates import validation
 
 log = logging.getLogger(__name__)

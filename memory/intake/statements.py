@@ -10,10 +10,7 @@ from django.utils import timezone
 from memory.index.rows import Encoded
 from memory.intake.drafts import Draft
 from memory.intake.writer import MemoryWriter, arrives_late, target_of
-from memory.models.conversations import Message
-from memory.models.inbox import InboxEntry
-from memory.models.memories import Action, Event, Kind, Memory, Source
-from memory.models.spaces import Space
+from memory.models import Action, Event, InboxEntry, Kind, Memory, Message, Source, Space
 from memory.predicates.dedup import WINDOW, digest_of, is_near, same_claim, same_metadata
 
 

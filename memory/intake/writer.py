@@ -21,10 +21,7 @@ from memory.index.rows import Encoded
 from memory.intake.drafts import Draft
 from memory.intake.endings import end, latest_version
 from memory.jobs import wake
-from memory.models.conversations import Message
-from memory.models.inbox import Refusal
-from memory.models.memories import Memory, State
-from memory.models.spaces import DailyLog, Space
+from memory.models import DailyLog, Memory, Message, Refusal, Space, State
 from memory.outcomes import Allowed, Deferred, Refused
 from memory.predicates import admission
 from memory.predicates.admission import Admission, RefusalCause

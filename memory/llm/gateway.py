@@ -14,7 +14,7 @@ from memory.llm.answers import Shape, UnreadableAnswer, read_answers
 from memory.llm.backends import Backend, ModelReply, ModelRequest
 from memory.llm.backends.claude_cli import ClaudeCli
 from memory.llm.setup import lease_seconds, named_model
-from memory.models.ledger import ModelCall
+from memory.models import ModelCall
 from memory.outcomes import Deferred
 from memory.predicates.failures import Failure, FailureCause, FailureKind, classify
 from memory.predicates.model_budget import Purpose, call_slots, estimated_tokens

@@ -8,7 +8,7 @@ from django.utils import timezone
 from memory.db import writing
 from memory.jobs import wake
 from memory.llm.setup import lock_setup, named_model
-from memory.models.ledger import Pause
+from memory.models import Pause
 from memory.predicates.failures import Failure, FailureCause, FailureKind
 from memory.predicates.model_budget import Budget, next_midnight
 

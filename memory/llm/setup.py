@@ -4,7 +4,7 @@ from typing import Any
 
 from django.conf import settings
 
-from memory.models.ledger import ModelSetup
+from memory.models import ModelSetup
 
 RECORDED_OPTIONS = ("model", "daily_tokens", "history_tokens", "quiet_seconds")
 

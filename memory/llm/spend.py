@@ -8,8 +8,7 @@ from django.utils import timezone
 
 from memory.db import writing
 from memory.llm.setup import lock_setup, named_model
-from memory.models.ledger import ModelCall
-from memory.models.spaces import Space
+from memory.models import ModelCall, Space
 from memory.outcomes import Deferred
 from memory.predicates.model_budget import Budget, Purpose, SpentToday, may_spend
 

@@ -7,8 +7,7 @@ from typing import Any
 from django.utils import timezone
 
 from memory.llm.backends import ModelRequest
-from memory.models.memories import Kind as MemoryKind
-from memory.models.memories import Memory
+from memory.models import Kind, Memory
 
 Schema = dict[str, Any]
 
@@ -52,7 +51,7 @@ def shown(memories: Iterable[Memory]) -> list[dict[str, Any]]:
         {
             "id": memory.id,
             "kind": memory.kind,
-            **({"speaker": memory.speaker or memory.role} if memory.kind == MemoryKind.QUOTE else {}),
+            **({"speaker": memory.speaker or memory.role} if memory.kind == Kind.QUOTE else {}),
             "date": f"{timezone.localtime(memory.at):%Y-%m-%d}",
             "text": memory.text[:SHOWN_LENGTH],
         }

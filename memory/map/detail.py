@@ -15,9 +15,7 @@ from memory.index import vectors
 from memory.index.open_views import view_of
 from memory.index.terms import terms
 from memory.map.listing import RegionNames, in_order
-from memory.models.conversations import Message
-from memory.models.memories import Action, Memory, Source, State
-from memory.models.receipts import TurnReceipt
+from memory.models import Action, Memory, Message, Source, State, TurnReceipt
 from memory.receipts import uses
 
 _NEIGHBOURS = 6

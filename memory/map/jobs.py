@@ -15,8 +15,7 @@ from memory.jobs import wake
 from memory.map import layout, placing, store
 from memory.map.isolation import run_in_subprocess
 from memory.map.layout import Result
-from memory.models.map import SpaceMap
-from memory.models.spaces import Space
+from memory.models import Space, SpaceMap
 
 # Up to this many memories take less time to lay out than a process takes to start.
 MOST_IN_PROCESS = 400

@@ -17,9 +17,7 @@ from memory.map.geometry import Floats, Ints
 from memory.map.naming import name_regions
 from memory.map.placing import speakers_of, texts_of
 from memory.map.store import Chart
-from memory.models.map import SpaceMap
-from memory.models.memories import Memory, State
-from memory.models.spaces import Space
+from memory.models import Memory, Space, SpaceMap, State
 
 Result = TypeVar("Result")
 

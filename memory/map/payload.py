@@ -14,9 +14,8 @@ from django.utils import timezone
 from numpy.typing import NDArray
 
 from memory.map import store
-from memory.map.filters import Filters
-from memory.models.memories import Kind, in_force
-from memory.models.spaces import Space
+from memory.map.listing import Filters
+from memory.models import Kind, Space, in_force
 
 # Only the busiest lanes have a colour of their own.
 _MOST_LANES = 255

@@ -12,9 +12,7 @@ from memory.map.computing import MOST_LANDMARKS, regions_at, sample_rows
 from memory.map.geometry import Ints, Vectors
 from memory.map.store import Chart, Points
 from memory.map.words import LONGEST_TEXT, word_weights
-from memory.models.map import SpaceMap
-from memory.models.memories import Memory, State
-from memory.models.spaces import Space
+from memory.models import Memory, Space, SpaceMap, State
 
 _CHANGES_AT_ONCE = 2000
 _MOST_WORD_ANCHORS = 3000

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from memory.browse.memories import holding
-from memory.map.filters import Filters
-from memory.models.spaces import Space
+from memory.map.listing import Filters
+from memory.models import Space
 from memory.recall import profiles
 from memory.recall.request import Filter, RecallRequest
 from memory.recall.search import search

@@ -7,15 +7,13 @@ from typing import TypeAlias
 
 import numpy as np
 from django.utils import timezone
+from more_itertools import sliced
 from numpy.typing import NDArray
 
 from memory.db import writing
 from memory.map.geometry import Floats, Ints
 from memory.map.regions import Region
-from memory.models.inbox import Purge
-from memory.models.map import PointBatch, SpaceMap
-from memory.models.memories import Memory, State
-from memory.models.spaces import Space
+from memory.models import Memory, PointBatch, Purge, Space, SpaceMap, State
 
 POINT = np.dtype([("id", "<i8"), ("position", "<f4", 2), ("region", "<u2")])
 Points: TypeAlias = NDArray[np.void]
@@ -135,11 +133,8 @@ def purge(erased: Purge) -> None:
 
 
 def _write_batches(space_map: SpaceMap, points: Points) -> None:
-    starts = range(0, len(points), _SHEET_POINTS)
-    PointBatch.objects.bulk_create(
-        PointBatch(space_map=space_map, points=points[start : start + _SHEET_POINTS].tobytes())
-        for start in starts
-    )
+    batches = sliced(points, _SHEET_POINTS)
+    PointBatch.objects.bulk_create(PointBatch(space_map=space_map, points=some.tobytes()) for some in batches)
 
 
 def _stored_regions(space_map: SpaceMap) -> list[Region]:

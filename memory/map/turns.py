@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
-from memory.models.receipts import TurnReceipt
-from memory.models.spaces import Space
+from memory.models import Space, TurnReceipt
 from memory.recall.receipts import ReceiptView
 from memory.recall.results import Candidate
 from memory.receipts.outcomes import Fate

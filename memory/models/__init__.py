@@ -1,8 +1,22 @@
-"""The tables, one module per subject. Import a model from its module."""
+"""The tables, one module for each subject."""
 
-from importlib import import_module
-from pkgutil import iter_modules
-
-# Django learns of a model when its module is imported.
-for _module in iter_modules(__path__):
-    import_module(f"{__name__}.{_module.name}")
+from memory.models.conversations import Conversation, Message
+from memory.models.exchange import FollowedLine, Mirror, Upload
+from memory.models.graph import Entity, GraphProgress, Mention, Relation
+from memory.models.inbox import InboxEntry, Purge, Refusal, RequestKey
+from memory.models.installation import JobRun, Lease, LoginLink, SignInAttempt, Token
+from memory.models.ledger import CachedSummary, LedgerEntry, ModelCall, ModelSetup, Pause
+from memory.models.map import PointBatch, SpaceMap
+from memory.models.memories import Action, Event, Kind, Memory, Source, State, in_force
+from memory.models.receipts import (
+    ContextReset,
+    LaneHour,
+    LaneMute,
+    MemoryUse,
+    PastUses,
+    TrialReceipt,
+    TurnReceipt,
+)
+from memory.models.spaces import DailyLog, SampleMark, Space, SpaceSetting
+from memory.models.vectors import Encoding, IndexProgress, Snapshot
+from memory.models.watch import Alert, AlertMessage, Baseline, KeptBrief, Question, Watch, WatchRun

@@ -4,6 +4,7 @@ Every pattern starts at a literal or is bounded, so that time grows in line with
 """
 
 import hashlib
+import json
 import math
 import re
 from collections.abc import Callable
@@ -124,6 +125,12 @@ def clean_json(value: Any, key: str = "") -> Any:
             for name, item in value.items()
         }
     return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def without_surrogates(value: Any) -> Any:
+    """JSON can spell half an emoji, as when a client cuts a text. Validation would refuse the whole string."""
+    written = json.dumps(value, ensure_ascii=False)
+    return value if written.isascii() or not _UNSTORABLE.search(written) else json.loads(_storable(written))
 
 
 def depth_after(line: str, depth: int) -> int:

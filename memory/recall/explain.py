@@ -6,7 +6,7 @@ from datetime import datetime
 from django.utils import timezone
 
 from memory.errors import Conflict, NotFound
-from memory.models.memories import Kind, Memory, State
+from memory.models import Kind, Memory, State
 from memory.recall.packing.pack import pack
 from memory.recall.profiles import Profile
 from memory.recall.receipts import ReceiptView
@@ -93,7 +93,7 @@ def _out_of_reach(receipt: ReceiptView, memory: Memory) -> Explanation | None:
     if memory.state == State.ERASED:
         return Explanation("erased", "It has been erased, so it can no longer be compared with the query.")
     if receipt.outcome in _NO_SEARCH:
-        return Explanation("no_search", f"This turn got nothing at all: {receipt.outcome.words}.")
+        return Explanation("no_search", f"This turn got nothing at all: {receipt.outcome.label}.")
     as_of = receipt.request.as_of
     moment = as_of or receipt.created_at
     if as_of and memory.first_at > as_of:

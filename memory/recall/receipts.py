@@ -8,7 +8,7 @@ from typing import Any
 from memory.access import Grant
 from memory.errors import NotFound
 from memory.index.terms import QueryWord, query_words, terms
-from memory.models.receipts import TrialReceipt, TurnReceipt
+from memory.models import TrialReceipt, TurnReceipt
 from memory.predicates.limits import LARGEST_ID
 from memory.predicates.scope import covers
 from memory.recall.loading import load_memories

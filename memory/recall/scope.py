@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memory import hot_queries
-from memory.index.arrays import Flags, Floats
+from memory.index.columns import Flags, Floats
 from memory.index.open_views import view_of
 from memory.index.view import View
-from memory.models.spaces import Space
+from memory.models import Space
 from memory.recall.profiles import Profile
 from memory.recall.request import RecallRequest
 from memory.receipts import context

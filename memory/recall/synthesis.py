@@ -12,8 +12,7 @@ from memory.llm.backends import ModelRequest
 from memory.llm.gateway import NotAnswered
 from memory.llm.health import not_answered
 from memory.llm.structured import TEXT, record_of, shown, structured_request
-from memory.models.memories import Memory, State
-from memory.models.spaces import Space
+from memory.models import Memory, Space, State
 from memory.predicates.failures import Failure, FailureCause
 from memory.predicates.model_budget import Purpose
 from memory.predicates.redaction import clean

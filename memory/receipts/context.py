@@ -7,8 +7,7 @@ from django.db.models import Max
 
 from memory import hot_queries
 from memory.db import receipts_alias, writing
-from memory.models.conversations import Conversation
-from memory.models.receipts import ContextReset, TurnReceipt
+from memory.models import ContextReset, Conversation, TurnReceipt
 
 
 @dataclass(frozen=True)

@@ -1,61 +1,28 @@
 """How a recall ended, and what became of each candidate."""
 
-from enum import StrEnum
+from django.db.models import TextChoices
 
 
-class Outcome(StrEnum):
+class Outcome(TextChoices):
     """`PACKED`, or the cause of an empty block."""
 
-    PACKED = "packed"
-    UNKNOWN_SPACE = "unknown_space"
-    SPACE_EMPTY = "space_empty"
-    FILTERED_OUT = "filtered_out"
-    BELOW_FLOOR = "below_floor"
-    ALREADY_GIVEN = "already_given"
-    CUT_BY_BUDGET = "cut_by_budget"
-    TIMEOUT = "timeout"
-    ERROR = "error"
-    UNREACHABLE = "unreachable"
-
-    @property
-    def words(self) -> str:
-        return _OUTCOME_WORDS[self]
+    PACKED = "packed", "memory given"
+    UNKNOWN_SPACE = "unknown_space", "unknown space"
+    SPACE_EMPTY = "space_empty", "space empty"
+    FILTERED_OUT = "filtered_out", "nothing passed the filter"
+    BELOW_FLOOR = "below_floor", "below the relevance floor"
+    ALREADY_GIVEN = "already_given", "already given"
+    CUT_BY_BUDGET = "cut_by_budget", "cut by budget"
+    TIMEOUT = "timeout", "timeout"
+    ERROR = "error", "error"
+    UNREACHABLE = "unreachable", "server unreachable"
 
 
-_OUTCOME_WORDS = {
-    Outcome.PACKED: "memory given",
-    Outcome.UNKNOWN_SPACE: "unknown space",
-    Outcome.SPACE_EMPTY: "space empty",
-    Outcome.FILTERED_OUT: "nothing passed the filter",
-    Outcome.BELOW_FLOOR: "below the relevance floor",
-    Outcome.ALREADY_GIVEN: "already given",
-    Outcome.CUT_BY_BUDGET: "cut by budget",
-    Outcome.TIMEOUT: "timeout",
-    Outcome.ERROR: "error",
-    Outcome.UNREACHABLE: "server unreachable",
-}
-
-
-class Fate(StrEnum):
-    PACKED = "packed"
-    CUT_BY_BUDGET = "cut_by_budget"
-    CUT_BY_LIMIT = "cut_by_limit"
-    BELOW_FLOOR = "below_floor"
-    ALREADY_GIVEN = "already_given"
-    JUST_SAID = "just_said"
-    DUPLICATE = "duplicate"
-
-    @property
-    def words(self) -> str:
-        return _FATE_WORDS[self]
-
-
-_FATE_WORDS = {
-    Fate.PACKED: "packed",
-    Fate.CUT_BY_BUDGET: "cut by budget",
-    Fate.CUT_BY_LIMIT: "beyond the profile's limit",
-    Fate.BELOW_FLOOR: "below the relevance floor",
-    Fate.ALREADY_GIVEN: "already given in this conversation",
-    Fate.JUST_SAID: "just said in this conversation",
-    Fate.DUPLICATE: "the same text as another memory",
-}
+class Fate(TextChoices):
+    PACKED = "packed", "packed"
+    CUT_BY_BUDGET = "cut_by_budget", "cut by budget"
+    CUT_BY_LIMIT = "cut_by_limit", "over the limit"
+    BELOW_FLOOR = "below_floor", "below the floor"
+    ALREADY_GIVEN = "already_given", "already given"
+    JUST_SAID = "just_said", "just said"
+    DUPLICATE = "duplicate", "duplicate"

@@ -3,10 +3,10 @@
 from typing import Any
 
 from django.db.models import Q, QuerySet
+from more_itertools import sliced
 
 from memory.db import receipts_alias, writing
-from memory.models.inbox import Purge
-from memory.models.receipts import ContextReset, MemoryUse, PastUses, TrialReceipt, TurnReceipt
+from memory.models import ContextReset, MemoryUse, PastUses, Purge, TrialReceipt, TurnReceipt
 from memory.receipts.lanes import rollup
 from memory.receipts.store import listed
 
@@ -41,7 +41,7 @@ def delete_receipts(space: str, lane: str | None = None) -> None:
 
 
 def _update(receipts: QuerySet[Any], **columns: Any) -> None:
-    for batch in _batches(list(receipts.values_list("id", flat=True))):
+    for batch in sliced(list(receipts.values_list("id", flat=True)), BATCH):
         with writing(receipts_alias()):
             receipts.model.objects.filter(id__in=batch).update(**columns)
 
@@ -54,7 +54,7 @@ def _forget_uses(erased: Purge) -> None:
         memory_ids.update(
             uses.values_list("memory_id", flat=True).distinct(), past.values_list("memory_id", flat=True)
         )
-    for batch in _batches(sorted(memory_ids)):
+    for batch in sliced(sorted(memory_ids), BATCH):
         with writing(receipts_alias()):
             uses.filter(memory_id__in=batch).delete()
             past.filter(memory_id__in=batch).delete()
@@ -63,7 +63,3 @@ def _forget_uses(erased: Purge) -> None:
         (
             resets if erased.whole_space else resets.filter(conversation=erased.conversation_name or "")
         ).delete()
-
-
-def _batches(ids: list[int]) -> list[list[int]]:
-    return [ids[start : start + BATCH] for start in range(0, len(ids), BATCH)]

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from memory.db import receipts_alias, writing
 from memory.leases import lease
-from memory.models.receipts import MemoryUse, PastUses, TrialReceipt, TurnReceipt
+from memory.models import MemoryUse, PastUses, TrialReceipt, TurnReceipt
 
 # Small, because on SQLite a recall's receipt waits for this transaction.
 BATCH = 50

@@ -7,7 +7,7 @@ from typing import Any
 
 from memory import hot_queries
 from memory.db import receipts_alias, writing
-from memory.models.receipts import MemoryUse, TrialReceipt, TurnReceipt
+from memory.models import MemoryUse, TrialReceipt, TurnReceipt
 from memory.receipts.lanes import rollup
 from memory.receipts.outcomes import Outcome
 
@@ -69,6 +69,6 @@ def _turn(key: str | None, columns: dict[str, Any]) -> tuple[TurnReceipt, bool]:
 
 
 def _rewrite(receipt_id: int, **columns: Any) -> None:
-    rollup.uncount(receipt_id)
+    rollup.take_out(TurnReceipt.objects.filter(id=receipt_id))
     TurnReceipt.objects.filter(id=receipt_id).update(**columns)
     MemoryUse.objects.filter(receipt_id=receipt_id).delete()

@@ -2,24 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Protocol
 
 from django.db.models import Count, Exists, OuterRef
 
 from memory.access import OPERATOR, Grant
-from memory.models.receipts import MemoryUse, PastUses, TurnReceipt
+from memory.models import Memory, MemoryUse, PastUses, TurnReceipt
 from memory.predicates.scope import under
 
 
-class Placed(Protocol):
-    @property
-    def id(self) -> int: ...
-
-    @property
-    def space_id(self) -> int: ...
-
-
-def turns_that_used(memory: Placed, grant: Grant = OPERATOR, limit: int = 20) -> list[TurnReceipt]:
+def turns_that_used(memory: Memory, grant: Grant = OPERATOR, limit: int = 20) -> list[TurnReceipt]:
     """Newest first, among the turns that still have their detail. A turn may be another space's, by `also`."""
     covered = TurnReceipt.objects.filter(under(grant.prefix, "space"), id=OuterRef("receipt_id"))
     uses = MemoryUse.objects.filter(Exists(covered), space_id=memory.space_id, memory_id=memory.id)

@@ -13,9 +13,7 @@ from memory.intake.changes import backdate
 from memory.intake.erasure import erase_space
 from memory.intake.promotion import drain
 from memory.intake.remember import submit
-from memory.models.inbox import Purge
-from memory.models.receipts import TurnReceipt
-from memory.models.spaces import SampleMark, Space
+from memory.models import Purge, SampleMark, Space, TurnReceipt
 from memory.recall import profiles
 from memory.recall.request import RecallRequest
 from memory.recall.turn import recall

@@ -1,7 +1,6 @@
 """Tells the sample from a user's space of the same name, and takes its staged turns away with it."""
 
-from memory.models.inbox import Purge
-from memory.models.spaces import SampleMark, Space
+from memory.models import Purge, SampleMark, Space
 from memory.receipts.purge import delete_receipts
 from memory.sample import SPACE, script
 

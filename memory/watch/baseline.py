@@ -3,7 +3,7 @@
 from memory import spaces
 from memory.db import writing
 from memory.errors import Conflict, Invalid
-from memory.models.watch import Baseline, Watch, WatchRun
+from memory.models import Baseline, Watch, WatchRun
 from memory.predicates.limits import REASON_LENGTH
 from memory.predicates.redaction import clean
 from memory.watch import journal

@@ -5,8 +5,7 @@ from datetime import datetime
 
 from memory.embedding import embedder, reranker
 from memory.index.open_views import view_of
-from memory.models.spaces import Space
-from memory.models.watch import Question
+from memory.models import Question, Space
 from memory.recall.packing.pack import pack
 from memory.recall.profiles import Profile
 from memory.recall.request import Filter, RecallRequest

@@ -1,7 +1,8 @@
-"""Running a watch, and what its journal says."""
+"""Running a watch, by hand or on its schedule, and what its journal says."""
 
 from datetime import datetime, timedelta
 
+from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -9,9 +10,10 @@ from memory import __version__
 from memory.db import writing
 from memory.embedding import embedder, reranker
 from memory.errors import NotFound
-from memory.models.watch import Baseline, Watch, WatchRun
+from memory.models import Baseline, Watch, WatchRun
+from memory.predicates.due import has_come
 from memory.predicates.limits import LARGEST_ID
-from memory.watch import bench
+from memory.watch import bench, switch
 from memory.watch.questions import questions_of
 from memory.watch.results import results_of
 from memory.watch.switch import profile_of
@@ -19,6 +21,10 @@ from memory.watch.verdict import Verdict, WatchState, compare, not_armed
 
 STALE_AFTER = timedelta(hours=36)
 NO_QUESTIONS = not_armed("It has no questions.", "Add some, or take the suggested ones.")
+
+BETWEEN_RUNS = timedelta(hours=6)
+AFTER_A_FAULT = timedelta(hours=1)
+BEFORE_THE_BRIEF = timedelta(minutes=30)
 
 
 def run(
@@ -98,3 +104,34 @@ def find_run(watch: Watch, run_id: int) -> WatchRun:
 def baseline_of(watch: Watch, profile: str) -> Baseline | None:
     accepted = Baseline.objects.filter(run__watch=watch, run__profile=profile)
     return accepted.select_related("run").order_by("-id").first()
+
+
+def run_watches() -> bool:
+    """Run the watch that has been due for longest."""
+    watch = due_watches().order_by("due_at").first()
+    if watch is None:
+        return False
+    now = timezone.now()
+    # Claimed first: a watch that keeps failing comes back in an hour, and does not hold up the others.
+    claimed = _move_due(watch, now + AFTER_A_FAULT) and watch.questions.exists()
+    if claimed and not run(watch, by="schedule").model_fault:
+        _move_due(watch, min(now + BETWEEN_RUNS, _next_morning_run(now)))
+    return due_watches().exists()
+
+
+def due_watches() -> QuerySet[Watch]:
+    return switch.switched_on().filter(has_come("due_at", timezone.now(), BETWEEN_RUNS))
+
+
+def _move_due(watch: Watch, moment: datetime) -> bool:
+    """False if someone moved it meanwhile: another worker, or an operator who added a question."""
+    with writing():
+        moved = Watch.objects.filter(id=watch.id, due_at=watch.due_at).update(due_at=moment)
+    watch.due_at = moment
+    return bool(moved)
+
+
+def _next_morning_run(now: datetime) -> datetime:
+    brief_at = timezone.localtime(now).replace(hour=settings.HOLDFAST.brief_hour, minute=0, second=0)
+    times = (brief_at.replace(microsecond=0) - BEFORE_THE_BRIEF + timedelta(days=days) for days in range(3))
+    return next(moment for moment in times if moment > now)

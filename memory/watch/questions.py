@@ -1,22 +1,24 @@
-"""Adding questions to a watch, and taking them away."""
+"""Adding questions to a watch, and taking them away: by hand, or because what they came from was erased."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
+from django.db.models import Q
 from django.utils import timezone
+from more_itertools import sliced
 
 from memory import spaces
 from memory.db import writing
 from memory.errors import Invalid, NotFound
-from memory.models.memories import Memory, State
-from memory.models.spaces import Space
-from memory.models.watch import Question, Watch
+from memory.models import Memory, Purge, Question, Space, State, Watch
 from memory.predicates.limits import LARGEST_ID, NOTE_LENGTH, WATCH_QUESTIONS
 from memory.predicates.redaction import clean
 from memory.recall.receipts import ReceiptView
 from memory.watch.results import holds, latest_revision
+
+BATCH = 500
 
 
 class Origin(StrEnum):
@@ -139,3 +141,26 @@ def _memory_for(space: Space, wanted: Wanted, phrase: str, label: str) -> Memory
     if holder := next((memory for memory in likely.iterator() if holds(memory.text, phrase)), None):
         return holder
     raise Invalid(label, f"no current memory of {space.name!r} holds the words {phrase!r}")
+
+
+def purge(erased: Purge) -> None:
+    if erased.whole_space:
+        with writing():
+            Watch.objects.filter(space_id=erased.space_id).delete()
+        return
+    questions = Question.objects.filter(watch__space_id=erased.space_id)
+    # A question from a turn repeats that turn's words, which may be the very ones that were erased.
+    conversations = _conversations_of(erased.memory_ids) | {erased.conversation_name}
+    from_erased_turn = Q(conversation__in=[name for name in conversations if name])
+    orphans = [
+        question.id
+        for question in questions.select_related("memory")
+        if latest_revision(question.memory).state == State.ERASED
+    ]
+    with writing():
+        questions.filter(from_erased_turn | Q(id__in=orphans)).delete()
+
+
+def _conversations_of(memory_ids: Sequence[int]) -> set[str | None]:
+    names = Memory.objects.values_list("conversation__name", flat=True).distinct()
+    return {name for batch in sliced(memory_ids, BATCH) for name in names.filter(id__in=batch)}

@@ -6,8 +6,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from memory.models.memories import State
-from memory.models.watch import Baseline, Question, Watch, WatchRun
+from memory.models import Baseline, Question, State, Watch, WatchRun
 from memory.watch import journal
 from memory.watch.questions import questions_of
 from memory.watch.results import Mark, QuestionResult, expected_by, latest_revision, results_of

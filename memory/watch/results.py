@@ -3,36 +3,23 @@
 import re
 from dataclasses import asdict, dataclass
 from datetime import datetime
-from enum import StrEnum
 from typing import Any
 
-from memory.models.memories import Memory, State
-from memory.models.watch import Question, WatchRun
+from django.db.models import TextChoices
+
+from memory.models import Memory, Question, State, WatchRun
 
 
-class Mark(StrEnum):
-    FOUND = "found"
-    CUT_BY_BUDGET = "cut_by_budget"
-    NOT_RETURNED = "not_returned"
-    SEARCH_EMPTY = "search_empty"
-    RETIRED = "retired"
+class Mark(TextChoices):
+    FOUND = "found", "it stands in the block"
+    CUT_BY_BUDGET = "cut_by_budget", "returned, but did not fit"
+    NOT_RETURNED = "not_returned", "search returned others"
+    SEARCH_EMPTY = "search_empty", "search returned nothing"
+    RETIRED = "retired", "its memory was retired or has expired"
 
     @property
     def words(self) -> str:
         return self.replace("_", " ")
-
-    @property
-    def meaning(self) -> str:
-        return _MEANINGS[self]
-
-
-_MEANINGS = {
-    Mark.FOUND: "it stands in the block",
-    Mark.CUT_BY_BUDGET: "returned, but did not fit",
-    Mark.NOT_RETURNED: "search returned others",
-    Mark.SEARCH_EMPTY: "search returned nothing",
-    Mark.RETIRED: "its memory was retired or has expired",
-}
 
 
 @dataclass(frozen=True)

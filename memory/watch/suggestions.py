@@ -7,9 +7,7 @@ from itertools import chain
 
 from memory.index.open_views import view_of
 from memory.index.terms import terms
-from memory.models.memories import Kind, Memory
-from memory.models.receipts import TurnReceipt
-from memory.models.spaces import Space
+from memory.models import Kind, Memory, Space, TurnReceipt
 from memory.recall import receipts
 from memory.receipts.outcomes import Fate, Outcome
 from memory.watch import questions

@@ -5,8 +5,7 @@ from django.utils import timezone
 
 from memory.db import writing
 from memory.errors import NotFound
-from memory.models.spaces import Space
-from memory.models.watch import Watch
+from memory.models import Space, Watch
 from memory.predicates.scope import under
 from memory.recall import profiles
 

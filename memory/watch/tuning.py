@@ -6,8 +6,7 @@ from datetime import datetime
 
 from django.utils import timezone
 
-from memory.models.spaces import Space
-from memory.models.watch import Question, Watch
+from memory.models import Question, Space, Watch
 from memory.recall import profiles
 from memory.recall.packing.pack import pack
 from memory.recall.profiles import Profile

@@ -115,7 +115,7 @@ def test_the_recorded_backup_restores_whole(version, store, api):
 
 LATER_MODELS = """
 from django.db import models
-from memory.models.spaces import Space
+from memory.models import Space
 
 Space.add_to_class("shade", models.TextField(default="plain"))
 

@@ -5,9 +5,7 @@ from memory.credentials import create_token
 from memory.graph.building import catch_up_spaces
 from memory.intake.drafts import Draft
 from memory.intake.remember import submit
-from memory.models.conversations import Conversation
-from memory.models.graph import Entity
-from memory.models.spaces import Space
+from memory.models import Conversation, Entity, Space
 from memory.spaces import configure
 from memory.watch import questions
 from tests.console.turns import add_turns

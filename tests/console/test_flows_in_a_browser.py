@@ -6,9 +6,7 @@ from playwright.sync_api import expect
 
 from memory import jobs
 from memory.extraction import ledger
-from memory.models.conversations import Conversation
-from memory.models.ledger import LedgerEntry
-from memory.models.receipts import TurnReceipt
+from memory.models import Conversation, LedgerEntry, TurnReceipt
 from tests.console.turns import add_turns
 from tests.support.anthropic_standin import fails, says
 from tests.support.browser import PHONE, serious_findings

@@ -20,13 +20,7 @@ from memory.health import alerts, brief
 from memory.health.findings import findings
 from memory.llm import pauses
 from memory.map.jobs import ask_for
-from memory.models.conversations import Conversation
-from memory.models.exchange import Mirror
-from memory.models.graph import Entity
-from memory.models.inbox import Purge
-from memory.models.ledger import LedgerEntry
-from memory.models.receipts import TrialReceipt
-from memory.models.spaces import Space
+from memory.models import Conversation, Entity, LedgerEntry, Mirror, Purge, Space, TrialReceipt
 from memory.predicates.failures import Failure, FailureCause
 from memory.watch import journal, questions, switch
 from tests.console.turns import add_turns

@@ -9,7 +9,7 @@ from django.db import connections
 from django.utils import timezone
 
 from memory.db import receipts_alias, writing
-from memory.models.receipts import TurnReceipt
+from memory.models import TurnReceipt
 from memory.predicates.scope import covers
 from memory.receipts.lanes import counts, rollup
 from memory.receipts.lanes.report import report
@@ -120,7 +120,7 @@ def test_a_rewritten_receipt_is_counted_once_as_what_it_became(store):
     roll_up_all()
 
     with writing(receipts_alias()):
-        rollup.uncount(late.id)
+        rollup.take_out(TurnReceipt.objects.filter(id=late.id))
         TurnReceipt.objects.filter(id=late.id).update(outcome="unreachable", memory_chars=0)
     roll_up_all()
 

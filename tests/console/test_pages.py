@@ -16,11 +16,7 @@ from console.templatetags.console import ago, exact_size, excerpt, highlight, pe
 from memory import jobs
 from memory.browse.transcript import MESSAGES_PER_PAGE
 from memory.graph import building
-from memory.models.conversations import Conversation
-from memory.models.jobs import JobRun
-from memory.models.lanes import LaneMute
-from memory.models.memories import Memory
-from memory.models.spaces import Space
+from memory.models import Conversation, JobRun, LaneMute, Memory, Space
 from memory.predicates.limits import parse_size
 from memory.spaces import settings_of
 from tests.console import hostile

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from memory.models.receipts import TurnReceipt
+from memory.models import TurnReceipt
 from memory.receipts.lanes import rollup
 
 

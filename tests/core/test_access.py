@@ -6,8 +6,7 @@ from django.test import Client
 from django.utils import timezone
 
 from memory import credentials
-from memory.models.access import Token
-from memory.models.spaces import Space
+from memory.models import Space, Token
 from memory.predicates import throttles
 from tests.support.api import Api
 from tests.support.traces import places_with

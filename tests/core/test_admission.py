@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memory.models.inbox import Refusal
+from memory.models import Refusal
 from memory.outcomes import Allowed, Refused
 from memory.predicates.admission import admit
 from memory.predicates.limits import PASSAGE_LENGTH

@@ -1,10 +1,7 @@
 import pytest
 
 from memory.index import vectors
-from memory.models.conversations import Conversation, Message
-from memory.models.inbox import InboxEntry, Refusal
-from memory.models.memories import Memory
-from memory.models.spaces import Space
+from memory.models import Conversation, InboxEntry, Memory, Message, Refusal, Space
 from memory.predicates.limits import PASSAGE_LENGTH
 
 

@@ -7,9 +7,7 @@ from memory.index import snapshots
 from memory.intake import jobs, remember
 from memory.intake.capture import Incoming, capture
 from memory.intake.drafts import Draft
-from memory.models.conversations import Message
-from memory.models.memories import Memory
-from memory.models.spaces import Space
+from memory.models import Memory, Message, Space
 from tests.support.traces import places_with
 
 SAID = "My locker word is quokkafern."

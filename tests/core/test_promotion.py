@@ -8,7 +8,7 @@ from memory.index import vectors
 from memory.intake import inbox, jobs
 from memory.intake.capture import Incoming, capture
 from memory.intake.promotion import promote
-from memory.models.spaces import Space
+from memory.models import Space
 
 
 def crates(count):

@@ -1,6 +1,6 @@
 from memory.intake import remember
 from memory.intake.drafts import Draft
-from memory.models.conversations import Message
+from memory.models import Message
 
 
 def port(api, number, year, **more):

@@ -8,7 +8,7 @@ from django.db import DatabaseError, connections
 
 from memory.errors import Conflict, Invalid
 from memory.exchange import backup
-from memory.models.access import Token
+from memory.models import Token
 from tests.exchange.importing import exported
 from tests.support.api import Api
 

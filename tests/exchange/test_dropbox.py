@@ -9,7 +9,7 @@ import pytest
 from django.db import connections
 
 from memory.exchange import claims, dropbox, mirror
-from memory.models.inbox import InboxEntry
+from memory.models import InboxEntry
 
 FIRST = "The kiln is fired on Fridays"
 

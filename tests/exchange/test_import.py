@@ -4,9 +4,7 @@ import pytest
 
 from memory import spaces
 from memory.formats.claude_code import read_from
-from memory.models.conversations import Conversation, Message
-from memory.models.inbox import InboxEntry
-from memory.models.spaces import Space
+from memory.models import Conversation, InboxEntry, Message, Space
 from memory.projects.spaces import project_space
 from tests.exchange.importing import as_lines, bring, exported
 from tests.exchange.reading import FIXTURES, written

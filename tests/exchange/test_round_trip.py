@@ -6,8 +6,7 @@ import pytest
 from memory import spaces
 from memory.intake.drafts import Draft
 from memory.intake.remember import submit
-from memory.models.conversations import Message
-from memory.models.memories import Event, Memory, Source
+from memory.models import Event, Memory, Message, Source
 from tests.exchange.importing import as_lines, bring, exported, rows_of
 from tests.exchange.reading import FIXTURES, written
 

@@ -8,7 +8,7 @@ from holdfast.cli.extract import app
 from memory.extraction import ledger
 from memory.extraction.scoring import load_examples
 from memory.llm.health import model_health
-from memory.models.memories import Memory
+from memory.models import Memory
 from tests.support.anthropic_standin import change, fails, says
 from tests.support.extraction_steps import answer, flush, say, windows, work
 

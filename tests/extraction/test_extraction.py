@@ -9,11 +9,7 @@ from memory.extraction.windows import WINDOW
 from memory.intake import changes, erasure
 from memory.intake import jobs as intake_jobs
 from memory.leases import acquire
-from memory.models.conversations import Conversation, Message
-from memory.models.inbox import InboxEntry, Refusal
-from memory.models.jobs import Lease
-from memory.models.memories import Memory
-from memory.models.spaces import Space
+from memory.models import Conversation, InboxEntry, Lease, Memory, Message, Refusal, Space
 from tests.support.anthropic_standin import change, plausible, prompt_of, says
 from tests.support.extraction_steps import answer, drain, facts, flush, home, note, say, windows, work
 

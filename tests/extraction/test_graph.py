@@ -10,8 +10,7 @@ from memory.graph.entities import entity_page, matching
 from memory.graph.names import named_in
 from memory.graph.widen import links_of, widen
 from memory.intake import changes, erasure
-from memory.models.graph import Entity, GraphProgress
-from memory.models.inbox import Purge
+from memory.models import Entity, GraphProgress, Purge
 from memory.recall import profiles
 from memory.recall.request import RecallRequest
 from memory.recall.synthesis import synthesize

@@ -11,8 +11,7 @@ from memory.health.findings import of_extraction
 from memory.leases import acquire
 from memory.llm import gateway, pauses, spend
 from memory.llm.health import model_health
-from memory.models.ledger import LedgerEntry
-from memory.models.watch import Alert
+from memory.models import Alert, LedgerEntry
 from memory.predicates.failures import Failure, FailureCause
 from memory.predicates.model_budget import Purpose
 from tests.support.anthropic_standin import MODEL, change, fails, plausible, says

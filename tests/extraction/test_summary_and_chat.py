@@ -8,11 +8,7 @@ from memory.extraction.summary import summarize
 from memory.intake import changes, erasure
 from memory.intake.capture import Incoming, capture
 from memory.llm import gateway
-from memory.models.conversations import Conversation, Message
-from memory.models.inbox import Purge
-from memory.models.ledger import CachedSummary
-from memory.models.memories import Memory
-from memory.models.receipts import TurnReceipt
+from memory.models import CachedSummary, Conversation, Memory, Message, Purge, TurnReceipt
 from memory.predicates.admission import NEUTRAL_OPENER
 from memory.recall import profiles
 from memory.recall.request import RecallRequest

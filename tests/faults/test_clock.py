@@ -8,8 +8,7 @@ from memory.intake import inbox, jobs
 from memory.llm import pauses
 from memory.predicates.failures import Failure, FailureCause
 from memory.predicates.model_budget import Budget
-from memory.watch import jobs as watch_jobs
-from memory.watch import switch
+from memory.watch import journal, switch
 from tests.support import extraction_steps as steps
 
 pytestmark = [pytest.mark.sqlite, pytest.mark.usefixtures("keyword_only")]
@@ -117,7 +116,7 @@ def test_a_watch_goes_on_running(api, jump, days):
         "watch/questions", space=steps.SPACE, questions=[{"ask": "Where is the ladder?", "memory": memory}]
     )
     switch.switch_on(steps.home())
-    watch_jobs.run_watches()
+    journal.run_watches()
     jump(days=days)
-    watch_jobs.run_watches()
+    journal.run_watches()
     assert len(api.get(f"watch/runs?space={steps.SPACE}")["runs"]) == 2

@@ -13,7 +13,7 @@ from memory.intake import changes
 from memory.intake.capture import Incoming, capture
 from memory.intake.drafts import Draft
 from memory.intake.remember import remember
-from memory.models.memories import Memory, State
+from memory.models import Memory, State
 from memory.predicates import limits
 from tests.exchange.importing import as_lines, bring, exported
 from tests.support import extraction_steps as steps

@@ -5,7 +5,7 @@ import pytest
 from memory.index import vectors
 from memory.intake import erasure
 from memory.intake.capture import Incoming, capture
-from memory.models.spaces import Space
+from memory.models import Space
 from memory.predicates.passages import cut
 
 

@@ -13,8 +13,7 @@ from memory.intake import changes
 from memory.intake.capture import Incoming, capture
 from memory.intake.drafts import Draft
 from memory.intake.remember import remember, submit
-from memory.models.graph import Entity
-from memory.models.inbox import InboxEntry
+from memory.models import Entity, InboxEntry
 from memory.predicates import limits
 from tests.exchange.importing import bring, exported
 from tests.support import extraction_steps as steps

@@ -15,8 +15,7 @@ from memory.index.key_table import quantize
 from memory.index.keys import Passage
 from memory.index.open_views import view_of
 from memory.index.rows import Encoded, wording_of
-from memory.models.memories import Memory
-from memory.models.spaces import Space
+from memory.models import Memory, Space
 
 AT = datetime(2026, 1, 1, tzinfo=UTC)
 NOW = datetime(2026, 6, 1, tzinfo=UTC)

@@ -9,7 +9,7 @@ import pytest
 
 from memory.embedding import embedder, model_files, presets, reranker
 from memory.index import backlog, health, keys, snapshots, vectors, warming
-from memory.models.vectors import Encoding
+from memory.models import Encoding
 from tests.index import stock
 
 pytestmark = pytest.mark.usefixtures("store", "impatient")
@@ -45,8 +45,8 @@ def test_batching_keeps_order_and_does_not_change_a_vector():
 @pytest.mark.sqlite
 def test_the_main_vector_of_a_long_reply_is_the_mean_of_its_parts():
     replies = [keys.Passage(f"{note}. " * 30, "quote", "assistant") for note in NOTES[:2]]
-    fan, tea, short = vectors.encode([*replies, keys.Passage(NOTES[0], "note")])
-    assert vectors.cosine(fan, tea) < 0.3 < 0.6 < vectors.cosine(fan, short)
+    fan, tea, short = map(vectors._main, vectors.encode([*replies, keys.Passage(NOTES[0], "note")]))
+    assert fan @ tea < 0.3 < 0.6 < fan @ short
 
 
 def test_without_a_model_keywords_serve_and_the_backlog_is_embedded_when_it_arrives(
@@ -174,7 +174,7 @@ def test_a_named_folder_that_holds_no_model_says_why(files, cause, words, option
 def test_an_unknown_models_floor_lies_above_what_it_gives_unrelated_texts(options, tokenizer, tmp_path):
     options(embedder=str(stock.tiny_model(tmp_path / "own", tokenizer)))
     model = embedder.current()
-    assert presets.ENGLISH.floor < model.floor < model.near < 1
+    assert presets.ENGLISH.floor < model.floor < 1
     assert model.embed_query(NOTES[0]) @ model.embed_query(NOTES[2]) < model.floor
 
 

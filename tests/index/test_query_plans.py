@@ -7,7 +7,7 @@ from django.db import connection
 
 from memory.db import writing
 from memory.index import snapshots
-from memory.models.inbox import InboxEntry
+from memory.models import InboxEntry
 from tests.index import stock
 
 pytestmark = pytest.mark.sqlite

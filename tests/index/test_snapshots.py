@@ -8,10 +8,7 @@ from django.db import connection
 
 from memory import leases
 from memory.index import backlog, health, open_views, purge, snapshot_file, snapshots, warming
-from memory.models.inbox import Purge
-from memory.models.memories import Memory
-from memory.models.spaces import Space
-from memory.models.vectors import Encoding, Snapshot
+from memory.models import Encoding, Memory, Purge, Snapshot, Space
 from tests.index import stock
 
 pytestmark = pytest.mark.usefixtures("store")

@@ -9,8 +9,7 @@ from django.db import connection
 from memory.db import writing
 from memory.index import key_table, open_views, snapshots, vectors
 from memory.index.keys import Passage
-from memory.models.conversations import Conversation
-from memory.models.vectors import Encoding
+from memory.models import Conversation, Encoding
 from tests.index import stock
 from tests.index.stock import AT, NOW
 

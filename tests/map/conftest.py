@@ -5,7 +5,7 @@ from memory.flush import flush
 from memory.intake.drafts import Draft
 from memory.intake.remember import submit
 from memory.map import jobs
-from memory.models.spaces import Space
+from memory.models import Space
 from tests.map.material import NOTES
 from tests.support.browser import browser, site, visit  # noqa: F401
 

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from memory.map import jobs
-from memory.models.memories import Memory
+from memory.models import Memory
 from tests.map.material import DATABASE, GARDEN, HOSTILE, MUSIC, NOTES
 from tests.support.browser import PHONE, scrolls_sideways, serious_findings
 from tests.support.processes import eventually

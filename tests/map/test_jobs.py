@@ -10,9 +10,7 @@ from memory.index import backlog
 from memory.intake import erasure
 from memory.map import jobs, layout, placing, store
 from memory.map.listing import RegionNames
-from memory.models.map import PointBatch, SpaceMap
-from memory.models.memories import Memory
-from memory.models.spaces import Space
+from memory.models import Memory, PointBatch, Space, SpaceMap
 from memory.purge import purge_round
 from tests.map.material import DATABASE, GARDEN, MUSIC, NOTES
 

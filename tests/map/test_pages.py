@@ -9,8 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from memory.map import jobs
-from memory.models.memories import Memory
-from memory.models.receipts import TrialReceipt, TurnReceipt
+from memory.models import Memory, TrialReceipt, TurnReceipt
 from tests.map.material import DATABASE, GARDEN, HOSTILE, MUSIC, NOTES
 
 

@@ -9,10 +9,7 @@ from hypothesis import strategies as st
 
 from memory.db import RECEIPT_MODELS
 from memory.graph.building import catch_up_spaces
-from memory.models.conversations import Message
-from memory.models.inbox import InboxEntry
-from memory.models.memories import Event, Memory
-from memory.models.spaces import Space
+from memory.models import Event, InboxEntry, Memory, Message, Space
 from tests.support.api import Api
 from tests.support.requests import operations, send, spoiled_requests, valid_requests
 

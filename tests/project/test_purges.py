@@ -6,7 +6,7 @@ from django.db import models
 
 from memory import purge
 from memory.intake import erasure
-from memory.models.spaces import Space
+from memory.models import Space
 from memory.sample import load
 from tests.support import extraction_steps as steps
 from tests.support.traces import places_with

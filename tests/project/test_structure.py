@@ -16,8 +16,7 @@ from memory.extraction.jobs import PROBE
 from memory.index import vectors
 from memory.index.keys import Passage
 from memory.llm import gateway
-from memory.models.memories import Memory
-from memory.models.spaces import Space
+from memory.models import Memory, Space
 from memory.predicates.model_budget import Purpose
 from tests.support.environment import ROOT
 from tests.support.ownership import watch_writes
@@ -72,10 +71,10 @@ def test_slow_work_is_refused_inside_a_write(store):
 
 
 def test_the_receipts_database_holds_the_tables_of_receipts_and_lanes():
-    own = ("memory.models.receipts", "memory.models.lanes")
-    assert {
-        model._meta.model_name for model in apps.get_models() if model.__module__ in own
-    } == RECEIPT_MODELS
+    own = {
+        model._meta.model_name for model in apps.get_models() if model.__module__ == "memory.models.receipts"
+    }
+    assert own == RECEIPT_MODELS
 
 
 def test_queries_are_written_by_hand_in_one_place():

@@ -1,4 +1,4 @@
-from memory.models.receipts import TurnReceipt
+from memory.models import TurnReceipt
 from memory.recall.profiles import LIVE
 
 PORT = "The staging database listens on port 5433."

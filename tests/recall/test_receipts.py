@@ -7,8 +7,7 @@ from django.db import connections
 
 from memory.db import receipts_alias
 from memory.errors import Conflict
-from memory.models.memories import Memory
-from memory.models.receipts import TrialReceipt, TurnReceipt
+from memory.models import Memory, TrialReceipt, TurnReceipt
 from memory.recall import receipts, turn
 from memory.recall.explain import run_again
 from memory.recall.profiles import LIVE

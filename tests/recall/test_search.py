@@ -5,7 +5,7 @@ import pytest
 from memory.errors import Invalid
 from memory.intake.drafts import Draft
 from memory.intake.remember import submit
-from memory.models.spaces import Space
+from memory.models import Space
 from memory.recall.ranking.model import SearchMode, weights_for
 from memory.recall.request import RecallRequest
 from memory.recall.search import search

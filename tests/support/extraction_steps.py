@@ -8,8 +8,7 @@ from memory.intake import jobs as intake_jobs
 from memory.intake.capture import Incoming, capture
 from memory.intake.drafts import Draft
 from memory.intake.remember import remember
-from memory.models.memories import Memory
-from memory.models.spaces import Space
+from memory.models import Memory, Space
 from tests.support.anthropic_standin import asks_for, prompt_of, says
 
 SPACE = "home"

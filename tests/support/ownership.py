@@ -9,13 +9,11 @@ from django.apps import apps
 PRODUCT = ("holdfast.", "memory.", "console.", "workers.")
 # By the module that defines the table.
 OWNERS = {
-    "access": ("memory.credentials",),
+    "installation": ("memory.credentials", "memory.leases", "memory.jobs"),
     "conversations": ("memory.intake",),
     "exchange": ("memory.exchange",),
     "graph": ("memory.graph",),
     "inbox": ("memory.intake",),
-    "jobs": ("memory.leases", "memory.jobs"),
-    "lanes": ("memory.receipts.lanes",),
     "ledger": ("memory.extraction", "memory.llm"),
     "map": ("memory.map",),
     "memories": ("memory.intake", "memory.spaces"),

@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from typer.testing import CliRunner
 
-from memory.models.spaces import Space
+from memory.models import Space
 from memory.watch import baseline, journal, questions, switch
 from tests.watch.pottery import FACTS, store_notes
 

@@ -4,8 +4,7 @@ from memory.intake import inbox
 from memory.intake.drafts import Draft
 from memory.intake.promotion import promote
 from memory.intake.remember import submit
-from memory.models.memories import Memory
-from memory.models.spaces import Space
+from memory.models import Memory, Space
 from memory.watch import journal
 from memory.watch.results import results_of
 

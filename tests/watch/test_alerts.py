@@ -7,14 +7,13 @@ from django.conf import settings
 from django.utils import timezone
 
 from memory.health import alerts, webhook
+from memory.health.alerts import send_alerts
 from memory.health.finding import Finding, Severity
 from memory.health.findings import of_webhook
-from memory.health.jobs import send_alerts
 from memory.jobs import record_heartbeat
-from memory.models.jobs import JobRun
-from memory.models.watch import Alert, AlertMessage
+from memory.models import Alert, AlertMessage, JobRun
 from memory.outcomes import Done, Failed
-from memory.watch import jobs, switch
+from memory.watch import journal, switch
 
 TROUBLE = Finding("ceiling", Severity.WARNING, "It is at 81%.", "Raise it.", "/pipeline/", "s")
 
@@ -32,7 +31,7 @@ def let_the_wait_pass():
 def test_a_regression_sends_one_message_and_its_end_another(armed, receiver):
     for budget in (120, 2000):
         switch.switch_on(armed.space, budget=budget)
-        jobs.run_watches()
+        journal.run_watches()
         for _ in range(3):
             send_alerts()
     assert receiver.events() == ["opened", "resolved"]

@@ -7,15 +7,14 @@ from memory import spaces
 from memory.errors import Invalid
 from memory.extraction.jobs import extract
 from memory.health import brief
+from memory.health.alerts import send_alerts
+from memory.health.brief import write_brief
 from memory.health.findings import findings
-from memory.health.jobs import send_alerts, write_brief
 from memory.intake import changes, erasure
 from memory.jobs import record_heartbeat
-from memory.models.jobs import JobRun
-from memory.models.memories import Event, Memory
-from memory.models.watch import Alert, KeptBrief, Watch, WatchRun
+from memory.models import Alert, Event, JobRun, KeptBrief, Memory, Watch, WatchRun
 from memory.purge import purge_owed
-from memory.watch import jobs, journal, switch
+from memory.watch import journal, switch
 from tests.support.anthropic_standin import AnthropicStandIn, fails
 from tests.watch.pottery import memory_with, store_notes
 
@@ -141,16 +140,16 @@ def test_a_kept_brief_and_alerts_give_up_what_is_erased(watch):
 def test_a_watch_runs_when_due_and_again_before_the_brief(watch, options):
     brief_at = timezone.localtime().replace(minute=0, second=0, microsecond=0) + timedelta(hours=2)
     options(brief_hour=brief_at.hour)
-    jobs.run_watches()
-    jobs.run_watches()
+    journal.run_watches()
+    journal.run_watches()
     assert WatchRun.objects.get().by == "schedule"
-    assert Watch.objects.get().due_at == brief_at - jobs.BEFORE_THE_BRIEF
+    assert Watch.objects.get().due_at == brief_at - journal.BEFORE_THE_BRIEF
 
 
 @pytest.mark.sqlite
 def test_a_watch_that_is_off_neither_runs_nor_alerts(watch):
     switch.switch_off(watch.space)
-    jobs.run_watches()
+    journal.run_watches()
     assert (WatchRun.objects.count(), severities()) == (0, {})
 
 
@@ -158,6 +157,6 @@ def test_a_watch_that_is_off_neither_runs_nor_alerts(watch):
 def test_a_watch_that_fails_does_not_hold_up_the_others(watch):
     Watch.objects.update(profile="since-removed")
     with pytest.raises(Invalid):
-        jobs.run_watches()
-    assert jobs.run_watches() is False
+        journal.run_watches()
+    assert journal.run_watches() is False
     assert journal.standing(watch).state == "not_armed"

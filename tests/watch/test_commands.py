@@ -12,8 +12,7 @@ from django.db.models import F
 
 from memory import jobs
 from memory.index import snapshots
-from memory.models.spaces import DailyLog
-from memory.models.vectors import Encoding
+from memory.models import DailyLog, Encoding
 from tests.support.api import Api
 from tests.support.processes import HOLDFAST
 

@@ -7,7 +7,7 @@ from django.test import Client
 from django.utils import timezone
 
 from memory.health import brief
-from memory.health.jobs import send_alerts
+from memory.health.alerts import send_alerts
 from memory.watch import questions, switch
 from tests.watch.pottery import memory_with, run_now, store_notes
 

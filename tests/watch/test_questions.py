@@ -5,10 +5,7 @@ from django.utils import timezone
 
 from memory.errors import Invalid, NotFound
 from memory.intake import changes, erasure
-from memory.models.conversations import Conversation
-from memory.models.memories import Memory
-from memory.models.spaces import Space
-from memory.models.watch import Question
+from memory.models import Conversation, Memory, Question, Space
 from memory.purge import purge_owed
 from memory.recall import receipts
 from memory.watch import question_file, questions, suggestions, switch

@@ -11,9 +11,7 @@ from memory.errors import Conflict, Invalid
 from memory.graph.building import catch_up_spaces
 from memory.health.findings import of_watches
 from memory.index import vectors
-from memory.models.receipts import TrialReceipt, TurnReceipt
-from memory.models.spaces import Space
-from memory.models.watch import Baseline, WatchRun
+from memory.models import Baseline, Space, TrialReceipt, TurnReceipt, WatchRun
 from memory.recall import profiles
 from memory.spaces import mark_changed
 from memory.watch import baseline, journal, questions, switch, tuning

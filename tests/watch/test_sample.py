@@ -3,14 +3,9 @@ from django.db.models import F
 
 from memory.extraction.jobs import extract
 from memory.health import brief
-from memory.health.jobs import send_alerts
+from memory.health.alerts import send_alerts
 from memory.intake import erasure
-from memory.models.conversations import Conversation
-from memory.models.inbox import Refusal
-from memory.models.memories import Memory
-from memory.models.receipts import TurnReceipt
-from memory.models.spaces import Space
-from memory.models.watch import Alert, Watch
+from memory.models import Alert, Conversation, Memory, Refusal, Space, TurnReceipt, Watch
 from memory.purge import purge_owed
 from memory.receipts.lanes.report import report
 from memory.sample import load, script

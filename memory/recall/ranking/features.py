@@ -3,7 +3,7 @@
 import numpy as np
 
 from memory.index import traits
-from memory.index.arrays import Floats, Ints
+from memory.index.columns import Floats, Ints
 from memory.recall.ranking.matches import Matches, best_of_messages
 from memory.recall.ranking.query import Query
 

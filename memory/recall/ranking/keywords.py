@@ -9,9 +9,10 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from memory.index.arrays import Flags, Floats, Ints
+from memory.index.columns import Flags, Floats, Ints
 from memory.index.terms import QueryWord, query_words
 from memory.index.view import View
+from memory.predicates.limits import SPOKEN_ROLES
 
 SATURATION = 0.9
 LENGTH_WEIGHT = 0.5
@@ -21,7 +22,6 @@ MOST_SUBJECT_WORDS = 12
 UNSEEN_MEMORIES = 50
 FEW_MEMORIES = 8
 LEAST_RUN_SHARE = 0.3
-ROLES = ("user", "assistant")
 _FULL = 255
 
 
@@ -110,7 +110,7 @@ def _speakers_named(view: View, words: Sequence[QueryWord]) -> dict[QueryWord, l
 
 @lru_cache(maxsize=10_000)
 def _spellings(name: str) -> frozenset[str]:
-    words = [] if name in ROLES else query_words(name)
+    words = [] if name in SPOKEN_ROLES else query_words(name)
     return frozenset(spelling for word in words for spelling in word.spellings)
 
 

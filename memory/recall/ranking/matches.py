@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from memory.index import traits
-from memory.index.arrays import Flags, Floats, Ints
+from memory.index.columns import Flags, Floats, Ints
 from memory.index.rows import KINDS
 from memory.predicates.relevance import clears_floor, relevance
 from memory.recall.ranking.keywords import Keywords, Subject

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from memory.embedding.encoder import EmbeddedQuery
-from memory.index.arrays import Floats, Ints
+from memory.index.columns import Floats, Ints
 from memory.index.keys import KeyKind
 from memory.index.view import View
 from memory.predicates.relevance import Floor

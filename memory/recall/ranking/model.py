@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from memory.index.arrays import Flags, Floats, Ints
+from memory.index.columns import Flags, Floats, Ints
 from memory.recall.ranking.features import Features
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from memory.index.arrays import Floats, Ints
+from memory.index.columns import Floats, Ints
 from memory.predicates.relevance import Floor
 from memory.recall import reasons
 from memory.recall.profiles import Profile

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from memory.index.arrays import Flags, Floats, Ints, best_of
+from memory.index.columns import Flags, Floats, Ints, best_of
 from memory.index.rows import label
 from memory.recall.ranking.keywords import Keywords
 from memory.recall.ranking.query import Query

@@ -3,7 +3,7 @@
 import numpy as np
 
 from memory.index import traits
-from memory.index.arrays import Floats, Ints
+from memory.index.columns import Floats, Ints
 from memory.predicates.relevance import Floor
 from memory.recall.ranking.matches import Matches
 from memory.recall.ranking.query import Query

@@ -8,9 +8,7 @@ from django.db.models import Count
 from django.utils import timezone
 
 from memory.db import consistent_read, receipts_alias
-from memory.models.conversations import Message
-from memory.models.lanes import LaneHour
-from memory.models.receipts import TurnReceipt
+from memory.models import LaneHour, Message, TurnReceipt
 from memory.predicates.scope import under
 from memory.receipts.lanes.tally import Tally, hour_of, turns_of
 

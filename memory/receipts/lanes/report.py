@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from memory.db import receipts_alias, writing
 from memory.errors import Invalid
-from memory.models.lanes import LaneMute
+from memory.models import LaneMute
 from memory.predicates import starvation
 from memory.predicates.starvation import Chances
 from memory.predicates.validation import checked_lane, checked_prefix

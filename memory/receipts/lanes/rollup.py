@@ -7,8 +7,7 @@ from django.db import connections
 from django.db.models import QuerySet
 
 from memory.db import receipts_alias, writing
-from memory.models.lanes import LaneHour
-from memory.models.receipts import TurnReceipt
+from memory.models import LaneHour, TurnReceipt
 from memory.predicates.scope import prefixes_of
 from memory.receipts.lanes.tally import Tally, hour_of, turns_of
 
@@ -46,10 +45,6 @@ def take_out(receipts: QuerySet[TurnReceipt]) -> None:
     counted = receipts.filter(counted=True)
     _add({cell: tally.negated() for cell, tally in _cells_of(counted).items()})
     counted.update(counted=False)
-
-
-def uncount(receipt_id: int) -> None:
-    take_out(TurnReceipt.objects.filter(id=receipt_id))
 
 
 def _exclude_other_counters() -> None:

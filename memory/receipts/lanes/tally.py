@@ -10,7 +10,7 @@ from typing import ClassVar, NamedTuple
 from django.db.models import Case, Exists, OuterRef, QuerySet, When
 from django.utils import timezone
 
-from memory.models.receipts import TurnReceipt
+from memory.models import TurnReceipt
 from memory.predicates.starvation import FIRST_CONTACT_TURNS, Chances
 from memory.receipts.outcomes import Outcome
 

@@ -1,3 +1,5 @@
+"""What belongs to the running installation and to no space: tokens, sign-ins, leases and heartbeats."""
+
 from django.db import models
 from django.utils import timezone
 
@@ -20,3 +22,19 @@ class SignInAttempt(models.Model):
 
     address = models.CharField(max_length=64)
     at = models.DateTimeField(default=timezone.now, db_index=True)
+
+
+class Lease(models.Model):
+    name = models.CharField(max_length=200, primary_key=True)
+    holder = models.CharField(max_length=32)
+    until = models.DateTimeField()
+
+
+class JobRun(models.Model):
+    """A job's heartbeat."""
+
+    name = models.CharField(max_length=50, primary_key=True)
+    every = models.FloatField(help_text="Seconds between runs.")
+    finished_at = models.DateTimeField()
+    seconds = models.FloatField()
+    error = models.CharField(max_length=200, default="", help_text="The type of what the last run raised.")
