@@ -1,15 +1,5 @@
 """Why numkong is a dependency: the index's int8 products, beside the fastest form in plain NumPy.
 
-`python -m benchmarks.speed.int8_products`, on one thread of an AMD EPYC with AVX2, medians in ms:
-
-| vectors | numkong | NumPy | ratio |
-|---|---|---|---|
-| 2,000 | 0.06 | 0.18 | 2.7 |
-| 4,000 | 0.11 | 0.34 | 3.0 |
-| 12,000 | 0.34 | 1.02 | 3.0 |
-| 50,000 | 1.96 | 4.59 | 2.3 |
-| 200,000 | 6.92 | 17.62 | 2.5 |
-
 Converting the whole table at once, `einsum` and `vecdot` were all slower than converting it in chunks.
 """
 
