@@ -114,9 +114,6 @@ def test_the_recorded_backup_restores_whole(version, store, api):
 
 
 LATER_MODELS = """
-from django.db import models
-from memory.models import Space
-
 Space.add_to_class("shade", models.TextField(default="plain"))
 
 class Label(models.Model):
@@ -152,7 +149,8 @@ def test_a_version_with_more_tables_and_columns_restores_all_of_the_backup_or_no
 ):
     later = shutil.copytree(ROOT / "memory", tmp_path / "later" / "memory")
     latest = max(path.stem for path in (later / "migrations").glob("0*.py"))
-    (later / "models" / "later.py").write_text(LATER_MODELS)
+    with (later / "models" / "spaces.py").open("a") as models:
+        models.write(LATER_MODELS)
     (later / "migrations" / "9999_later.py").write_text(LATER_MIGRATION.replace("LATEST", latest))
     installation.environment["PYTHONPATH"] = str(later.parent)
     restore = partial(

@@ -311,7 +311,7 @@ def test_a_worker_that_lost_its_lease_writes_nothing(standin, monkeypatch):
 def test_a_crash_while_handing_over_leaves_the_ledger_where_it_was(standin, monkeypatch):
     say("The van is blue.")
     with monkeypatch.context() as broken, pytest.raises(ZeroDivisionError):
-        broken.setattr(extractor, "hand_over", lambda *arguments, **options: 1 / 0)
+        broken.setattr(extractor, "_submit_proposals", lambda *arguments, **options: 1 / 0)
         flush()
     flush()
     assert facts() == ["The user said: The van is blue."]
