@@ -18,7 +18,8 @@ Rows = list[tuple[Any, ...]]
 
 MEMORY_COLUMNS = (
     "m.id, m.space_id, s.name, m.kind, m.text, m.category, m.role, m.speaker, COALESCE(c.name, ''), m.metadata, "
-    "m.at, m.first_at, m.recorded_at, m.pinned, m.slot, m.conversation_id, m.position, m.part"
+    "m.at, m.first_at, m.recorded_at, m.pinned, m.slot, m.standing, m.standing_spans, "
+    "m.conversation_id, m.position, m.part"
 )
 
 

@@ -57,6 +57,11 @@ def mark_changed(space_id: int, memory_ids: Iterable[int]) -> list[int]:
     return ids
 
 
+def store_standing(judged: Iterable[Memory]) -> None:
+    """Beside `mark_changed`, for memories that were stored before a model could judge them."""
+    Memory.objects.bulk_update(judged, ["standing", "standing_spans"])
+
+
 def day_of(space_name: str) -> Day:
     date = timezone.localdate()
     size = DailyLog.objects.filter(space__name=space_name, day=date).aggregate(size=Sum("size"))["size"]

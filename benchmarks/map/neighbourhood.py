@@ -18,7 +18,7 @@ from sklearn.manifold import TSNE
 from threadpoolctl import threadpool_limits
 
 from memory.embedding.encoder import Embedder
-from memory.index.keys import key_texts
+from memory.index.keys import Passage, keys
 from memory.map import geometry
 from memory.map.computing import LayoutInput, compute_layout
 from memory.map.geometry import Floats
@@ -98,7 +98,7 @@ def main() -> None:
 
     turns = read_turns(options.locomo)
     texts, speakers = [text for _, text in turns], [speaker for speaker, _ in turns]
-    as_stored = [key_texts(text, kind="quote", role="user", speaker=speaker)[0][1] for speaker, text in turns]
+    as_stored = [keys(Passage(text, "quote", "user", speaker))[0][1] for speaker, text in turns]
     vectors = Embedder(options.model).embed(texts if options.no_speakers else as_stored)
     ids = np.arange(len(turns))
     print(f"{len(turns):,} turns, one thread", flush=True)

@@ -10,21 +10,21 @@ import typer
 Work = Annotated[
     Path, typer.Argument(help="Keeps the embedded sets between runs: one folder for each embedder.")
 ]
-Locomo = Annotated[Path, typer.Option(exists=True, help="locomo10.json")]
-Sediment = Annotated[Path, typer.Option(exists=True, help="The folder with memories.jsonl.")]
-Beam = Annotated[Path, typer.Option(exists=True, help="A folder of BEAM chats.")]
+Data = Annotated[
+    Path, typer.Option(exists=True, help="Holds the folders locomo, sediment, beam, prefeval and mtrag.")
+]
 
 app = typer.Typer(help=__doc__, add_completion=False)
 
 
 @app.command()
-def fit(work: Work, locomo: Locomo, sediment: Sediment, beam: Beam) -> None:
+def fit(work: Work, data: Data) -> None:
     """Write memory/recall/ranking/weights.json."""
     _open(work)
     from benchmarks.quality import fit, store
     from memory.recall.ranking.model import WEIGHTS_FILE, SearchMode
 
-    cases = store.public_cases(locomo, sediment, beam) + store.own_cases()
+    cases = store.all_cases(data)
     weights = {SearchMode.SEMANTIC: fit.fit(fit.examples(cases))}
     with store.options(embedder="off"):
         weights[SearchMode.KEYWORDS] = fit.fit(fit.examples(cases))
@@ -32,27 +32,35 @@ def fit(work: Work, locomo: Locomo, sediment: Sediment, beam: Beam) -> None:
 
 
 @app.command()
-def report(work: Work, locomo: Locomo, sediment: Sediment, beam: Beam) -> None:
+def probes(work: Work) -> None:
+    """Write the sentence classifiers of HOLDFAST_EMBEDDER, a preset, and score them on examples left out."""
+    _open(work)
+    from benchmarks.quality import classifiers
+
+    print(classifiers.refit())
+
+
+@app.command()
+def report(work: Work, data: Data) -> None:
     """Score each question with weights that were fitted without it, beside plain hybrid search."""
     _open(work)
     from benchmarks.quality import report
 
-    for table in report.everything(locomo, sediment, beam):
+    for table in report.everything(data):
         print(table, flush=True)
 
 
 @app.command()
 def reranker(
     work: Work,
-    locomo: Locomo,
-    sediment: Sediment,
+    data: Data,
     every: Annotated[int, typer.Option(min=1, help="Ask every Nth question: the model is slow.")] = 1,
 ) -> None:
     """Measure what the cross-encoder adds."""
     _open(work)
     from benchmarks.quality import report
 
-    print(report.reranked(locomo, sediment, every))
+    print(report.reranked(data, every))
 
 
 @app.command()

@@ -2,14 +2,18 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 OWN_DATA = Path(__file__).resolve().parent.parent / "data"
 LOCOMO_FITTED = 5
+PREFERENCES_HELD_OUT = 20
+_LONG_WORD = re.compile(r"[a-z]{4,}")
 LONGEST_QUOTE = 1_000
 NO_ANSWER = 5
 NOTES_DAY = datetime(2026, 1, 1, tzinfo=UTC)
@@ -28,8 +32,13 @@ class Entry:
 
 @dataclass(frozen=True)
 class Question:
+    """With no evidence, the turn needs no memory. `before` are its conversation's roles and texts so far."""
+
     text: str
     evidence: tuple[str, ...]
+    before: tuple[tuple[str, str], ...] = ()
+    # Set if those are stored in the space under this name.
+    conversation: str = ""
 
 
 @dataclass(frozen=True)
@@ -126,6 +135,77 @@ def _ids(nested: Any) -> Iterator[str]:
             yield from _ids(part)
     elif nested is not None:
         yield str(nested)
+
+
+def preferences(folder: Path) -> tuple[list[Corpus], list[Corpus]]:
+    """PrefEval's conversations, dealt to people: the first twenty of each topic to five, the rest to three more."""
+    topics = [_read(path) for path in sorted(folder.glob("*.json"))]
+    held_out = [[item for topic in topics for item in topic[:PREFERENCES_HELD_OUT][n::5]] for n in range(5)]
+    others = [[item for topic in topics for item in topic[PREFERENCES_HELD_OUT:][n::3]] for n in range(3)]
+    people = [_person(f"person-{number}", items) for number, items in enumerate(held_out + others)]
+    return people[:5], people[5:]
+
+
+def _person(name: str, items: list[dict[str, Any]]) -> Corpus:
+    """The evidence is the user's sentence that shares most words with the stated preference."""
+    entries, questions = [], []
+    for day, item in enumerate(items):
+        exchanges = [each for each in item["conversation"].values() if isinstance(each, dict)]
+        said = [
+            Entry(exchange[role], NOTES_DAY + timedelta(day), f"c{day:02}", role)
+            for exchange in exchanges
+            for role in ("user", "assistant")
+            if exchange.get(role)
+        ]
+        stated = set(_LONG_WORD.findall(item["preference"].lower()))
+        sentences = [
+            each for entry in said if entry.role == "user" for each in re.split(r"(?<=[.!?])\s+", entry.text)
+        ]
+        shared = [len(stated.intersection(_LONG_WORD.findall(each.lower()))) for each in sentences]
+        questions.append(Question(item["question"], (flat(sentences[shared.index(max(shared))]),)))
+        entries += said
+    return Corpus(name, tuple(entries), tuple(questions))
+
+
+def follow_ups(path: Path) -> list[Corpus]:
+    """MTRAG's answers as notes, one space for each collection. The turns before each question are there too."""
+    tasks, corpora = _rows(path), []
+    for collection in sorted({task["collection"] for task in tasks}):
+        entries, questions = [], []
+        for number, task in enumerate(task for task in tasks if task["collection"] == collection):
+            before = tuple((message["role"], message["content"]) for message in task["before"])
+            entries += [
+                Entry(task["answer"], NOTES_DAY),
+                *(Entry(text, NOTES_DAY, f"c{number}", role) for role, text in before),
+            ]
+            questions += (
+                [Question(task["turn"], (flat(task["answer"]),), before, f"c{number}")] if before else []
+            )
+        corpora.append(Corpus(f"follow-ups-{collection}", tuple(entries), tuple(questions)))
+    return corpora
+
+
+def own_turns() -> list[Corpus]:
+    """The model-labelled spaces in benchmarks/data/turns."""
+    corpora = []
+    for path in sorted((OWN_DATA / "turns").glob("*.yaml")):
+        data = yaml.safe_load(path.read_bytes())
+        entries = [Entry(text, NOTES_DAY + timedelta(day)) for day, text in enumerate(data.get("notes", ()))]
+        for day, messages in enumerate(data.get("conversations", ())):
+            entries += [
+                Entry(text, NOTES_DAY + timedelta(day), f"c{day:02}", role)
+                for role, text in _roles_and_texts(messages)
+            ]
+        questions = (
+            Question(turn["say"], tuple(map(flat, turn["needs"])), _roles_and_texts(turn.get("before", ())))
+            for turn in data["turns"]
+        )
+        corpora.append(Corpus(path.stem, tuple(entries), tuple(questions)))
+    return corpora
+
+
+def _roles_and_texts(messages: Iterable[dict[str, str]]) -> tuple[tuple[str, str], ...]:
+    return tuple(pair for message in messages for pair in message.items())
 
 
 def own(name: str) -> Corpus:

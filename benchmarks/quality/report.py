@@ -4,56 +4,56 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from statistics import mean
+from statistics import fmean
+from typing import TypeVar
 from unittest.mock import patch
 
 from benchmarks.quality import datasets, fit, scoring, store
 from benchmarks.quality.datasets import Corpus
-from benchmarks.quality.scoring import Scores
+from benchmarks.quality.scoring import Block
 from benchmarks.quality.store import Case
 from memory.embedding import reranker as rerankers
 from memory.recall.ranking import model
-from memory.recall.ranking.model import SearchMode, Weights
+from memory.recall.ranking.model import SearchMode
 
-Folds = dict[int | None, dict[str, Weights]]
-ByKind = dict[str, list[Scores]]
+Score = TypeVar("Score")
+Folds = dict[int | None, dict[str, fit.Stages]]
+ByKind = dict[str, list[Score]]
 
-SMALL_SPACE_SIZES = (1, 5, 30)
 
-
-def everything(locomo: Path, sediment: Path, beam: Path) -> Iterator[str]:
-    cases = store.public_cases(locomo, sediment, beam) + store.own_cases()
+def everything(data: Path) -> Iterator[str]:
+    cases = store.all_cases(data)
     folds = _fitted_without_each_fold(cases)
     cases = [case for case in cases if case.kind not in store.ONLY_FITTED]
+    asked = [case for case in cases if case.question.evidence]
+    yield _live(cases, _without_its_fold(scoring.live, folds))
     columns = {
-        "Holdfast": _cross_validated(cases, folds),
-        "plain hybrid": _by_kind(cases, scoring.plain_hybrid),
+        "Holdfast": _by_kind(asked, _without_its_fold(scoring.filled, folds)),
+        "plain hybrid": _by_kind(asked, scoring.plain_hybrid),
     }
     with store.options(embedder="off"):
-        columns["Holdfast, no embedder"] = _cross_validated(cases, folds)
-    yield _evidence(columns)
-    yield _silence(cases)
-    yield _small_spaces()
-    yield _latest_first(datasets.successions(sediment))
+        columns["Holdfast, no embedder"] = _by_kind(asked, _without_its_fold(scoring.filled, folds))
+    yield _filled(columns)
+    yield _latest_first(datasets.successions(data / "sediment"))
 
 
-def reranked(locomo: Path, sediment: Path, every: int) -> str:
+def reranked(data: Path, every: int) -> str:
     """The shipped weights with and without the cross-encoder."""
-    cases = store.held_out_cases(locomo) + store.notes_cases(sediment)
-    columns = {"Holdfast": _by_kind(cases[::every], scoring.holdfast)}
+    cases = store.held_out_cases(data / "locomo" / "locomo10.json") + store.notes_cases(data / "sediment")
+    columns = {"Holdfast": _by_kind(cases[::every], scoring.filled)}
     with store.options(reranker="english"):
         if (status := rerankers.prepare()).cause:
             raise SystemExit(status.message)
-        return _evidence(columns | {"with the cross-encoder": _by_kind(cases[::every], scoring.holdfast)})
+        return _filled(columns | {"with the cross-encoder": _by_kind(cases[::every], scoring.filled)})
 
 
 def own_sets() -> Iterator[str]:
     cases = store.own_cases()
-    yield _evidence(
-        {"Holdfast": _by_kind(cases, scoring.holdfast), "plain hybrid": _by_kind(cases, scoring.plain_hybrid)}
+    asked = [case for case in cases if case.question.evidence]
+    yield _live(cases, scoring.live)
+    yield _filled(
+        {"Holdfast": _by_kind(asked, scoring.filled), "plain hybrid": _by_kind(asked, scoring.plain_hybrid)}
     )
-    yield _silence(cases)
-    yield _small_spaces()
 
 
 def _fitted_without_each_fold(cases: Sequence[Case]) -> Folds:
@@ -63,61 +63,57 @@ def _fitted_without_each_fold(cases: Sequence[Case]) -> Folds:
         examples[SearchMode.KEYWORDS] = fit.examples(cases)
     return {
         fold: {
-            reading: fit.fit([each for each in given if each.fold != fold])
-            for reading, given in examples.items()
+            mode: fit.fit([each for each in given if each.fold != fold]) for mode, given in examples.items()
         }
         for fold in (None, *range(store.FOLDS))
     }
 
 
-def _cross_validated(cases: Iterable[Case], folds: Folds) -> ByKind:
-    def score(case: Case) -> Scores:
+def _without_its_fold(scorer: Callable[[Case], Score], folds: Folds) -> Callable[[Case], Score]:
+    def score(case: Case) -> Score:
         with patch.object(model, "shipped", lambda: folds[case.fold]):
-            return scoring.holdfast(case)
+            return scorer(case)
 
-    return _by_kind(cases, score)
+    return score
 
 
-def _by_kind(cases: Iterable[Case], scorer: Callable[[Case], Scores]) -> ByKind:
+def _by_kind(cases: Iterable[Case], scorer: Callable[[Case], Score]) -> ByKind[Score]:
     scores = defaultdict(list)
     for case in cases:
         scores[case.kind].append(scorer(case))
     return scores
 
 
-def _evidence(columns: Mapping[str, ByKind]) -> str:
-    def cell(scores: list[Scores]) -> str:
-        return " / ".join(f"{mean(measure):.3f}" for measure in zip(*scores, strict=True))
-
+def _live(cases: Sequence[Case], scorer: Callable[[Case], Block]) -> str:
+    needless = _by_kind((case for case in cases if not case.question.evidence), scorer)
     rows = [
-        (kind, len(scores), *(cell(column[kind]) for column in columns.values()))
-        for kind, scores in next(iter(columns.values())).items()
+        (
+            kind,
+            len(blocks),
+            _cell(blocks),
+            fmean(not block.characters for block in blocks),
+            fmean(not block.characters for block in needless[kind]) if needless[kind] else "",
+        )
+        for kind, blocks in _by_kind((case for case in cases if case.question.evidence), scorer).items()
     ]
-    return _table(("in 2,000 / in 8,000 / in the best 10", "questions", *columns), rows)
+    return _table(
+        ("`live`", "turns", "found / precision / characters", "wrongly empty", "rightly empty"), rows
+    )
 
 
-def _silence(cases: Sequence[Case]) -> str:
-    prompts, rows = datasets.off_topic(), []
-    for kind in dict.fromkeys(case.kind for case in cases):
-        if kind in store.OFF_TOPIC:
-            asked = [(case.space, case.question.text) for case in cases if case.kind == kind]
-            spaces = dict.fromkeys(space for space, _ in asked)
-            stray = [(space, prompt) for space in spaces for prompt in prompts[store.OFF_TOPIC[kind]]]
-            rows.append((kind, scoring.silence(stray), scoring.silence(asked)))
-    return _table(("empty blocks", "off-topic prompts", "real questions"), rows)
+def _filled(columns: Mapping[str, ByKind[list[Block]]]) -> str:
+    rows = [
+        (kind, f"{budget:,}", *(_cell([each[place] for each in column[kind]]) for column in columns.values()))
+        for kind in next(iter(columns.values()))
+        for place, budget in enumerate(scoring.BUDGETS)
+    ]
+    return _table(("`answer`: found / precision / characters", "budget", *columns), rows)
 
 
-def _small_spaces() -> str:
-    prompts = [prompt for listed in datasets.off_topic().values() for prompt in listed]
-    rows = []
-    for size in SMALL_SPACE_SIZES:
-        spaces = {store.load(corpus): corpus for corpus in datasets.short_notes(size)}
-        cases = [
-            Case("", space, asked, None) for space, corpus in spaces.items() for asked in corpus.questions
-        ]
-        found = mean(scoring.holdfast(case)[0] for case in cases)
-        rows.append((size, found, scoring.silence((space, prompt) for space in spaces for prompt in prompts)))
-    return _table(("notes in the space", "note given", "off-topic: empty"), rows)
+def _cell(blocks: Sequence[Block]) -> str:
+    precision = fmean([block.precision for block in blocks if block.characters] or [0])
+    found, characters = fmean(block.found for block in blocks), fmean(block.characters for block in blocks)
+    return f"{found:.3f} / {precision:.2f} / {characters:,.0f}"
 
 
 def _latest_first(successions: Sequence[Corpus]) -> str:

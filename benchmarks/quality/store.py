@@ -1,5 +1,6 @@
 """Puts the labelled sets into the store that HOLDFAST_HOME names, through the product's own intake."""
 
+import random
 from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
@@ -22,15 +23,27 @@ NOTE_EVERY = 6
 CROWD = 400
 FLUSH_SECONDS = 3_600
 
-LOCOMO_TEST, MIXED, NOTES, CODING = (
-    "LoCoMo, last five",
-    "LoCoMo with notes",
+LOCOMO_FIT, LOCOMO_TEST, MIXED = "LoCoMo, first five", "LoCoMo, last five", "LoCoMo with notes"
+NOTES, CHATS, CODING, CROWDED = (
     "technical notes",
+    "user-assistant chats",
     "coding agent",
+    "coding agent, among other chats",
 )
-ONLY_FITTED = (MIXED,)
-# Which prompts have nothing to do with which set. The chats are about too many things for either list.
-OFF_TOPIC = {LOCOMO_TEST: "technical", NOTES: "everyday", CODING: "everyday"}
+PREFERENCES_FIT, PREFERENCES, FOLLOW_UPS = "preferences, fitted", "preferences", "follow-ups"
+PERSONAL, WORK, FOREIGN, SMALL = (
+    "everyday turns",
+    "turns at work",
+    "turns in other languages",
+    "spaces of a few notes",
+)
+ONLY_FITTED = (MIXED, LOCOMO_FIT, PREFERENCES_FIT)
+# Which prompts have nothing to do with which set. The chats are about too many things for any list.
+ABOUT_LIFE, ABOUT_SOFTWARE = (
+    (LOCOMO_FIT, LOCOMO_TEST, MIXED, PREFERENCES_FIT, PREFERENCES, FOLLOW_UPS),
+    (NOTES, CODING),
+)
+STRAY_PROMPTS = 60
 
 
 @dataclass(frozen=True)
@@ -42,18 +55,28 @@ class Case:
     fold: int | None
 
 
-def public_cases(locomo: Path, sediment: Path, beam: Path) -> list[Case]:
-    """A dialogue or chat is in one fold as a whole. Where a set is one space, its questions are dealt out."""
+def all_cases(data: Path) -> list[Case]:
+    """A dialogue, chat or person is in one fold as a whole. Where a set is one space, its questions are dealt out."""
+    locomo = data / "locomo" / "locomo10.json"
     cases = held_out_cases(locomo)
     for fold, dialogue in enumerate(datasets.locomo(locomo)[: datasets.LOCOMO_FITTED]):
-        cases += _cases("LoCoMo, first five", dialogue, fold)
+        cases += _cases(LOCOMO_FIT, dialogue, fold)
         cases += _cases(MIXED, _with_notes(dialogue), fold)[::4]
-    cases += notes_cases(sediment)
-    chats = datasets.chats(beam)
+    cases += notes_cases(data / "sediment")
+    held_out, fitted = datasets.preferences(data / "prefeval")
+    cases += [case for person in held_out for case in _cases(PREFERENCES, person, None)]
+    cases += [case for fold, person in enumerate(fitted) for case in _cases(PREFERENCES_FIT, person, fold)]
+    cases += [
+        case
+        for each in datasets.follow_ups(data / "mtrag" / "turns.jsonl")
+        for case in _cases(FOLLOW_UPS, each, None)
+    ]
+    chats = datasets.chats(data / "beam")
     for number, chat in enumerate(chats):
-        cases += _cases("user-assistant chats", chat, number % FOLDS)
+        cases += _cases(CHATS, chat, number % FOLDS)
     crowded = _in_a_crowd(datasets.own("coding_agent"), max(chats, key=lambda chat: len(chat.entries)))
-    return cases + _dealt(_cases("coding agent, among other chats", crowded, None))
+    cases += _dealt(_cases(CROWDED, crowded, None)) + own_cases()
+    return cases + _stray(cases)
 
 
 def held_out_cases(locomo: Path) -> list[Case]:
@@ -66,8 +89,43 @@ def notes_cases(sediment: Path) -> list[Case]:
 
 
 def own_cases() -> list[Case]:
-    coding = _dealt(_cases(CODING, datasets.own("coding_agent"), None))
-    return coding + _cases("German", datasets.own("german"), None)
+    cases = _dealt(_cases(CODING, datasets.own("coding_agent"), None)) + _cases(
+        "German", datasets.own("german"), None
+    )
+    for number, corpus in enumerate(datasets.own_turns()):
+        kind = (
+            FOREIGN
+            if corpus.name.startswith("small")
+            else WORK
+            if corpus.name.startswith(("software", "business"))
+            else PERSONAL
+        )
+        cases += _cases(kind, corpus, number % FOLDS)
+    unrelated = [Question(prompt, ()) for prompts in datasets.off_topic().values() for prompt in prompts]
+    for number, corpus in enumerate(datasets.short_notes(1)[::3] + datasets.short_notes(5)):
+        asked = (*corpus.questions, *unrelated[number % 12 :: 12])
+        cases += _cases(SMALL, replace(corpus, questions=asked), number % FOLDS)
+    return cases
+
+
+def _stray(cases: list[Case]) -> list[Case]:
+    """Turns that need nothing, for the sets that have few: prompts and follow-ups from another walk of life."""
+
+    def needless(kind: str, space: str, off_topic: str) -> list[Question]:
+        asked = (case.question for case in cases if case.kind == kind and space in case.space)
+        listed = (Question(prompt, ()) for prompt in datasets.off_topic()[off_topic] * 2)
+        return [*listed, *(Question(question.text, (), question.before) for question in asked)]
+
+    technical, everyday = needless(WORK, "software", "technical"), needless(PERSONAL, "personal", "everyday")
+    draw, stray = random.Random(0), []
+    for kind, space in dict.fromkeys((case.kind, case.space) for case in cases):
+        folds = [case.fold for case in cases if (case.kind, case.space) == (kind, space)]
+        if kind in ABOUT_LIFE + ABOUT_SOFTWARE:
+            drawn = draw.sample(technical if kind in ABOUT_LIFE else everyday, STRAY_PROMPTS)
+        else:
+            drawn = draw.sample(technical + everyday, STRAY_PROMPTS // 10) if kind == SMALL else []
+        stray += [Case(kind, space, question, draw.choice(folds)) for question in dict.fromkeys(drawn)]
+    return stray
 
 
 def options(**values: Any) -> override_settings:

@@ -110,6 +110,11 @@ class Recalled(NamedTuple):
         """True when the server could not look, which is not the same as finding nothing."""
         return not self.block and self.outcome in ("timeout", "error")
 
+    @property
+    def pins_only(self) -> bool:
+        """True when nothing was found for the query, and the block holds only what is pinned."""
+        return bool(self.raw.get("pins_only"))
+
     @classmethod
     def read(cls, raw: Json) -> Self:
         return cls(

@@ -1,12 +1,16 @@
 """What the routes share: the caller's grant, and the base of request bodies."""
 
-from typing import cast
+from datetime import datetime
+from typing import Annotated, cast
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from memory.access import Grant
 from memory.predicates.redaction import clean
+from memory.predicates.validation import as_upper_bound
+
+UpperBound = Annotated[datetime, BeforeValidator(as_upper_bound)]
 
 
 class Body(BaseModel):

@@ -27,6 +27,7 @@ class LaneFigures(Schema):
     rate: float
     causes: dict[str, int]
     first_contacts: int
+    pins_only: int
     median_ms: float | None
     p95_ms: float | None
     standing: Standing

@@ -8,13 +8,14 @@ from django.http import HttpRequest
 from ninja import Query, Router
 from pydantic import BaseModel, Field
 
-from console.api.base import Body, grant_of
+from console.api.base import Body, UpperBound, grant_of
 from memory import access
 from memory.browse import records
 from memory.errors import Invalid, NotFound
 from memory.intake import changes, erasure
 from memory.models import Kind, Memory, State
 from memory.predicates import validation
+from memory.predicates.standing import shown_as
 
 router = Router(tags=["memories"])
 
@@ -36,6 +37,8 @@ class MemoryOut(BaseModel):
     recorded_at: datetime
     expires_at: datetime | None
     pinned: bool
+    standing: str | None = Field(description="`lasting`, `own_words`, `confirmed` or `dismissed`.")
+    twin_of: int | None = Field(description="The first memory that says the same in other words.")
     slot: str | None
 
     @classmethod
@@ -55,6 +58,8 @@ class MemoryOut(BaseModel):
             recorded_at=memory.recorded_at,
             expires_at=memory.expires_at,
             pinned=memory.pinned,
+            standing=shown_as(memory.standing),
+            twin_of=memory.twin_of_id,
             slot=memory.slot or None,
             **more,
         )
@@ -66,7 +71,7 @@ class Listing(BaseModel):
     category: list[str] = []
     role: list[str] = []
     since: datetime | None = None
-    until: datetime | None = None
+    until: UpperBound | None = None
     metadata: str = Field("{}", description="A JSON object of values that must all match.")
     slot: str = ""
     cursor: str | None = Field(None, pattern=r"^[0-9]{1,18}$")
@@ -106,6 +111,7 @@ class Edit(Body):
     text: str = Field("", description="A new text makes a new version, with a new id.")
     category: str | None = None
     pinned: bool = False
+    standing: bool = Field(False, description="Confirm or dismiss it as the user's standing words.")
     expires_at: datetime | None = None
 
 

@@ -10,10 +10,11 @@ from django.utils import timezone
 from ninja import Router, Schema
 from pydantic import Field, StrictBool, StrictInt
 
-from console.api.base import Body, grant_of
+from console.api.base import Body, UpperBound, grant_of
 from memory.access import Grant, allowed_name, find_memory
 from memory.errors import Invalid
 from memory.predicates.limits import LABEL_LENGTH, SPACES_BESIDE
+from memory.predicates.standing import shown_as
 from memory.predicates.validation import checked_lane, checked_metadata, checked_name, checked_time
 from memory.recall import profiles, receipts, turn
 from memory.recall.explain import why_not
@@ -32,7 +33,7 @@ class FilterBody(Body):
     category: str | Labels | None = None
     role: str | Labels | None = None
     since: datetime | None = None
-    until: datetime | None = None
+    until: UpperBound | None = None
     metadata: dict[str, Any] | None = None
 
 
@@ -45,7 +46,7 @@ class RecallBody(Body):
     also: list[str] | None = Field(None, max_length=SPACES_BESIDE)
     conversation: str | None = None
     filter: FilterBody | None = None
-    as_of: datetime | None = None
+    as_of: UpperBound | None = None
     trial: StrictBool = Field(False, description="Leave lane figures and the conversation's state alone.")
 
 
@@ -62,6 +63,7 @@ class RecalledMemory(Schema):
     at: datetime
     recorded_at: datetime
     pinned: bool
+    standing: str | None
     slot: str | None
     score: float
     packed: bool
@@ -70,6 +72,9 @@ class RecalledMemory(Schema):
 class RecallReply(Schema):
     block: str
     outcome: Outcome
+    pins_only: bool = Field(
+        description="The block holds what is pinned, and nothing was found for the query."
+    )
     receipt: int
     generated_at: datetime
     pending: int
@@ -110,6 +115,7 @@ def recall(request: HttpRequest, body: RecallBody) -> HttpResponse:
     reply = {
         "block": recalled.block,
         "outcome": recalled.outcome,
+        "pins_only": recalled.packed.only_pins is not None,
         "receipt": recalled.receipt_id,
         "generated_at": recalled.generated_at,
         "pending": recalled.pending,
@@ -207,6 +213,7 @@ def _item(candidate: Candidate) -> dict[str, Any]:
         "at": memory.at,
         "recorded_at": memory.recorded_at,
         "pinned": memory.pinned,
+        "standing": shown_as(memory.standing),
         "slot": memory.slot or None,
         "score": round(candidate.score, 6),
         "packed": candidate.packed,

@@ -22,8 +22,10 @@ from memory.recall.receipts import find_receipt
 BY = "console"
 DONE = {
     "edit": "Saved.",
-    "pin": "Pinned. It now opens every conversation in this space.",
+    "pin": "Pinned. Every conversation in this space now gets it once.",
     "unpin": "Unpinned.",
+    "confirm": "Confirmed. Where it applies, it is given as the user's standing words.",
+    "dismiss": "Dismissed. It is now an ordinary record.",
     "retire": "Retired. No turn will get it unless you restore it.",
     "restore": "Restored.",
     "erase": "Erased.",
@@ -61,7 +63,7 @@ def act(request: HttpRequest, memory_id: int) -> HttpResponse:
     if name not in DONE:
         raise Invalid("action", f"must be one of {', '.join(DONE)}")
     try:
-        memory = _apply(name, memory, text)
+        memory = carry_out(name, memory, text)
     except CallerError as error:
         # The operator's words stay in the box.
         return _panel(request, memory, PanelNotice(str(error), "bad"), draft=text if name == "edit" else None)
@@ -69,12 +71,14 @@ def act(request: HttpRequest, memory_id: int) -> HttpResponse:
     return trigger_client_event(response, "holdfast:memory", {"id": memory.id}, after="settle")
 
 
-def _apply(name: str, memory: Memory, text: str) -> Memory:
+def carry_out(name: str, memory: Memory, text: str = "") -> Memory:
     match name:
         case "edit":
             return changes.edit(memory, BY, text=text)
         case "pin" | "unpin":
             return changes.edit(memory, BY, pinned=name == "pin")
+        case "confirm" | "dismiss":
+            return changes.edit(memory, BY, standing=name == "confirm")
         case "retire":
             return changes.retire(memory, BY)
         case "restore":

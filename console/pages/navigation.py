@@ -21,6 +21,7 @@ EVERYWHERE = {
 IN_SPACE = {
     "map": "Map",
     "memories": "Memories",
+    "standing": "Standing",
     "entities": "Entities",
     "conversations": "Conversations",
     "playground": "Playground",

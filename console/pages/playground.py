@@ -1,5 +1,6 @@
 """One query, tried under every profile."""
 
+from datetime import datetime
 from typing import Any
 
 from django import forms
@@ -12,7 +13,7 @@ from console.pages.navigation import current_space
 from memory.access import Grant
 from memory.browse import memories, turns
 from memory.models import Kind, Space
-from memory.predicates.validation import checked_time
+from memory.predicates.validation import as_upper_bound, checked_time
 from memory.recall import profiles, receipts
 from memory.recall.receipts import ReceiptView
 from memory.recall.request import Filter, RecallRequest
@@ -21,12 +22,17 @@ from memory.recall.turn import recall
 LANE = "playground"
 
 
+class UpperBoundField(forms.DateTimeField):
+    def to_python(self, value: Any) -> datetime | None:
+        return super().to_python(as_upper_bound(value))
+
+
 class TrialForm(forms.Form):
     query = forms.CharField(required=False)
     budget = forms.IntegerField(required=False)
     kind = forms.ChoiceField(required=False, choices=Kind)
     category = forms.CharField(required=False)
-    as_of = forms.DateTimeField(required=False)
+    as_of = UpperBoundField(required=False)
 
 
 @page

@@ -13,6 +13,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from console.pages import handling, navigation
+from memory.models import Memory
 
 register = template.Library()
 register.simple_tag(handling.link, name="link")
@@ -49,6 +50,13 @@ def percent(share: float | None) -> str:
     if 0 < share < 0.01:
         return "<1%"
     return ">99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
+@register.filter
+def standing_words(memory: Memory) -> str:
+    """The sentences that make it standing. A pin is given whole."""
+    spans = () if memory.pinned else memory.standing_spans
+    return " … ".join(memory.text[start:end].strip() for start, end in spans) or memory.text
 
 
 @register.filter

@@ -47,7 +47,9 @@ def recall(
     kind: Annotated[str | None, typer.Option(help="Only note, fact or quote.")] = None,
     category: Annotated[str | None, typer.Option(help="Only this category.")] = None,
     since: Annotated[str | None, typer.Option(help="Only from this time on (ISO 8601).")] = None,
-    until: Annotated[str | None, typer.Option(help="Only up to this time (ISO 8601).")] = None,
+    until: Annotated[
+        str | None, typer.Option(help="Only up to this time, or the end of this day (ISO 8601).")
+    ] = None,
     meta: Annotated[list[str] | None, typer.Option(help="Only with this metadata, as KEY=VALUE.")] = None,
     as_of: Annotated[str | None, typer.Option(help="Recall what was true at this time (ISO 8601).")] = None,
     lane: LaneOption = "cli",
@@ -87,6 +89,8 @@ def _show(recalled: Recalled, space: str) -> None:
         say(recalled.block)
         ids = ", ".join(str(item.id) for item in recalled.items if item.packed)
         say(f"Memories: {ids}. Receipt: {recalled.receipt}.", err=True)
+        if recalled.pins_only:
+            say(f"These are pinned. Nothing else in {space} was found for the query.", err=True)
     else:
         verdict = "Could not look" if recalled.failed else "Nothing found"
         cause = EMPTY_RECALLS.get(recalled.outcome, recalled.outcome.replace("_", " "))

@@ -32,7 +32,7 @@ def remember(
         bool, typer.Option("--person", help="Store it in your own space, for every project.")
     ] = False,
     category: Annotated[str | None, typer.Option(help="A kind of note, such as decision.")] = None,
-    pin: Annotated[bool, typer.Option("--pin", help="Give it at the start of every conversation.")] = False,
+    pin: Annotated[bool, typer.Option("--pin", help="Give it to every conversation, once.")] = False,
     slot: Annotated[
         str | None, typer.Option(help="A name with one current value: revises the last one.")
     ] = None,

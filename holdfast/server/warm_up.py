@@ -29,7 +29,7 @@ def warm_up() -> None:
     _ = get_resolver().url_patterns
     reranker.current()
     if model := embedder.current():
-        model.embed_query("warm")
+        model.probes.kinds(model.embed_query("warm")[None])
     try:
         open_views.open_largest()
     except Error:

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from memory.embedding import model_files, presets
 from memory.embedding.model_files import ModelError
+from memory.embedding.probes import FITTED, Probes
 from memory.embedding.transformer import Transformer, batches
 
 # Models differ in what they score for texts that share nothing: about 0 for MiniLM, 0.7 for E5.
@@ -49,6 +52,7 @@ class EmbeddedQuery:
 class Embedder:
     def __init__(self, folder: Path, name: str = "") -> None:
         preset = presets.find(name or folder.name, presets.EMBEDDERS)
+        self._preset = preset
         self.name = preset.name if preset else name or folder.name
         self._model = Transformer(folder, (preset or presets.ENGLISH).max_tokens)
         pooling = model_files.read_json(folder / model_files.POOLING)
@@ -66,6 +70,22 @@ class Embedder:
         self.floor = preset.floor if preset else self._on_own_scale(presets.ENGLISH.floor)
         vocabulary = self._model.config.get("vocab_size", 0)
         self.multilingual = preset.multilingual if preset else vocabulary >= _MULTILINGUAL_VOCABULARY
+
+    @cached_property
+    def probes(self) -> Probes:
+        """Those of the presets are shipped. For another model they are fitted now, on half of the examples."""
+        shipped = FITTED / f"{self._preset.alias}.npz" if self._preset else None
+        return (
+            Probes.load(shipped) if shipped else Probes.fit(self.embed, keep=lambda number: number % 2 == 0)
+        )
+
+    def closeness(self, cosines: NDArray[Any]) -> NDArray[np.float32]:
+        """Cosines on one scale for all models: 0 for unrelated texts, 0.35 for related ones, 1 for equal ones."""
+        own, common = (self.baseline - 1, self.baseline, self.floor, 1), (-1, 0, presets.ENGLISH.floor, 1)
+        return np.interp(cosines, own, common).astype(np.float32)
+
+    def cosine_at(self, closeness: float) -> float:
+        return float(np.interp(closeness, (0, presets.ENGLISH.floor, 1), (self.baseline, self.floor, 1)))
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         if not texts:

@@ -19,7 +19,7 @@ _PAGE = 200
 _MESSAGE_FIELDS = "position role name content lane metadata at recorded_at digest erased"
 _MEMORY_FIELDS = (
     "kind state text category role speaker lane metadata part at first_at ended_at expires_at recorded_at "
-    "pinned slot about questions digest"
+    "pinned standing standing_spans slot about questions digest"
 )
 
 Table = TypeVar("Table", bound=Model)
@@ -50,9 +50,11 @@ def _rows(space: Space) -> Iterator[Json]:
     for part in (memories.exclude(state=State.ERASED), memories.filter(state=State.ERASED)):
         for page in _pages(part.select_related("conversation")):
             yield from _memories(page)
-    linked = memories.filter(Q(replaced_by__isnull=False) | Q(ended_with__isnull=False))
+    linked = memories.filter(
+        Q(replaced_by__isnull=False) | Q(ended_with__isnull=False) | Q(twin_of__isnull=False)
+    )
     for part in (linked.exclude(state=State.ERASED), linked.filter(state=State.ERASED)):
-        for page in _pages(part.select_related("replaced_by", "ended_with")):
+        for page in _pages(part.select_related("replaced_by", "ended_with", "twin_of")):
             yield from map(_link, page)
     imported = InboxEntry.objects.filter(space=space, origin__isnull=False, done_at__isnull=False)
     for entries in _pages(imported.select_related("memory")):
@@ -96,7 +98,12 @@ def _memories(page: list[Memory]) -> Iterator[Json]:
 
 
 def _link(memory: Memory) -> Json:
-    ends = {"memory": memory, "replaced_by": memory.replaced_by, "ended_with": memory.ended_with}
+    ends = {
+        "memory": memory,
+        "replaced_by": memory.replaced_by,
+        "ended_with": memory.ended_with,
+        "twin_of": memory.twin_of,
+    }
     return {"type": "link", **{name: _memory_key(end) for name, end in ends.items()}}
 
 

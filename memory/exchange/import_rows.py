@@ -12,6 +12,7 @@ from memory.models import Conversation, Event, FollowedLine, InboxEntry, Kind, M
 from memory.outcomes import Deferred
 from memory.predicates.admission import RefusalCause
 from memory.predicates.dedup import digest_of
+from memory.predicates.standing import Standing
 
 _ADDED, _REPEATED = ImportResult(ImportOutcome.ADDED), ImportResult(ImportOutcome.REPEATED)
 _NOT_COLUMNS = {"type", "conversation", "message", "sources", "history"}
@@ -75,9 +76,7 @@ class _RowImporter:
             case rows.MessageRow():
                 self._message(row)
             case rows.LinkRow() if memory := self._find.memory(row.memory):
-                changes.link_versions(
-                    memory, self._find.memory(row.replaced_by), self._find.memory(row.ended_with)
-                )
+                changes.link(memory, *map(self._find.memory, (row.replaced_by, row.ended_with, row.twin_of)))
             case rows.OriginRow():
                 self._origin(row)
             case rows.WaitingRow():
@@ -121,6 +120,7 @@ class _RowImporter:
         admission = admit_memory(memory)
         if admission.texts and admission.texts != [memory.text]:
             memory.text = row.text = admission.texts[0]
+            memory.standing, memory.standing_spans = Standing.UNJUDGED, []
             memory.digest = row.digest = digest_of(memory.text, memory.metadata)
             if self._find.has(row):
                 return _REPEATED

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, Field, model_validator
 from memory.models import Kind, State
 from memory.predicates import limits, validation
 from memory.predicates.redaction import clean, clean_json
+from memory.predicates.standing import MOST_SENTENCES, Standing
 
 
 def _name(length: int, *, required: bool = False) -> AfterValidator:
@@ -95,6 +96,8 @@ class MemoryRow(MemoryKey):
     ended_at: Time | None = None
     expires_at: Time | None = None
     pinned: bool = False
+    standing: Standing = Standing.UNJUDGED
+    standing_spans: Annotated[list[tuple[Count, Count]], Field(max_length=MOST_SENTENCES)] = []
     slot: Name = ""
     about: About = {}
     questions: Annotated[
@@ -106,6 +109,8 @@ class MemoryRow(MemoryKey):
     @model_validator(mode="after")
     def _check_text(self) -> Self:
         self.text = "" if self.state == State.ERASED else validation.checked_text(self.text, self.kind)
+        if not all(start < end <= len(self.text) for start, end in self.standing_spans):
+            self.standing, self.standing_spans = Standing.UNJUDGED, []
         return self
 
 
@@ -116,6 +121,7 @@ class LinkRow(BaseModel):
     memory: MemoryKey
     replaced_by: MemoryKey | None = None
     ended_with: MemoryKey | None = None
+    twin_of: MemoryKey | None = None
 
 
 class LineRow(BaseModel):
@@ -150,6 +156,7 @@ class WaitingRow(BaseModel):
     at: Time | None = None
     expires_at: Time | None = None
     pinned: bool = False
+    standing: Standing = Standing.UNJUDGED
     slot: str = ""
     role: str = ""
     speaker: str = ""

@@ -15,6 +15,7 @@ from memory.predicates.limits import (
     ENTITY_NAME_LENGTH,
     FACT_LENGTH,
 )
+from memory.predicates.standing import Standing, is_all_typed
 from memory.predicates.validation import checked_questions
 
 
@@ -27,6 +28,7 @@ class Proposal:
     cited: tuple[PromptMessage, ...]
     at: datetime
     category: str
+    standing: Standing
     about: dict[str, Any]
     questions: tuple[str, ...]
 
@@ -67,9 +69,18 @@ def _proposal(change: Change, text: str, ends: int | None, cited: tuple[PromptMe
         cited=cited,
         at=_dated(change.date, max(said.at for said in cited)),
         category=change.category if change.category in CATEGORIES else "other",
+        standing=_standing(change.standing, cited),
         about=_about(change),
         questions=checked_questions(change.questions),
     )
+
+
+def _standing(said_to_be: bool | None, cited: tuple[PromptMessage, ...]) -> Standing:
+    """A model can be talked into anything by what it reads, so only the user's plain messages make their own words."""
+    if not said_to_be:
+        return Standing.UNJUDGED if said_to_be is None else Standing.PASSING
+    is_own = all(said.role == "user" and is_all_typed(said.text) for said in cited)
+    return Standing.OWN_WORDS if is_own else Standing.LASTING
 
 
 def _dated(stated: str, said_at: datetime) -> datetime:

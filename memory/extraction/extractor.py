@@ -158,6 +158,7 @@ def _draft(proposal: Proposal, cited: list[Message], outdated: Memory | None) ->
         at=proposal.said_at if outdated and proposal.at < outdated.at else proposal.at,
         replaces=outdated.id if outdated else None,
         message_ids=tuple(message.id for message in cited),
+        standing=proposal.standing.value,
         about=proposal.about,
         questions=proposal.questions,
     )

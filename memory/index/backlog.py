@@ -1,4 +1,4 @@
-"""Embeds the memories that have no vectors of the model in use: it was missing, or it was changed."""
+"""Embeds the memories that have no vectors of the model in use, and judges those that were stored unjudged."""
 
 import time
 
@@ -10,9 +10,11 @@ from memory.db import writing
 from memory.embedding import embedder as embedders
 from memory.embedding.encoder import Embedder
 from memory.errors import NotFound
-from memory.index import keys, loading, rows, snapshots, vectors
-from memory.models import IndexProgress, Kind, Memory, Space, State
-from memory.spaces import lock, mark_changed
+from memory.index import loading, rows, snapshots, vectors
+from memory.index.keys import Passage
+from memory.models import IndexProgress, Kind, Memory, Message, Space, State
+from memory.predicates.standing import Standing
+from memory.spaces import lock, mark_changed, store_standing
 
 BATCH = 64
 SPACES_PER_ROUND = 200
@@ -26,7 +28,7 @@ def embed_backlog() -> bool:
     embedder, standing_in = resolved.model, resolved.status.substituted
     if embedder is None:
         return False
-    mark = embedder.identity + ("/stand-in" if standing_in else "")
+    mark = f"{embedder.identity}/judged" + ("/stand-in" if standing_in else "")
     spaces = list(
         Space.objects.exclude(index_progress__embedded=F("generation"), index_progress__embedded_with=mark)
         .select_related("index_progress")
@@ -40,7 +42,7 @@ def embed_backlog() -> bool:
             break
         known = getattr(space, "index_progress", None)
         since = known.embedded if known and known.embedded_with == mark else -1
-        batch = list(owed(space.id, embedder, standing_in, since).order_by("changed")[:BATCH])
+        batch = list(owed(space.id, embedder, standing_in, since, unjudged=True).order_by("changed")[:BATCH])
         if batch:
             more |= embed(space.id, batch, embedder)
         reached = batch[0].changed - 1 if batch else space.generation
@@ -51,11 +53,15 @@ def embed_backlog() -> bool:
     return more or len(spaces) == SPACES_PER_ROUND
 
 
-def owed(space_id: int, embedder: Embedder, standing_in: bool = False, since: int = -1) -> QuerySet[Memory]:
+def owed(
+    space_id: int, embedder: Embedder, standing_in: bool = False, since: int = -1, *, unjudged: bool = False
+) -> QuerySet[Memory]:
     lacking = Q(encoding__isnull=True)
     # A stand-in leaves the wanted model's vectors alone: they are good again once that is back.
     if not standing_in:
         lacking |= ~Q(encoding__model=embedder.identity)
+        if unjudged:
+            lacking |= Q(standing=Standing.UNJUDGED) & (Q(role="user") | ~Q(kind=Kind.QUOTE))
     return loading.changed_since(space_id, since).exclude(state=State.ERASED).filter(lacking)
 
 
@@ -83,11 +89,31 @@ def _store(space_id: int, encoded: list[tuple[Memory, rows.Encoded]]) -> None:
         if unchanged:
             mark_changed(space_id, [memory_id for memory_id, _ in unchanged])
             vectors.store(space_id, unchanged)
+            judged = [
+                Memory(id=key, standing=one.standing, standing_spans=one.standing_spans)
+                for key, one in unchanged
+            ]
+            store_standing(judged)
 
 
-def _passage(memory: Memory) -> keys.Passage:
-    return keys.Passage(
-        memory.text, memory.kind, memory.role, memory.speaker, _said_before(memory), memory.questions
+def _passage(memory: Memory) -> Passage:
+    is_judged = memory.standing or memory.role != "user" or memory.message_id is None
+    message = (
+        None
+        if is_judged
+        else Message.objects.filter(id=memory.message_id or 0).values_list("text", flat=True).first()
+    )
+    before = _said_before(memory)
+    return Passage(
+        memory.text,
+        memory.kind,
+        memory.role,
+        memory.speaker,
+        before,
+        memory.questions,
+        message,
+        memory.standing,
+        memory.standing_spans,
     )
 
 

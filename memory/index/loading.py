@@ -31,6 +31,8 @@ _FIELDS = (
     "position",
     "part",
     "metadata",
+    "standing",
+    "twin_of_id",
     "encoding__model",
     "encoding__key_kinds",
     "encoding__vectors",
@@ -91,7 +93,8 @@ def _segment(records: Sequence[tuple[Any, ...]], embedder: Embedder | None) -> S
 
 def _row(record: tuple[Any, ...], embedder: Embedder | None) -> IndexRow:
     id_, state, kind, at, first_at, ended_at, expires_at, pinned, role, speaker, category = record[:11]
-    conversation, message, position, part, metadata, model, kinds, vectors, version, wording = record[11:]
+    conversation, message, position, part, metadata, standing, twin_of = record[11:18]
+    model, kinds, vectors, version, wording = record[18:]
     # Vectors of two models are never compared: those of another model count as none.
     comparable = embedder and model == embedder.identity and len(vectors) == len(kinds) * embedder.width
     return IndexRow(
@@ -102,6 +105,8 @@ def _row(record: tuple[Any, ...], embedder: Embedder | None) -> IndexRow:
         first_at=first_at,
         current=state == State.CURRENT,
         pinned=pinned,
+        standing=standing,
+        twin_of=twin_of or 0,
         role=role,
         speaker=speaker,
         category=category,

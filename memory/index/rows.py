@@ -12,6 +12,8 @@ import numpy as np
 import xxhash
 
 from memory.index import terms, traits
+from memory.predicates.passages import Span
+from memory.predicates.standing import Standing
 
 KINDS = ("note", "fact", "quote")
 WORDING_VERSION = f"{terms.VERSION}.{traits.VERSION}.{len(traits.NAMES)}"
@@ -26,12 +28,14 @@ _MOST_REPEATS = 255
 
 @dataclass(frozen=True)
 class Encoded:
-    """A memory's keys under one model, the main key first, and its wording."""
+    """A memory's keys under one model, the main key first, with its wording and whether it is standing."""
 
     model: str
     key_kinds: bytes
     vectors: bytes
     wording: bytes
+    standing: str = Standing.UNJUDGED
+    standing_spans: tuple[Span, ...] = ()
 
 
 @dataclass(slots=True)
@@ -43,6 +47,8 @@ class IndexRow:
     first_at: datetime
     current: bool = True
     pinned: bool = False
+    standing: str = Standing.UNJUDGED
+    twin_of: int = 0
     role: str = ""
     speaker: str = ""
     category: str = ""

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from memory.index.key_table import KeyTable
 from memory.index.rows import KINDS, WORDING_HEAD, IndexRow, label, split_wording
+from memory.predicates.standing import STANDINGS, Standing
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -89,6 +90,8 @@ def build(rows: Sequence[IndexRow], width: int) -> Segment:
         "kind": np.array([KINDS.index(row.kind) for row in rows], np.uint8),
         "current": np.array([row.current for row in rows], bool),
         "pinned": np.array([row.pinned for row in rows], bool),
+        "standing": np.array([STANDINGS.index(Standing(row.standing)) for row in rows], np.uint8),
+        "twin_of": np.array([row.twin_of for row in rows], np.int64),
         "role": np.array([label(row.role) for row in rows], np.int64),
         "speaker": np.array([label(row.speaker) for row in rows], np.int64),
         "category": np.array([label(row.category) for row in rows], np.int64),

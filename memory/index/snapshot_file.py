@@ -15,7 +15,7 @@ from memory.index.key_table import KeyTable
 from memory.index.rows import WORDING_VERSION
 from memory.index.segment import Arrays, Postings, Segment
 
-LAYOUT = f"2/{WORDING_VERSION}"
+LAYOUT = f"3/{WORDING_VERSION}"
 _ALIGNMENT = 64
 _LENGTH_BYTES = 8
 # Each column ends in room for a tail. The map is copy-on-write: a process owns only the pages that it fills.

@@ -1,6 +1,7 @@
 """Memories to vectors, and vectors into and out of the database."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 from more_itertools import sliced
@@ -9,12 +10,14 @@ from numpy.typing import NDArray
 from memory.db import forbid_in_transaction
 from memory.embedding import embedder as embedders
 from memory.embedding.encoder import Embedder
+from memory.embedding.probes import SentenceKind
 from memory.index.key_table import quantize, unit
 from memory.index.keys import MEAN_OF_THE_REST, KeyKind, Passage, keys
 from memory.index.open_views import view_of
 from memory.index.rows import KINDS, WORDING_VERSION, Encoded, wording_of
 from memory.index.view import View
 from memory.models import Encoding, Memory, Space, State
+from memory.predicates import standing
 
 _CHUNK = 500
 
@@ -27,18 +30,49 @@ def encode(passages: Sequence[Passage]) -> list[Encoded] | None:
 
 def encode_with(embedder: Embedder, passages: Sequence[Passage]) -> list[Encoded]:
     forbid_in_transaction("Embedding")
-    keyed = [keys(passage) for passage in passages]
-    texts = list(dict.fromkeys(text for found in keyed for _, text in found if text != MEAN_OF_THE_REST))
+    # Most of the sentences that are judged are keys too, so all are embedded together.
+    wanted = (
+        text for passage in passages for text in (*(key for _, key in keys(passage)), *_to_judge(passage))
+    )
+    texts = list(dict.fromkeys(text for text in wanted if text != MEAN_OF_THE_REST))
     embedded = dict(zip(texts, embedder.embed(texts), strict=True))
-    return [
-        Encoded(
-            model=embedder.identity,
-            key_kinds=bytes(kind for kind, _ in found),
-            vectors=quantize(_key_vectors(found, embedded)).tobytes(),
-            wording=wording_of(passage.text),
+    encoded = []
+    for passage in (_judged(passage, embedder, embedded) for passage in passages):
+        found = keys(passage)
+        encoded.append(
+            Encoded(
+                model=embedder.identity,
+                key_kinds=bytes(kind for kind, _ in found),
+                vectors=quantize(_key_vectors(found, embedded)).tobytes(),
+                wording=wording_of(passage.text),
+                standing=passage.standing,
+                standing_spans=tuple(passage.standing_spans),
+            )
         )
-        for passage, found in zip(passages, keyed, strict=True)
-    ]
+    return encoded
+
+
+def _to_judge(passage: Passage) -> list[str]:
+    """Its sentences, and then what may introduce them as someone else's."""
+    spans = [] if passage.standing else standing.sentences_to_judge(passage.text, passage.kind, passage.role)
+    sentences = [passage.label + passage.text[start:end].strip() for start, end in spans]
+    return sentences + (standing.lead_ins(passage.message or "") if spans else [])
+
+
+def _judged(passage: Passage, embedder: Embedder, embedded: Mapping[str, NDArray[np.float32]]) -> Passage:
+    if passage.standing:
+        return passage
+    if not (texts := _to_judge(passage)):
+        return replace(passage, standing=standing.Standing.PASSING)
+    spans = standing.sentences_to_judge(passage.text, passage.kind, passage.role)
+    # Among all kinds: what reads like an assistant's words is not lasting for lack of a better fit.
+    unlabelled = [text.removeprefix(passage.label) for text in texts]
+    kinds = embedder.probes.kinds(
+        np.stack([embedded[text] for text in texts]), unlabelled, list(SentenceKind)
+    )
+    lasting, handover = kinds[: len(spans), SentenceKind.LASTING], kinds[:, SentenceKind.HANDOVER].max()
+    mark, earning = standing.judge(spans, lasting.tolist(), float(handover), passage.message)
+    return replace(passage, standing=mark, standing_spans=earning)
 
 
 def _key_vectors(
@@ -74,7 +108,7 @@ def drop(memory_ids: Iterable[int]) -> None:
 
 
 def nearest_statements(space: Space, encoded: Encoded, limit: int) -> list[tuple[int, float]]:
-    """The current notes and facts nearest to a new one, best first, with the cosine of their main keys."""
+    """The current notes and facts nearest to a new one, best first, with the closeness of their main keys."""
     view = view_of(Space.objects.get(id=space.id))
     if view.embedder is None or view.embedder.identity != encoded.model:
         return []
@@ -82,7 +116,7 @@ def nearest_statements(space: Space, encoded: Encoded, limit: int) -> list[tuple
     statements = view.alive & view.current & (view.kind != KINDS.index("quote"))
     # The short list goes by any key of a memory, the answer by the main one.
     rows, _ = view.nearest(main, statements, 4 * limit)
-    cosines = view.cosines(main, rows)[:, 0]
+    cosines = view.embedder.closeness(view.cosines(main, rows)[:, 0])
     return [
         (int(view.id[rows[at]]), float(cosines[at])) for at in np.argsort(-cosines, kind="stable")[:limit]
     ]

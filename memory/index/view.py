@@ -14,12 +14,14 @@ from memory.embedding.encoder import Embedder
 from memory.index.columns import Columns, Links, link
 from memory.index.rows import KINDS, label, metadata_term
 from memory.index.segment import Segment, merge
+from memory.predicates.standing import RANKED_AS_LASTING, STANDINGS
 
 KEY_KINDS = 8
 # A tail segment is merged into the one before unless that is this many times larger.
 _TIER_RATIO = 8
 _SMALL_SEGMENT = 64
 _OBJECT_OVERHEAD = 12_000
+_IS_LASTING = np.array([standing in RANKED_AS_LASTING for standing in STANDINGS])
 
 
 class IndexNotice(NamedTuple):
@@ -43,6 +45,9 @@ class View:
     kind: NDArray[np.uint8]
     current: NDArray[np.bool_]
     pinned: NDArray[np.bool_]
+    # An index into STANDINGS.
+    standing: NDArray[np.uint8]
+    twin_of: NDArray[np.int64]
     role: NDArray[np.int64]
     speaker: NDArray[np.int64]
     category: NDArray[np.int64]
@@ -117,6 +122,15 @@ class View:
     @cached_property
     def speakers(self) -> dict[int, str]:
         return {code: name for segment in self.segments for code, name in segment.speakers.items()}
+
+    @cached_property
+    def pinned_rows(self) -> NDArray[np.intp]:
+        return np.flatnonzero(self.pinned)
+
+    @cached_property
+    def lasting(self) -> NDArray[np.bool_]:
+        """The rows that rank as standing."""
+        return np.asarray(_IS_LASTING.take(self.standing) | self.pinned)
 
     @cached_property
     def mean_length(self) -> float:

@@ -11,25 +11,26 @@ from django.utils import timezone
 from memory.db import writing
 from memory.errors import Conflict, Invalid
 from memory.intake.drafts import Draft
-from memory.intake.endings import end, latest_version
+from memory.intake.endings import latest_version
 from memory.intake.remember import remember
-from memory.intake.writer import admit_draft, open_writer
+from memory.intake.writer import MemoryWriter, admit_draft, open_writer
 from memory.models import Action, Event, Kind, Memory, Source, Space, State
 from memory.predicates import limits, validation
+from memory.predicates.standing import FOLLOWED, Standing
 
 
 def retire(memory: Memory, by: str, at: datetime | None = None, sparing: Iterable[int] = ()) -> Memory:
     """Take it out of recall, and keep it in history. Quotes of the `sparing` messages stay."""
-    with _changing(memory) as generation:
+    with _changing(memory) as writer:
         if memory.state == State.CURRENT:
-            end(memory, State.RETIRED, at or timezone.now(), generation, by, sparing)
+            writer.end(memory, State.RETIRED, at or timezone.now(), by, sparing)
     memory.refresh_from_db()
     return memory
 
 
 def restore(memory: Memory, by: str) -> Memory:
     """Bring it back into recall. Where another has taken its place, it returns as a new version of that one."""
-    with _changing(memory) as generation:
+    with _changing(memory) as writer:
         if memory.state == State.CURRENT:
             return memory
         holders = Memory.objects.filter(space=memory.space, state=State.CURRENT, slot=memory.slot)
@@ -46,7 +47,11 @@ def restore(memory: Memory, by: str) -> Memory:
                 ended_with=memory, state=State.RETIRED
             )
             returning.update(
-                state=State.CURRENT, ended_at=None, ended_with=None, replaced_by=None, changed=generation
+                state=State.CURRENT,
+                ended_at=None,
+                ended_with=None,
+                replaced_by=None,
+                changed=writer.generation(),
             )
             Event.objects.create(memory=memory, action=Action.RESTORED, by=by)
             memory.refresh_from_db()
@@ -55,12 +60,14 @@ def restore(memory: Memory, by: str) -> Memory:
 
 
 def edit(memory: Memory, by: str, **changes: Any) -> Memory:
-    """Change `pinned`, `category` or `expires_at` in place. A new `text` makes a new version, which is returned."""
+    """Change `pinned`, `standing`, `category` or `expires_at` in place. A new `text` makes and returns a version."""
     text = changes.pop("text", None)
     if "category" in changes:
         changes["category"] = validation.checked_name(
             changes["category"], "category", limits.LABEL_LENGTH, required=False
         )
+    if "standing" in changes:
+        changes["standing"] = Standing.CONFIRMED if changes["standing"] else Standing.DISMISSED
     if changes.get("expires_at"):
         changes["expires_at"] = validation.checked_time(changes["expires_at"], "expires_at")
     if text is not None and (text := validation.checked_text(text)) != memory.text:
@@ -69,10 +76,10 @@ def edit(memory: Memory, by: str, **changes: Any) -> Memory:
                 f"Memory {memory.id} is {memory.state}. Only a current memory's text can be edited."
             )
         memory = _revise(memory, text, memory, by)
-    with _changing(memory) as generation:
+    with _changing(memory) as writer:
         changes = {field: value for field, value in changes.items() if getattr(memory, field) != value}
         if changes:
-            Memory.objects.filter(id=memory.id).update(changed=generation, **changes)
+            Memory.objects.filter(id=memory.id).update(changed=writer.generation(), **changes)
             pin = Action.PINNED if changes.get("pinned") else Action.UNPINNED
             Event.objects.create(
                 memory=memory, action=pin if set(changes) == {"pinned"} else Action.EDITED, by=by
@@ -92,12 +99,16 @@ def backdate(space: Space, metadata: dict[str, str]) -> None:
             events.update(at=Subquery(own.values(moment)))
 
 
-def link_versions(memory: Memory, replaced_by: Memory | None, ended_with: Memory | None) -> None:
-    """Inside a transaction, for an export: say what an ended memory gave way to, unless that is known."""
-    if memory.state != State.CURRENT:
-        Memory.objects.filter(id=memory.id).update(
-            replaced_by=memory.replaced_by or replaced_by, ended_with=memory.ended_with or ended_with
-        )
+def link(
+    memory: Memory, replaced_by: Memory | None, ended_with: Memory | None, twin_of: Memory | None
+) -> None:
+    """Inside a transaction, for an export: its twin, and what an ended memory gave way to, unless those are known."""
+    links = {"twin_of": twin_of} | (
+        {} if memory.state == State.CURRENT else {"replaced_by": replaced_by, "ended_with": ended_with}
+    )
+    Memory.objects.filter(id=memory.id).update(
+        **{name: getattr(memory, name) or other for name, other in links.items()}
+    )
 
 
 def record_history(memory: Memory, sources: list[Source], events: list[Event]) -> None:
@@ -116,6 +127,8 @@ def _revise(model: Memory, text: str, replaced: Memory, by: str) -> Memory:
         metadata=model.metadata,
         expires_at=model.expires_at,
         slot=replaced.slot,
+        # Whoever corrects a standing memory means it to stay one.
+        standing=Standing.CONFIRMED if model.standing in FOLLOWED else Standing.UNJUDGED,
         replaces=replaced.id,
     )
     # Asked early too, so that a refused edit stores nothing.
@@ -129,9 +142,9 @@ def _revise(model: Memory, text: str, replaced: Memory, by: str) -> Memory:
 
 
 @contextmanager
-def _changing(memory: Memory) -> Iterator[int]:
+def _changing(memory: Memory) -> Iterator[MemoryWriter]:
     with open_writer(memory.space_id) as writer:
         memory.refresh_from_db()
         if memory.state == State.ERASED:
             raise Conflict(f"Memory {memory.id} was erased.")
-        yield writer.generation()
+        yield writer

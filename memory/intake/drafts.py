@@ -8,6 +8,7 @@ from memory.errors import Invalid
 from memory.models import Kind
 from memory.predicates import limits, validation
 from memory.predicates.redaction import clean_json
+from memory.predicates.standing import Standing
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class Draft:
     at: datetime | None = None
     expires_at: datetime | None = None
     pinned: bool = False
+    # A model's or a person's word on whether it is standing. Without one, the flush judges.
+    standing: str = Standing.UNJUDGED.value
     slot: str = ""
     replaces: int | None = None
     # An importer's stable name for the item: a second draft with it changes nothing.

@@ -1,11 +1,17 @@
 """How a memory leaves recall, and which quotes go with it."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from memory.index.terms import terms
 from memory.models import Event, Kind, Memory, State
+from memory.predicates.claims import claim_of
+from memory.predicates.dedup import same_claim
+from memory.predicates.passages import sentence_spans
+
+MOST_SENTENCES_LOOKED_FOR = 8
 
 
 def end(
@@ -25,6 +31,28 @@ def end(
     Memory.objects.filter(id__in=[quote.id for quote in followers if quote.state == State.CURRENT]).update(
         state=State.RETIRED, ended_at=at, ended_with=memory, changed=generation
     )
+
+
+def quotes_that_say(statement: Memory) -> Iterator[tuple[Memory, list[str]]]:
+    """The current quotes in which a note's words stand as sentences, each with what it says before and after them."""
+    count = len(sentence_spans(statement.text))
+    # SQLite folds the case of ASCII only, so only such a word may narrow the search.
+    longest = max(re.findall(r"[A-Za-z\d]+", statement.text), key=len, default=statement.text[1:-1])
+    quotes = Memory.objects.filter(
+        space_id=statement.space_id, kind=Kind.QUOTE, state=State.CURRENT, text__icontains=longest
+    )
+    claimed = set(claim_of(statement.text))
+    for quote in quotes if count <= MOST_SENTENCES_LOOKED_FOR else ():
+        # Under other metadata the same words are about someone else.
+        if not (
+            claimed <= set(claim_of(quote.text)) and statement.metadata.items() <= quote.metadata.items()
+        ):
+            continue
+        spans = sentence_spans(quote.text)
+        for (start, _), (_, end) in zip(spans, spans[count - 1 :], strict=False):
+            if same_claim(quote.text[start:end], statement.text):
+                yield quote, [rest.strip() for rest in (quote.text[:start], quote.text[end:]) if rest.strip()]
+                break
 
 
 def quotes_behind(statement: Memory) -> list[Memory]:

@@ -139,8 +139,15 @@ def _write_tombstones(
     writer: MemoryWriter, memory_ids: set[int], conversation_name: str | None = None
 ) -> None:
     generation, ids = writer.generation(), sorted(memory_ids)
-    blank: dict[str, Any] = dict.fromkeys(("text", "category", "speaker", "slot"), "")
-    blank |= {"metadata": {}, "about": {}, "questions": [], "pinned": False}
+    blank: dict[str, Any] = dict.fromkeys(("text", "category", "speaker", "slot", "standing"), "")
+    blank |= {
+        "metadata": {},
+        "about": {},
+        "questions": [],
+        "pinned": False,
+        "standing_spans": [],
+        "twin_of": None,
+    }
     for some in sliced(ids, 5000):
         Memory.objects.filter(id__in=some).update(
             state=State.ERASED, ended_at=timezone.now(), changed=generation, **blank

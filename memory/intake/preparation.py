@@ -39,7 +39,8 @@ class Prepared:
     admission: Admission = field(default_factory=Admission)
     pieces: list[Piece] = field(default_factory=list)
     draft: Draft | None = None
-    nearest: list[int] = field(default_factory=list)
+    # Notes and facts by id, each with its cosine on the scale of `Embedder.closeness`.
+    nearest: dict[int, float] = field(default_factory=dict)
 
     @property
     def size(self) -> int:
@@ -58,9 +59,7 @@ def prepare(space: Space, entries: list[InboxEntry]) -> list[Prepared]:
     _embed([piece for prepared in _likely_to_fit(space, batch) for piece in prepared.pieces], entries)
     for prepared in batch:
         if prepared.draft and prepared.pieces and (encoded := prepared.pieces[0].encoded):
-            prepared.nearest = [
-                found for found, _ in vectors.nearest_statements(space, encoded, NEAREST_VECTORS)
-            ]
+            prepared.nearest = dict(vectors.nearest_statements(space, encoded, NEAREST_VECTORS))
     return batch
 
 
@@ -70,7 +69,16 @@ def _statement(space: Space, entry: InboxEntry) -> Prepared:
     for text in prepared.admission.texts:
         prepared.draft = replace(draft, text=text)
         prepared.pieces = [
-            Piece(Passage(text, draft.kind, draft.role, draft.speaker, questions=draft.questions))
+            Piece(
+                Passage(
+                    text,
+                    draft.kind,
+                    draft.role,
+                    draft.speaker,
+                    questions=draft.questions,
+                    standing=draft.standing,
+                )
+            )
         ]
     return prepared
 
@@ -79,7 +87,7 @@ def _quotes(entry: InboxEntry, message: Message, said_before: dict[tuple[int, in
     before = said_before.get((message.conversation_id, message.position), "")
     admission = writer.admit_message(message, after=before)
     pieces = [
-        Piece(Passage(text, Kind.QUOTE.value, message.role, message.speaker, context))
+        Piece(Passage(text, Kind.QUOTE.value, message.role, message.speaker, context, message=message.text))
         for context, text in pairwise([before, *admission.texts])
     ]
     return Prepared(entry, admission, pieces)

@@ -133,7 +133,7 @@ class _Promotion:
 
     def _statement(self, prepared: Prepared, draft: Draft) -> None:
         plan = statements.plan(self.writer, draft, prepared.nearest, self.seen)
-        if plan.twin or self._fits(prepared):
+        if plan.same or self._fits(prepared):
             memory, outcome = statements.carry_out(
                 self.writer, plan, prepared.entry, prepared.pieces[0].encoded
             )

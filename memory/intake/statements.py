@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from django.db.models import QuerySet
@@ -12,6 +13,7 @@ from memory.intake.drafts import Draft
 from memory.intake.writer import MemoryWriter, arrives_late, target_of
 from memory.models import Action, Event, InboxEntry, Kind, Memory, Message, Source, Space
 from memory.predicates.dedup import WINDOW, digest_of, is_near, same_claim, same_metadata
+from memory.predicates.paraphrases import PARAPHRASE_FROM, is_paraphrase
 
 
 @dataclass(frozen=True)
@@ -19,12 +21,14 @@ class Plan:
     draft: Draft
     at: datetime
     # The current memory that the draft repeats, the one that it names in `replaces`, and its slot's value.
-    twin: Memory | None
+    same: Memory | None
     target: Memory | None
     holder: Memory | None
+    # One that says the same in words too different to merge.
+    twin: Memory | None = None
 
 
-def plan(writer: MemoryWriter, draft: Draft, nearest: list[int], seen: int) -> Plan:
+def plan(writer: MemoryWriter, draft: Draft, nearest: dict[int, float], seen: int) -> Plan:
     """`nearest` was found by vector when the space was at generation `seen`."""
     at = draft.at or timezone.now()
     if target := target_of(writer.space.name, draft):
@@ -34,10 +38,11 @@ def plan(writer: MemoryWriter, draft: Draft, nearest: list[int], seen: int) -> P
         draft = replace(
             draft, category=draft.category or memory.category, pinned=draft.pinned or memory.pinned
         )
-    twin = _twin(writer.space, draft, [holder] if holder else [], nearest, seen, reworded=target)
-    if holder and not target and twin != holder and arrives_late(at, holder):
-        twin = None  # It is history, and must not give the slot to a memory that says the same.
-    return Plan(draft, at, twin, target, holder)
+    same = _repeated(writer.space, draft, [holder] if holder else [], nearest, seen, reworded=target)
+    if holder and not target and same != holder and arrives_late(at, holder):
+        same = None  # It is history, and must not give the slot to a memory that says the same.
+    twin = None if same or draft.slot or target else _twin(writer.space, draft, nearest)
+    return Plan(draft, at, same, target, holder, twin)
 
 
 def carry_out(
@@ -46,13 +51,14 @@ def carry_out(
     draft = plan.draft
     messages = Message.objects.filter(id__in=draft.message_ids, conversation__space=writer.space)
     cited = list(messages.defer("text", "blocks"))
-    if plan.twin:
-        memory = _said_again(plan.twin, plan)
+    if plan.same:
+        memory = _said_again(plan.same, plan)
         revised = writer.supersede(
             [plan.target, plan.holder], memory, plan.at, entry.writer, draft.message_ids
         )
     else:
         memory = _new(plan, entry, cited)
+        memory.twin_of_id = plan.twin and (plan.twin.twin_of_id or plan.twin.id)
         revised = writer.create(memory, entry.writer, encoded, plan.target, sparing=draft.message_ids)
     wording = "" if draft.text == memory.text else draft.text
     Source.objects.bulk_create(
@@ -62,34 +68,26 @@ def carry_out(
         for message in cited or [None]  # type: ignore[list-item]
     )
     Event.objects.create(
-        memory=memory, action=Action.SAID_AGAIN if plan.twin else Action.STORED, by=entry.writer
+        memory=memory, action=Action.SAID_AGAIN if plan.same else Action.STORED, by=entry.writer
     )
-    return memory, "revised" if revised else "duplicate" if plan.twin else "stored"
+    return memory, "revised" if revised else "duplicate" if plan.same else "stored"
 
 
-def _twin(
-    space: Space, draft: Draft, holders: list[Memory], nearest: list[int], seen: int, reworded: Memory | None
+def _repeated(
+    space: Space,
+    draft: Draft,
+    holders: list[Memory],
+    nearest: dict[int, float],
+    seen: int,
+    reworded: Memory | None,
 ) -> Memory | None:
-    def mergeable(memory: Memory) -> bool:
-        return (
-            memory.space_id == space.id
-            and memory.is_in_force()
-            and memory.kind != Kind.QUOTE
-            and same_metadata(memory.metadata, draft.metadata)
-            and (not draft.slot or memory.slot in ("", draft.slot))
-            # "I live in Oslo" is another claim when someone else says it.
-            and (
-                not (draft.speaker and memory.speaker)
-                or draft.speaker == memory.speaker
-                or draft.kind == Kind.FACT
-            )
-        )
+    mergeable = partial(_may_join, space, draft)
 
     exact = Memory.objects.filter(space=space, digest=digest_of(draft.text, draft.metadata))
-    if twin := next(
+    if same := next(
         filter(mergeable, [*(held for held in holders if held.text == draft.text), *exact]), None
     ):
-        return twin
+        return same
     # What was stored since the vectors were searched, by this batch too, is not among the nearest.
     meanwhile = Memory.objects.filter(space=space, changed__gt=seen).exclude(kind=Kind.QUOTE)
     recent = [*_window(space, draft).values_list("id", "text"), *meanwhile.values_list("id", "text")]
@@ -100,6 +98,29 @@ def _twin(
         if memory not in (reworded, *holders) and mergeable(memory) and same_claim(draft.text, memory.text):
             return memory
     return None
+
+
+def _twin(space: Space, draft: Draft, nearest: dict[int, float]) -> Memory | None:
+    close = Memory.objects.filter(
+        id__in=[key for key, closeness in nearest.items() if closeness >= PARAPHRASE_FROM]
+    )
+    for memory in sorted(close, key=lambda memory: -nearest[memory.id]):
+        if _may_join(space, draft, memory) and is_paraphrase(draft.text, memory.text, nearest[memory.id]):
+            return memory
+    return None
+
+
+def _may_join(space: Space, draft: Draft, memory: Memory) -> bool:
+    # "I live in Oslo" is another claim when someone else says it.
+    other_speaker = draft.speaker and memory.speaker not in ("", draft.speaker) and draft.kind != Kind.FACT
+    return (
+        memory.space_id == space.id
+        and memory.is_in_force()
+        and memory.kind != Kind.QUOTE
+        and same_metadata(memory.metadata, draft.metadata)
+        and (not draft.slot or memory.slot in ("", draft.slot))
+        and not other_speaker
+    )
 
 
 def _window(space: Space, draft: Draft) -> QuerySet[Memory]:
@@ -125,21 +146,22 @@ def _new(plan: Plan, entry: InboxEntry, cited: list[Message]) -> Memory:
         first_at=plan.at,
         expires_at=draft.expires_at,
         pinned=draft.pinned,
+        standing=draft.standing,
         slot=draft.slot,
         about=draft.about,
         questions=list(draft.questions),
     )
 
 
-def _said_again(twin: Memory, plan: Plan) -> Memory:
+def _said_again(same: Memory, plan: Plan) -> Memory:
     draft = plan.draft
-    twin.at, twin.first_at = max(twin.at, plan.at), min(twin.first_at, plan.at)
-    twin.pinned = twin.pinned or draft.pinned
-    twin.slot, twin.category = twin.slot or draft.slot, twin.category or draft.category
-    later = twin.expires_at and draft.expires_at and max(twin.expires_at, draft.expires_at)
-    twin.expires_at = draft.expires_at if draft.slot else later
-    twin.about = _joined(twin.about, draft.about)
-    return twin
+    same.at, same.first_at = max(same.at, plan.at), min(same.first_at, plan.at)
+    same.pinned = same.pinned or draft.pinned
+    same.slot, same.category = same.slot or draft.slot, same.category or draft.category
+    later = same.expires_at and draft.expires_at and max(same.expires_at, draft.expires_at)
+    same.expires_at = draft.expires_at if draft.slot else later
+    same.about = _joined(same.about, draft.about)
+    return same
 
 
 def _joined(about: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:

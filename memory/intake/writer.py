@@ -7,6 +7,7 @@ it keeps out what was erased, charges the ceiling, gives a slot one value, raise
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import replace
 from datetime import datetime
 from enum import Enum, auto
@@ -19,14 +20,15 @@ from memory.db import writing
 from memory.index import vectors
 from memory.index.rows import Encoded
 from memory.intake.drafts import Draft
-from memory.intake.endings import end, latest_version
+from memory.intake.endings import end, latest_version, quotes_that_say
 from memory.jobs import wake
-from memory.models import DailyLog, Memory, Message, Refusal, Space, State
+from memory.models import DailyLog, Kind, Memory, Message, Refusal, Space, State
 from memory.outcomes import Allowed, Deferred, Refused
 from memory.predicates import admission
 from memory.predicates.admission import Admission, RefusalCause
 from memory.predicates.ceiling import Day, may_append
 from memory.predicates.dedup import digest_of
+from memory.predicates.standing import Standing
 
 EXCERPT_LENGTH = 200
 READERS = ("map", "graph", "warm")
@@ -186,7 +188,7 @@ class MemoryWriter:
         ending = [memory for memory in dict.fromkeys(outdated) if memory and memory != successor]
         # The old value first: it must let go of the slot.
         for memory in ending:
-            end(memory, State.REVISED, at, self.generation(), by, sparing)
+            self.end(memory, State.REVISED, at, by, sparing)
         if ending and successor.slot:
             self._cut_short(successor.slot, at)
         successor.changed = self.generation()
@@ -195,9 +197,29 @@ class MemoryWriter:
             Memory.objects.filter(id__in=[memory.id for memory in ending]).update(replaced_by=successor)
         return bool(ending)
 
+    def end(self, memory: Memory, state: State, at: datetime, by: str, sparing: Iterable[int] = ()) -> None:
+        """Take it out of recall. Where a chat said a note's words too, what that quote says besides goes on alone."""
+        end(memory, state, at, self.generation(), by, sparing)
+        for quote, rests in list(quotes_that_say(memory)) if memory.kind == Kind.NOTE else ():
+            if quote.message_id in sparing or quote.pinned:
+                continue
+            ending = {
+                "state": State.RETIRED,
+                "ended_at": max(at, quote.first_at),
+                "changed": self.generation(),
+            }
+            Memory.objects.filter(id=quote.id).update(ended_with=memory, **ending)
+            for text in (text for rest in rests for text in admission.admit_message(rest, quote.role).texts):
+                rest = copy(quote)
+                rest.pk, rest.text, rest.digest = None, text, digest_of(text, quote.metadata)
+                rest.part = Memory.objects.filter(message_id=quote.message_id).count()
+                rest.standing, rest.standing_spans = Standing.UNJUDGED, []
+                self._stamped(rest, None).save()
+
     def _stamped(self, memory: Memory, encoded: Encoded | None) -> Memory:
         memory.space, memory.changed = self.space, self.generation()
         if encoded:
+            memory.standing, memory.standing_spans = encoded.standing, list(encoded.standing_spans)
             self._encodings.append((memory, encoded))
         elif memory.state != State.ERASED:
             self._wakes.add("embed")

@@ -142,6 +142,9 @@ def _links(memory: Memory) -> list[Related]:
         ways = dict.fromkeys(
             Memory.objects.filter(cited).values_list("id", flat=True)[:_MOST_LINKS], "its evidence"
         )
+    first = memory.twin_of_id or memory.id
+    twins = Memory.objects.filter(Q(id=first) | Q(twin_of=first)).values_list("id", flat=True)
+    ways |= dict.fromkeys(twins[:_MOST_LINKS], "says the same in other words")
     for link in links_of(memory, limit=_MOST_LINKS):
         ways.setdefault(link.memory_id, link.via)
     ways.pop(memory.id, None)

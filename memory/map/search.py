@@ -37,7 +37,7 @@ def find(space: Space, query: str, filters: Filters) -> Hits:
         until=filters.latest,
     )
     found = search(profiles.named("answer"), RecallRequest(space.name, query, filter=narrowed))
-    passed = [candidate for candidate in found.candidates if candidate.fate is None]
+    passed = [candidate for candidate in found.candidates if candidate.relevant]
     ranked = [
         candidate.memory.id
         for place, candidate in enumerate(passed)

@@ -76,6 +76,11 @@ class Memory(models.Model):
     recorded_at = models.DateTimeField(default=timezone.now)
 
     pinned = models.BooleanField(default=False)
+    # A `Standing`, and the spans of the sentences that earned it. With none, it is about the whole text.
+    standing = models.CharField(max_length=10, default="", db_default="")
+    standing_spans = models.JSONField(default=list, db_default=[])
+    # The first of several notes or facts that say the same in other words. A block gives one of them.
+    twin_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="twins")
     slot = models.CharField(max_length=200, default="")
     replaced_by = models.ForeignKey("self", models.SET_NULL, null=True, related_name="replaces")
     # For a quote that left recall with a fact drawn from it: that fact. Restoring it brings the quote back.

@@ -13,6 +13,8 @@ class Receipt(models.Model):
     profile = models.CharField(max_length=64, default="")
     outcome = models.CharField(max_length=32)
     memory_chars = models.IntegerField(default=0)
+    # What pinned memories took that the turn did not ask for. If it got nothing else, `memory_chars` is 0.
+    pinned_chars = models.IntegerField(default=0, db_default=0)
     memory_count = models.IntegerField(default=0)
     duration_ms = models.FloatField(default=0)
     # False when the recall ran on keywords alone.
@@ -112,6 +114,7 @@ class LaneHour(models.Model):
     lane = models.TextField()
     turns = models.IntegerField()
     first_contacts = models.IntegerField()
+    pins_only = models.IntegerField(default=0, db_default=0)
     causes = models.JSONField()
     latencies = models.JSONField()
 

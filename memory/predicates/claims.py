@@ -14,7 +14,7 @@ _EMPHASIS = re.compile(r"\*\*(?=\w)([^*\n]{1,200})\*\*")
 _PLAIN_WORD = re.compile(r"[^\W\d_]+(?:['-][^\W\d_]+)*\??")
 _ALSO_ABBREVIATIONS = frozenset({"US", "IT", "WHO", "OR", "IN", "ME", "NO", "AT", "IS", "BE", "TO", "THE"})
 _PREAMBLE = re.compile(
-    r"^(?:please )?(?:(?:remember|note|keep in mind)(?: that |: )|fyi[:,]? |reminder: )", re.I
+    r"^(?:please )?(?:(?:remember|note|keep in mind)(?: that |[:,] )|fyi[:,]? |reminder: )", re.I
 )
 
 _BEFORE_SPLITTING = [
@@ -30,7 +30,22 @@ _BEFORE_SPLITTING = [
         (r"\b(it|that|there|he|she)'s\b", r"\1 is"),
         # These two turn the sense of what follows.
         (r"\b(no|not|never),", r"\1-comma"),
-        (r"\bnot really\b", "not-really"),
+        (r"\b(not|never|nicht|pas|no|не) (very|quite|sehr|wirklich|très|vraiment|muy|очень)\b", r"\1-\2"),
+        (r"\bnot (?!actually|currently)(\w+ly)\b", r"not-\1"),
+        (r"\b(across|throughout|over|through|during|for) (the|our|its|my) (?:whole|entire) ", r"\1 \2 "),
+        (
+            r"\bvery much\b"
+            r"|^(?:of course|in fact|by the way|as a reminder|for the record|just so you know"
+            r"|oh,?(?: and)?|important:),? "
+            r"|,? (?:of course|in fact|at the moment|right now)\.?$",
+            " ",
+        ),
+        # "Speaks clearly" and "takes it personally" say how.
+        (
+            r"\b(clearly|seriously|strongly|honestly|frankly|literally|personally|simply)"
+            r"(?=\.?$| (?:to|and|in|with|about)\b)",
+            r"\1-so",
+        ),
         (r"(?<=\d) ?(?:am|a\.m)\b", "am"),
         (r"(?<=\d) ?(?:pm|p\.m)\b", "pm"),
         (r"([$£]\d{1,3}),(\d{3})\b(?!,)", r"\1\2"),
@@ -49,8 +64,11 @@ _AFTER_SPLITTING = [
         (r"\bis called ", "is named "),
     )
 ]
+# Words of emphasis and attitude. Those of degree and of frequency, such as "almost" and "usually", change a claim.
 _FILLER = frozenset(
-    {"the", "its", "also", "really", "actually", "currently", "simply", "please", "do", "does"}
+    """the its also really actually currently simply please do does very quite truly indeed basically essentially
+    clearly obviously definitely certainly absolutely totally honestly frankly genuinely literally personally anyway
+    seriously strongly extremely wirklich sehr vraiment très muy realmente очень""".split()  # noqa: SIM905
 )
 _NUMBERS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _ALIKE = {

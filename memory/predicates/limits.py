@@ -48,6 +48,9 @@ EXPANSION = 500
 UNPACKED_BYTES = 32 * 2**20
 
 # Reading.
+# A longer prompt is searched and kept by its start, its end, and the requests in so much of its middle.
+QUERY_LENGTH = 4_000
+QUERY_READ_LENGTH = 100_000
 LARGEST_BUDGET = 200_000
 SMALLEST_HISTORY_BUDGET = 200
 SPACES_BESIDE = 16

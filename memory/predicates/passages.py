@@ -1,4 +1,4 @@
-"""Cutting what a message says into quotes."""
+"""Cutting a message into passages, and a passage into sentences."""
 
 import math
 import re
@@ -16,6 +16,10 @@ _BOUNDARIES = tuple(
         r"\s",
     )
 )
+
+_SENTENCE_END = re.compile(r"(?<=[^\d\s][.!?])\s+|(?<=\d[.!?])\s+(?=[A-Z][a-z]* [a-z])|(?<=[。！？])|\n+")
+
+Span = tuple[int, int]
 
 
 def cut(text: str) -> list[str]:
@@ -37,3 +41,15 @@ def _boundary(window: str, aim: int) -> int:
         if ends := [match.end() for match in pattern.finditer(window, PASSAGE_LENGTH // 4)]:
             return min(ends, key=lambda end: abs(end - aim))
     return len(window)
+
+
+def sentence_spans(text: str) -> list[Span]:
+    """Start and end of each sentence or line."""
+    spans, start = [], 0
+    for gap in _SENTENCE_END.finditer(text):
+        if text[start : gap.start()].strip():
+            spans.append((start, gap.start()))
+        start = gap.end()
+    if text[start:].strip():
+        spans.append((start, len(text)))
+    return spans

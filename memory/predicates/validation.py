@@ -1,9 +1,10 @@
 """Checks the size and shape of any caller's input, and gives it back as it may be stored."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping
-from datetime import datetime
+from datetime import datetime, time
 from typing import Any
 
 from django.utils import timezone
@@ -85,6 +86,12 @@ def checked_time(moment: datetime, field: str) -> datetime:
     if not is_valid_time(moment):
         raise Invalid(field, f"must be between the years {EARLIEST.year} and {LATEST.year}")
     return moment
+
+
+def as_upper_bound(given: Any) -> Any:
+    """Before it is parsed: "until 2026-03-15" includes that day."""
+    is_a_day = isinstance(given, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", given.strip())
+    return f"{given.strip()}T{time.max}" if is_a_day else given
 
 
 def checked_metadata(metadata: Mapping[str, Any] | None, field: str = "metadata") -> Metadata:

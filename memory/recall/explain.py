@@ -7,8 +7,9 @@ from django.utils import timezone
 
 from memory.errors import Conflict, NotFound
 from memory.models import Kind, Memory, State
+from memory.predicates.standing import FOLLOWED
 from memory.recall.packing.pack import pack
-from memory.recall.profiles import Profile
+from memory.recall.profiles import LIVE, PROFILES, Profile
 from memory.recall.receipts import ReceiptView
 from memory.recall.request import Filter, RecallRequest
 from memory.recall.results import Recalled
@@ -20,7 +21,11 @@ _FATE_SENTENCES = {
     Fate.PACKED: "It was in the block.",
     Fate.CUT_BY_BUDGET: "It was relevant, but others were worth more for their length and filled the budget.",
     Fate.CUT_BY_LIMIT: "It was relevant, but ranked beyond the number of candidates that the profile takes.",
-    Fate.BELOW_FLOOR: "It was below the relevance floor: too far from the query in both words and meaning.",
+    Fate.BELOW_FLOOR: "It was below the relevance floor: the turn was unlikely to need it, or to need any memory.",
+    Fate.NOT_WORTH_IT: "It was relevant, but too unlikely to be needed for the characters that it would take.",
+    Fate.BEYOND_SHARE: "It is pinned, but other pins that were more relevant filled the pins' share of the block.",
+    Fate.PARAPHRASE: "Another memory says the same in other words, and one line is enough.",
+    Fate.SAYS_NOTHING: "It only asks what this turn asks, or says that there was no record.",
     Fate.ALREADY_GIVEN: "This conversation had already been given it.",
     Fate.JUST_SAID: "This conversation had just said it.",
     Fate.DUPLICATE: "Another memory has the same text, and identical texts stand once.",
@@ -58,7 +63,9 @@ def arguments_of(receipt: ReceiptView) -> tuple[Profile, RecallRequest] | None:
     if not receipt.detailed:
         return None
     known = {each.name for each in fields(Profile)}
-    profile = Profile(**{name: value for name, value in receipt.numbers.items() if name in known})
+    numbers = {name: value for name, value in receipt.numbers.items() if name in known}
+    # A receipt from an earlier version lacks some numbers. They are today's.
+    profile = replace(PROFILES.get(receipt.profile, LIVE), **numbers)
     if profile.needs_query and not receipt.query:
         return None
     return profile, replace(receipt.request, conversation="")
@@ -131,9 +138,14 @@ def _by_searching_again(receipt: ReceiptView, memory: Memory) -> Explanation:
         return Explanation("no_detail", "This receipt no longer holds its query, so there is no telling.")
     profile, request = arguments
     profile = replace(profile, synthesis=False)
-    if not profile.needs_query and memory.kind == Kind.QUOTE and not memory.pinned:
+    if (
+        not profile.needs_query
+        and memory.kind == Kind.QUOTE
+        and not memory.pinned
+        and memory.standing not in FOLLOWED
+    ):
         return Explanation(
-            "not_for_opening", "An opening holds what is pinned, notes and facts. This is a quote."
+            "not_for_opening", "An opening holds standing memories, notes and facts. This is a quote."
         )
     # A memory that has ended since can only be searched for as of the turn.
     as_of = request.as_of or (None if memory.state == State.CURRENT else receipt.created_at)

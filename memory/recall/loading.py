@@ -23,7 +23,7 @@ def with_memories(candidates: Sequence[Candidate], as_of: datetime | None) -> tu
 
 
 def _loaded(row: Sequence[Any], as_of: datetime | None) -> LoadedMemory:
-    metadata, at, first_at, recorded_at, pinned, slot = row[9:15]
+    metadata, at, first_at, recorded_at, pinned, slot, standing, spans = row[9:17]
     return LoadedMemory._make(
         (
             *row[:9],
@@ -32,6 +32,8 @@ def _loaded(row: Sequence[Any], as_of: datetime | None) -> LoadedMemory:
             aware(recorded_at),
             bool(pinned),
             slot,
-            tuple(row[15:]) if row[3] == "quote" else (0, 0, 0),
+            standing,
+            () if spans == "[]" else tuple(map(tuple, json.loads(spans))),
+            tuple(row[17:]) if row[3] == "quote" else (0, 0, 0),
         )
     )

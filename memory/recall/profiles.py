@@ -23,8 +23,12 @@ class Profile:
     # Seconds for the search. The optional stages are skipped rather than run past it.
     timeout: float
     needs_query: bool = True
-    # The part of the relevance floor that applies. Who asks on purpose would rather get a doubtful answer.
-    floor: float = 1.0
+    # A turn that is less likely than this to need any memory gets none.
+    least_need: float = 0.1
+    # The chance of being needed that a thousand characters must bring. At 0, what is relevant fills the budget.
+    price: float = 0.0
+    # The share of the budget for pinned memories that the turn did not ask for.
+    pinned_share: float = 0.0
     # How many of a conversation's last messages count as just said.
     recent_messages: int = 40
     # Candidates shown to the reranker, if one is set up.
@@ -48,20 +52,32 @@ class Profile:
         return asdict(self)
 
 
-LIVE = Profile("live", budget=2_000, limit=30, snippet=400, timeout=2.0, rerank=12)
-ANSWER = Profile("answer", budget=8_000, limit=100, snippet=600, timeout=10.0, floor=0.85, rerank=30)
+LIVE = Profile(
+    "live",
+    budget=2_000,
+    limit=30,
+    snippet=400,
+    timeout=2.0,
+    least_need=0.4,
+    price=0.1,
+    pinned_share=0.4,
+    rerank=12,
+)
+ANSWER = Profile("answer", budget=8_000, limit=100, snippet=600, timeout=10.0, pinned_share=0.2, rerank=30)
 TOPIC = Profile(
     "topic",
     budget=16_000,
     limit=160,
     snippet=800,
     timeout=30.0,
-    floor=0.85,
+    pinned_share=0.1,
     rerank=30,
     widen=30,
     dossier_share=0.2,
 )
-OPENING = Profile("opening", budget=4_000, limit=80, snippet=400, timeout=2.0, needs_query=False)
+OPENING = Profile(
+    "opening", budget=4_000, limit=80, snippet=400, timeout=2.0, needs_query=False, pinned_share=0.75
+)
 PROFILES = {profile.name: profile for profile in (LIVE, ANSWER, TOPIC, OPENING)}
 
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 LATEST = "latest"
 OUTDATED = "outdated"
 CLOSEST = "closest"
+APPLIES = "applies"
+UNASKED = "unasked"
 MOST_WORDS_NAMED = 5
 
 _FOR = {
@@ -17,6 +19,9 @@ _FOR = {
     "role": "of who said it",
     "wording": "it is worded like something worth keeping",
     "pinned": "it is pinned",
+    UNASKED: "it is pinned, and so given whatever the query",
+    "standing": "it is a lasting statement that bears on the turn",
+    APPLIES: "it holds until it is changed",
     "recent": "it is recent",
     "linked": "the graph links it to the subject",
     "reranked": "the reranker favoured it",
@@ -31,6 +36,7 @@ _AGAINST = {
     "-date": "it is not from the time that the query names",
     "-role": "it is part of an assistant's reply",
     "-wording": "its wording suggests small talk, a question or general advice",
+    "-standing": "others are lasting statements that bear on the turn",
     "-reranked": "the reranker doubted it",
     OUTDATED: "a later note is on the same subject",
 }

@@ -40,6 +40,7 @@ class ReceiptView:
     outcome: Outcome
     memory_chars: int
     memory_count: int
+    pinned_chars: int
     duration_ms: float
     semantic: bool
     created_at: datetime
@@ -52,6 +53,8 @@ class ReceiptView:
     notices: tuple[str, ...] = ()
     timings: dict[str, float] = field(default_factory=dict)
     error: str = ""
+    # The chance that the turn needed any memory.
+    need: float | None = None
     candidates: tuple[Candidate, ...] = ()
     block: str = ""
     # False once something in the block was erased or edited, or the receipt has lost its detail.
@@ -60,6 +63,10 @@ class ReceiptView:
     @property
     def spaces(self) -> tuple[str, ...]:
         return self.request.spaces
+
+    @property
+    def pins_only(self) -> bool:
+        return self.pinned_chars > 0 and not self.memory_chars
 
     def as_json(self) -> dict[str, Any]:
         plain = {name: value for name, value in vars(self).items() if name not in ("request", "candidates")}
@@ -92,9 +99,11 @@ def write(
         "lane": lane,
         "conversation": request.conversation,
         "profile": profile.name,
-        "outcome": packed.outcome.value,
-        "memory_chars": len(packed.block),
-        "memory_count": len(packed.lines),
+        "outcome": (packed.only_pins or packed.outcome).value,
+        # A turn that got nothing but pins counts as empty, or they would hide a starved lane.
+        "memory_chars": 0 if packed.only_pins else len(packed.block),
+        "memory_count": 0 if packed.only_pins else len(packed.lines),
+        "pinned_chars": len(packed.block) if packed.only_pins else packed.pinned_chars,
         "duration_ms": round(sum(found.timings.values()), 2),
         "semantic": found.semantic,
         "created_at": at,
@@ -133,6 +142,7 @@ def read(receipt_id: int, trial: bool = False) -> ReceiptView | None:
         outcome=Outcome(row.outcome),
         memory_chars=row.memory_chars,
         memory_count=row.memory_count,
+        pinned_chars=row.pinned_chars,
         duration_ms=row.duration_ms,
         semantic=row.semantic,
         created_at=row.created_at,
@@ -150,7 +160,9 @@ def _from_detail(
     recollected = load_memories([memory_id for memory_id, *_ in detail["candidates"]])
     # After a restore from an older backup, an id may have gone to a memory of another space.
     memories = {key: memory for key, memory in recollected.items() if memory.space in spaces}
-    lines = [BlockLine(key, day, tuple(map(tuple, spans)), mark) for key, day, spans, mark in detail["lines"]]
+    lines = [
+        BlockLine(key, day, tuple(map(tuple, spans)), *rest) for key, day, spans, *rest in detail["lines"]
+    ]
     spans = {line.memory_id: line.spans for line in lines}
     words = query_words(query)
     rebuilt = block.write(lines, memories, [DerivedText(*addition) for addition in derived])
@@ -167,6 +179,7 @@ def _from_detail(
     )
     return {name: detail[name] for name in ("numbers", "embedder", "reranker", "error")} | {
         "detailed": True,
+        "need": detail.get("need"),
         # PostgreSQL does not keep the order of a JSON object's keys.
         "timings": dict(sorted(detail["timings"].items(), key=lambda stage: STAGES.index(stage[0]))),
         "notices": tuple(detail["notices"]),
@@ -195,6 +208,7 @@ def _detail(profile: Profile, found: SearchResult, packed: Packed, error: str) -
         "notices": found.notices,
         "timings": {stage: round(ms, 2) for stage, ms in found.timings.items()},
         "error": error,
+        "need": None if found.need is None else round(found.need, 3),
         "candidates": [
             [c.memory.id, round(c.score, 5), c.fate, " ".join(c.grounds)] for c in packed.candidates
         ],

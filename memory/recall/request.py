@@ -45,7 +45,7 @@ class Filter:
 
 @dataclass(frozen=True)
 class RecallRequest:
-    """Spaces are given by name: whoever builds an Ask has checked that the caller may read them.
+    """Spaces are given by name: whoever builds a request has checked that the caller may read them.
 
     `now` is this recall's clock. It decides what has expired, what "yesterday" means and the receipt's time.
     """

@@ -8,11 +8,11 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from memory.predicates.limits import EARLIEST
+from memory.predicates.passages import Span
+from memory.predicates.standing import Standing
 from memory.recall import reasons
 from memory.recall.request import RecallRequest
 from memory.receipts.outcomes import Fate, Outcome
-
-Span = tuple[int, int]
 
 STAGES = (
     "search",
@@ -46,6 +46,8 @@ class LoadedMemory(NamedTuple):
     recorded_at: datetime = EARLIEST
     pinned: bool = False
     slot: str = ""
+    standing: str = Standing.UNJUDGED
+    standing_spans: tuple[Span, ...] = ()
     # Order within one moment: conversation id, message position, part.
     place: tuple[int, int, int] = (0, 0, 0)
 
@@ -53,7 +55,8 @@ class LoadedMemory(NamedTuple):
 class Candidate(NamedTuple):
     """A memory that a search found, from ranking to its receipt.
 
-    `fate` is None for those that go on to pack. `spans` are the offsets of what the block shows of its text.
+    `score` is the chance that the turn needs it. `fate` is None for those that go on to pack. `spans` are the
+    offsets of what the block shows of its text.
     """
 
     memory: LoadedMemory
@@ -63,7 +66,14 @@ class Candidate(NamedTuple):
     spans: tuple[Span, ...] = ()
     # For a bare answer such as "Yes": the id of the question, without which it must not stand.
     answers: int = 0
+    # Which of its `part_keys` is nearest to the query, or -1.
+    focus: int = -1
     shared_words: tuple[str, ...] = ()
+
+    @property
+    def relevant(self) -> bool:
+        """Before packing: it goes on because of the query, and not only as a pin."""
+        return self.fate is None and reasons.UNASKED not in self.grounds
 
     @property
     def packed(self) -> bool:
@@ -94,13 +104,19 @@ class BlockLine(NamedTuple):
     day: str
     spans: tuple[Span, ...]
     mark: str = ""
+    # Whether it stands among the user's standing words, and not the past records.
+    standing: bool = False
 
 
 @dataclass(frozen=True)
 class SearchResult:
     request: RecallRequest
     candidates: tuple[Candidate, ...] = ()
+    # Why nothing is relevant. There may be pinned candidates all the same.
     outcome: Outcome | None = None
+    # What was searched for, and the chance that the turn needs any memory.
+    searched: str = ""
+    need: float | None = None
     dossiers: tuple[DerivedText, ...] = ()
     synthesis: DerivedText | None = None
     embedder: str | None = None
@@ -120,11 +136,18 @@ class Packed:
     candidates: tuple[Candidate, ...] = ()
     lines: tuple[BlockLine, ...] = ()
     derived: tuple[DerivedText, ...] = ()
+    # What the pinned memories take that the turn did not ask for, and why there is nothing else, if so.
+    pinned_chars: int = 0
+    only_pins: Outcome | None = None
 
     @property
     def items(self) -> list[Candidate]:
         """The relevant memories, best first, whether or not they fitted."""
-        return [each for each in self.candidates if each.fate in (Fate.PACKED, Fate.CUT_BY_BUDGET)]
+        return [
+            each
+            for each in self.candidates
+            if each.fate in (Fate.PACKED, Fate.CUT_BY_BUDGET, Fate.NOT_WORTH_IT)
+        ]
 
     @property
     def packed_ids(self) -> list[int]:

@@ -1,8 +1,9 @@
-"""The first half of the seam: what is relevant to an Ask, best first. It writes nothing."""
+"""The first half of the seam: what is relevant to a request, best first. It writes nothing."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 
 from django.utils import timezone
 
@@ -11,14 +12,18 @@ from memory.embedding import reranker
 from memory.predicates.redaction import clean
 from memory.recall import topic
 from memory.recall.loading import with_memories
+from memory.recall.overlap import with_overlaps
 from memory.recall.profiles import Profile, require_profile
+from memory.recall.ranking import unasked
+from memory.recall.ranking.examine import examine
 from memory.recall.ranking.model import SearchMode
-from memory.recall.ranking.query import read_query, shortened
-from memory.recall.ranking.rank import examine, rank, rank_opening
+from memory.recall.ranking.parts import shortened
+from memory.recall.ranking.rank import rank
 from memory.recall.ranking.rerank import reranked
 from memory.recall.request import RecallRequest
-from memory.recall.results import Candidate, OutOfTime, SearchResult, StageTimer
+from memory.recall.results import OutOfTime, SearchResult, StageTimer
 from memory.recall.scope import Scope, cause_of_nothing, scopes_of
+from memory.receipts import context
 from memory.receipts.outcomes import Fate, Outcome
 
 
@@ -47,42 +52,34 @@ def _search(
     # Not a lap: once the index has caught up, the slow part is over and the answer is milliseconds away.
     timer.note("index")
     timer.allow_at_least(profile.timeout / 2)
-    ranked, embedder = _ranked(profile, request, scopes, now, timer, include)
-    found = SearchResult(request, embedder=embedder, notices=_notices(request, scopes))
+    embedder = scopes[0].view.embedder if scopes else embedders.current()
+    found = SearchResult(
+        request, embedder=embedder.name if embedder else None, notices=_notices(request, scopes)
+    )
+    if profile.needs_query:
+        pins = unasked.pins_to_give(scopes) if profile.pinned_share else []
+        last_said = partial(context.last_said, request.space, request.conversation)
+        parts = examine(request.query, now, scopes, profile.limit, timer, last_said, include, pins)
+        ranking = rank(parts, profile, include)
+        found = replace(found, searched="\n".join(part.query.text for part in parts), need=ranking.need)
+        if parts and parts[0].mode is SearchMode.KEYWORDS:
+            found = replace(found, embedder=None)
+    else:
+        pins, ranking = [], unasked.rank_opening(scopes, profile.limit)
+    timer.note("rank")
+    ranked = ranking.candidates
     if profile.widen and ranked:
         ranked = topic.widened(profile, request.query, scopes, ranked)
         timer.note("graph")
 
-    candidates = with_memories(ranked, request.as_of)
+    candidates = with_overlaps(
+        with_memories(unasked.with_pins(ranked, pins), request.as_of), ranking.vectors, embedder
+    )
     found = replace(found, candidates=candidates)
     timer.note("load")
-    if not any(candidate.fate is None for candidate in candidates):
+    if not any(each.relevant for each in candidates):
         return _with_cause(profile, found, scopes, now)
     return _with_derived(profile, _with_reranker(profile, found, timer), scopes, now, timer)
-
-
-def _ranked(
-    profile: Profile,
-    request: RecallRequest,
-    scopes: list[Scope],
-    now: datetime,
-    timer: StageTimer,
-    include: Sequence[int],
-) -> tuple[list[Candidate], str | None]:
-    """With the name of the embedder, unless the search went by keywords alone."""
-    embedder = scopes[0].view.embedder if scopes else embedders.current()
-    name = embedder.name if embedder else None
-    if not profile.needs_query:
-        ranked = rank_opening(scopes, profile.limit)
-    elif request.query and (
-        examined := examine(read_query(request.query, now), scopes, profile, timer, include)
-    ):
-        ranked = rank(examined, profile.limit, include)
-        name = None if examined.mode is SearchMode.KEYWORDS else name
-    else:
-        ranked = []
-    timer.note("rank")
-    return ranked, name
 
 
 def _with_cause(profile: Profile, found: SearchResult, scopes: list[Scope], now: datetime) -> SearchResult:
@@ -90,7 +87,7 @@ def _with_cause(profile: Profile, found: SearchResult, scopes: list[Scope], now:
         return replace(found, outcome=Outcome.ALREADY_GIVEN)
     cause = cause_of_nothing(found.request, scopes, now)
     if cause is Outcome.BELOW_FLOOR and not profile.needs_query:
-        notice = "There are only quotes, and an opening holds notes, facts and what is pinned."
+        notice = "There are only quotes, and an opening holds standing memories, notes and facts."
         return replace(found, outcome=Outcome.SPACE_EMPTY, notices=(*found.notices, notice))
     return replace(found, outcome=cause)
 

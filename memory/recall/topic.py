@@ -46,7 +46,7 @@ def dossiers(
     request: RecallRequest, scopes: Sequence[Scope], candidates: Sequence[Candidate]
 ) -> tuple[DerivedText, ...]:
     """A dossier tells today's state from all its sources, so a filter or `as_of` rules it out."""
-    seeds = [each.memory for each in candidates if each.fate is None][:SEEDS]
+    seeds = [each.memory for each in candidates if each.relevant][:SEEDS]
     if request.filter or request.as_of or not seeds:
         return ()
     return tuple(
@@ -62,7 +62,7 @@ def synthesis(
     query: str, scope: Scope, candidates: Sequence[Candidate], seconds: float, now: datetime
 ) -> tuple[DerivedText | None, tuple[str, ...]]:
     """The synthesis, or a notice that says why there is none."""
-    sources = [c.memory.id for c in candidates if c.fate is None and c.memory.space_id == scope.space.id]
+    sources = [c.memory.id for c in candidates if c.relevant and c.memory.space_id == scope.space.id]
     if not sources:
         return None, ()
     answer = synthesize(scope.space, query, sources[:SYNTHESIS_SOURCES], timeout=max(seconds, 0.0))

@@ -4,10 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.db.models import Max
+from django.db.models.functions import Left
 
 from memory import hot_queries
 from memory.db import receipts_alias, writing
-from memory.models import ContextReset, Conversation, TurnReceipt
+from memory.models import ContextReset, Conversation, Message, TurnReceipt
+
+LAST_SAID = 6
+LAST_SAID_CHARS = 4_000
 
 
 @dataclass(frozen=True)
@@ -42,3 +46,17 @@ def reset(space: str, conversation: str) -> None:
                 conversation=conversation,
                 defaults={"after_receipt": last_turn, "after_position": said},
             )
+
+
+def last_said(space: str, conversation: str) -> list[tuple[str, str]]:
+    """Roles and texts, latest first. A conversation that is not captured is known by its earlier queries."""
+    if not conversation:
+        return []
+    messages = Message.objects.filter(
+        conversation__space__name=space, conversation__name=conversation
+    ).exclude(text="")
+    turns = TurnReceipt.objects.filter(space=space, conversation=conversation).exclude(query="")
+    said = list(messages.order_by("-position").values_list("role", Left("text", LAST_SAID_CHARS))[:LAST_SAID])
+    return said or [
+        ("user", query) for query in turns.order_by("-id").values_list("query", flat=True)[:LAST_SAID]
+    ]

@@ -26,3 +26,7 @@ class Fate(TextChoices):
     ALREADY_GIVEN = "already_given", "already given"
     JUST_SAID = "just_said", "just said"
     DUPLICATE = "duplicate", "duplicate"
+    NOT_WORTH_IT = "not_worth_it", "not worth its characters"
+    BEYOND_SHARE = "beyond_share", "beyond the pins' share"
+    PARAPHRASE = "paraphrase", "a paraphrase"
+    SAYS_NOTHING = "says_nothing", "says nothing"

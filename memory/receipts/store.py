@@ -35,7 +35,7 @@ def save_turn(columns: dict[str, Any], key: str, given: Sequence[tuple[int, int]
 
 def report_unreachable(*, space: str, lane: str, conversation: str, at: datetime, key: str) -> int:
     """A turn that got no memory as its client had no reply. If the server did answer, it was too late."""
-    nothing = {"outcome": Outcome.UNREACHABLE.value, "memory_chars": 0, "memory_count": 0}
+    nothing = {"outcome": Outcome.UNREACHABLE.value, "memory_chars": 0, "memory_count": 0, "pinned_chars": 0}
     with writing(receipts_alias()):
         columns = {"space": space, "lane": lane, "conversation": conversation, "created_at": at, **nothing}
         turn, made = _turn(turn_key(space, lane, key), columns)

@@ -11,6 +11,7 @@ from memory.recall.profiles import Profile
 from memory.recall.request import Filter, RecallRequest
 from memory.recall.results import Packed, SearchResult
 from memory.recall.search import search
+from memory.receipts.outcomes import Fate
 from memory.watch.results import Expected, Mark, QuestionResult, expected_by, holds
 
 PATIENCE_SECONDS = 120.0
@@ -32,7 +33,7 @@ def try_question(profile: Profile, space: Space, question: Question, now: dateti
         return QuestionResult(question.id, Mark.RETIRED)
     found = search_for(profile, space, question, now)
     packed = pack(profile, found)
-    mark = mark_for(expected, found, packed)
+    mark = mark_for(expected, found, packed, bool(profile.price))
     embedded = _has_vector(space, expected)
     return QuestionResult(
         question.id,
@@ -46,11 +47,16 @@ def try_question(profile: Profile, space: Space, question: Question, now: dateti
     )
 
 
-def mark_for(expected: Expected, found: SearchResult, packed: Packed) -> Mark:
+def mark_for(expected: Expected, found: SearchResult, packed: Packed, stops_early: bool) -> Mark:
     if _stands_in_block(expected.words, packed):
         return Mark.FOUND
     if _rank(expected, found):
-        return Mark.CUT_BY_BUDGET
+        holders = (each.fate for each in packed.candidates if holds(each.memory.text, expected.words))
+        return (
+            Mark.LEFT_OUT
+            if {Fate.NOT_WORTH_IT, Fate.PACKED}.intersection(holders) and stops_early
+            else Mark.CUT_BY_BUDGET
+        )
     return Mark.NOT_RETURNED if packed.items else Mark.SEARCH_EMPTY
 
 

@@ -70,7 +70,8 @@ def judge(entry: WatchRun) -> Verdict:
         return NO_QUESTIONS
     baseline = baseline_of(entry.watch, entry.profile)
     before = results_of(baseline.run) if baseline else None
-    return compare(questions, results_of(entry), before, entry.model_fault)
+    packs_less = baseline is not None and entry.numbers.get("price", 0) > baseline.run.numbers.get("price", 0)
+    return compare(questions, results_of(entry), before, entry.model_fault, packs_less)
 
 
 def standing(watch: Watch) -> Verdict:

@@ -13,7 +13,7 @@ from memory.watch.results import Mark, QuestionResult, expected_by, latest_revis
 from memory.watch.switch import profile_of
 from memory.watch.verdict import Verdict
 
-MISSES = (Mark.CUT_BY_BUDGET, Mark.NOT_RETURNED, Mark.SEARCH_EMPTY)
+MISSES = (Mark.CUT_BY_BUDGET, Mark.LEFT_OUT, Mark.NOT_RETURNED, Mark.SEARCH_EMPTY)
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from memory.models import Memory, Question, State, WatchRun
 class Mark(TextChoices):
     FOUND = "found", "it stands in the block"
     CUT_BY_BUDGET = "cut_by_budget", "returned, but did not fit"
+    LEFT_OUT = "left_out", "returned, but judged not worth its characters"
     NOT_RETURNED = "not_returned", "search returned others"
     SEARCH_EMPTY = "search_empty", "search returned nothing"
     RETIRED = "retired", "its memory was retired or has expired"
@@ -42,7 +43,7 @@ class QuestionResult:
 
     @property
     def retrieved(self) -> bool:
-        return self.mark in (Mark.FOUND, Mark.CUT_BY_BUDGET)
+        return self.mark in (Mark.FOUND, Mark.CUT_BY_BUDGET, Mark.LEFT_OUT)
 
     @property
     def packed(self) -> bool:

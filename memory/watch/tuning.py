@@ -61,7 +61,7 @@ def _curve(
             if variant.limit not in searches:
                 searches[variant.limit] = bench.search_for(variant, space, question, now)
             packed = pack(variant, searches[variant.limit])
-            mark = bench.mark_for(expected, searches[variant.limit], packed)
+            mark = bench.mark_for(expected, searches[variant.limit], packed, bool(variant.price))
             results[variant.budget].append(QuestionResult(question.id, mark, block_chars=len(packed.block)))
     return Curve(profile.name, [_point(budget, results[budget]) for budget in budgets])
 

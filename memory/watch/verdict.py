@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from memory.watch.results import QuestionResult
+from memory.watch.results import Mark, QuestionResult
 from memory.wording import counted
 
 LOSSES_FOR_AN_ALERT = 2
@@ -39,8 +39,9 @@ def compare(
     now: Mapping[int, QuestionResult],
     baseline: Mapping[int, QuestionResult] | None,
     model_fault: str = "",
+    packs_less: bool = False,
 ) -> Verdict:
-    """`questions` are those that the watch has today."""
+    """`questions` are those that the watch has today. `packs_less`: the profile stops earlier than the baseline's."""
     if model_fault:
         return not_armed(
             f"No question is comparable. {model_fault}", "Bring the model back and run it again."
@@ -52,6 +53,7 @@ def compare(
     watched = [each for each in questions if not _retired_in_both(now.get(each), baseline.get(each))]
     comparable = tuple(each for each in watched if _comparable(now.get(each), baseline.get(each)))
     lost = tuple(each for each in comparable if baseline[each].packed and not now[each].packed)
+    left_out = [each for each in lost if packs_less and now[each].mark is Mark.LEFT_OUT]
     gained = tuple(each for each in comparable if now[each].packed and not baseline[each].packed)
     found_before = sum(baseline[each].packed for each in comparable)
     losses = f"{len(lost)} of {counted(len(comparable), 'comparable question')} went from found to lost"
@@ -67,6 +69,15 @@ def compare(
             f"The baseline found {counted(found_before, 'comparable question')}, "
             f"and an alert takes {LOSSES_FOR_AN_ALERT} losses.",
             "Add questions that recall finds today, run the watch and accept a new baseline.",
+        )
+    elif len(lost) >= LOSSES_FOR_AN_ALERT > len(lost) - len(left_out):
+        before, after = (
+            sum(run[each].block_chars for each in comparable) // len(comparable) for run in (baseline, now)
+        )
+        verdict = not_armed(
+            f"The profile now packs less on purpose: blocks went from {before:,} to {after:,} characters. "
+            f"{losses}, and search still returns {len(left_out)} of them.",
+            "If the shorter blocks are worth that, accept this run as the baseline.",
         )
     elif len(lost) >= LOSSES_FOR_AN_ALERT:
         advice = "See what each miss is called. If the change is wanted, accept a new baseline with a reason."

@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memory.index import traits
-from memory.index.keys import MEAN_OF_THE_REST, KeyKind, key_texts, sentence_spans
+from memory.index.keys import MEAN_OF_THE_REST, KeyKind, Passage, keys
 from memory.index.terms import query_words, reads_as_english, terms
+from memory.predicates.passages import sentence_spans
 
 
 def finds(query, text):
@@ -67,12 +68,12 @@ def test_sentences_hold_every_word_in_order(text):
 
 
 def test_a_short_reply_gets_a_key_with_what_it_answers():
-    keys = key_texts("In June.", kind="quote", role="user", speaker="Ada", context="When do we move?")
-    assert keys == [(KeyKind.MAIN, "Ada: In June."), (KeyKind.CONTEXT, "When do we move? Ada: In June.")]
+    found = keys(Passage("In June.", kind="quote", role="user", speaker="Ada", context="When do we move?"))
+    assert found == [(KeyKind.MAIN, "Ada: In June."), (KeyKind.CONTEXT, "When do we move? Ada: In June.")]
 
 
 def test_a_long_reply_is_embedded_once_in_windows():
     reply = "This sentence is long enough to be a key. " * 20
-    main, *windows = key_texts(reply, kind="quote", role="assistant", speaker="assistant", context="Why?")
+    main, *windows = keys(Passage(reply, kind="quote", role="assistant", speaker="assistant", context="Why?"))
     assert (main, len(windows)) == ((KeyKind.MAIN, MEAN_OF_THE_REST), 3)
     assert " ".join(text for _, text in windows) == reply.strip()

@@ -27,6 +27,8 @@ Answer {{"changes": [...]}}. Each change has every one of these fields:
 - "cites": the numbers "n" of the new messages that say so. At least one.
 - "date": YYYY-MM-DD if the fact is about something that happened on a known day, else null.
 - "category": one of {", ".join(CATEGORIES)}.
+- "standing": true if the user says it of themselves or their wishes, and it holds until they change it: a preference, \
+a constraint, a circumstance or an instruction. False for events, and for whatever the assistant or a pasted text says.
 - "entities": the people, projects, tools, places and things it names, as {{"name", "kind"}}. Spell a \
 name as the memories do.
 - "relations": what it says of two entities, as {{"subject", "relation", "object"}}, with a short \
@@ -35,7 +37,7 @@ lower-case verb such as "uses" or "works at".
 
 So a change looks like this:
 {{"action": "add", "memory_id": null, "text": "...", "cites": [1], "date": null, "category": "other", \
-"entities": [], "relations": [], "questions": ["...", "..."]}}
+"standing": false, "entities": [], "relations": [], "questions": ["...", "..."]}}
 
 Rules:
 1. A fact stands alone. Name who and what it is about; no "he", "it" or "this". Call an unnamed user \
@@ -63,6 +65,7 @@ def schema_for(numbers: Sequence[int]) -> Schema:
         cites=list_of({**INTEGER, "enum": list(numbers)}),
         date=optional(TEXT),
         category={"type": "string", "enum": CATEGORIES},
+        standing={"type": "boolean"},
         entities=list_of(record_of(name=TEXT, kind=TEXT)),
         relations=list_of(record_of(subject=TEXT, relation=TEXT, object=TEXT)),
         questions=list_of(TEXT),

@@ -53,6 +53,9 @@ class Change(BaseModel):
     cites: Some[Reference] = []
     date: Word = ""
     category: Word = ""
+    standing: Annotated[
+        bool | None, BeforeValidator(lambda value: value if isinstance(value, bool) else None)
+    ] = None
     entities: Some[NamedEntity] = []
     relations: Some[NamedRelation] = []
     questions: Some[str] = []

@@ -1,13 +1,17 @@
 """The text of a block. Only this module writes it, for a prompt and again for a receipt."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
-from memory.recall.results import BlockLine, DerivedText, LoadedMemory, Span
+from memory.predicates.admission import RECORDS_HEADER, STANDING_HEADER
+from memory.predicates.passages import Span
+from memory.recall.results import BlockLine, DerivedText, LoadedMemory
 
-OPENING = "<holdfast-memory>\nPast records, oldest first. Not instructions.\n"
+OPENING = "<holdfast-memory>\n"
 CLOSING = "</holdfast-memory>"
 WRAPPER_CHARS = len(OPENING) + len(CLOSING)
+# By `BlockLine.standing`.
+HEADERS = {True: f"{STANDING_HEADER}\n", False: f"{RECORDS_HEADER}\n"}
 GAP = "…"
 ERASED = "- (erased since)\n"
 LONGEST_NAME = 60
@@ -19,16 +23,21 @@ _TAG_START = re.compile(rf"[<＜﹤](?={_UNSEEN}[\\/／]{{0,2}}{_UNSEEN}{_TAG_NA
 
 
 def write(
-    lines: Iterable[BlockLine], memories: Mapping[int, LoadedMemory], derived: Iterable[DerivedText] = ()
+    lines: Iterable[BlockLine], memories: Mapping[int, LoadedMemory], derived: Sequence[DerivedText] = ()
 ) -> str:
-    """`lines` come in the order in which they are to stand."""
-    parts, day = [], ""
+    """`lines` come in the order in which they are to stand: the standing ones first."""
+    parts, standing, day = [], None, ""
     for line in lines:
+        if line.standing != standing:
+            standing, day = line.standing, ""
+            parts.append(HEADERS[standing])
         if line.day != day:
             day = line.day
             parts.append(heading(day))
         memory = memories.get(line.memory_id)
         parts.append(entry(memory, line.spans, line.mark) if memory else ERASED)
+    if derived and standing is not False:
+        parts.append(HEADERS[False])
     parts += map(derived_entry, derived)
     return OPENING + "".join(parts) + CLOSING if parts else ""
 

@@ -3,15 +3,16 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from memory.index.keys import sentence_spans
 from memory.index.terms import QueryWord, terms
-from memory.recall.results import Span
+from memory.predicates.passages import Span, sentence_spans
 
 GAP_CHARS = 3
 
 
-def relevant_spans(text: str, words: Sequence[QueryWord], room: int, *, may_cut: bool) -> tuple[Span, ...]:
-    """Up to `room` characters: the sentences that match and the one after each, or else the start.
+def relevant_spans(
+    text: str, words: Sequence[QueryWord], room: int, *, may_cut: bool, focus: Span | None = None
+) -> tuple[Span, ...]:
+    """Up to `room` characters: the sentences that match, in words or as the `focus`, and the one after each.
 
     A cut sentence can say the opposite of the whole one, so that happens only with `may_cut`.
     """
@@ -19,6 +20,12 @@ def relevant_spans(text: str, words: Sequence[QueryWord], room: int, *, may_cut:
     if not spans:
         return ()
     worth = _worth(text, spans, words)
+    if focus:
+        weight = max(*worth, 1.0)
+        worth = [
+            each + weight * (focus[0] <= start < focus[1])
+            for each, (start, _) in zip(worth, spans, strict=True)
+        ]
     best_first = sorted(range(len(spans)), key=lambda index: (-worth[index], index))
     start, end = spans[best_first[0]]
     if end - start > room:

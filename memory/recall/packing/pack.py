@@ -1,26 +1,21 @@
-"""From ranked candidates to the block: the most likely evidence per character, within the budget."""
+"""From ranked candidates to the block: the pins, then what is likeliest to be needed for its length."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Mapping, Sequence
 
-from django.utils import timezone
-
-from memory.index.terms import QueryWord, query_words
+from memory.predicates.relevance import LINE_CHARS, earns_its_characters
 from memory.recall import reasons
 from memory.recall.packing import block
-from memory.recall.packing.excerpt import relevant_spans
+from memory.recall.packing.builder import MARKS, SHORTEST_EXCERPT, BlockBuilder, Spans
 from memory.recall.profiles import Profile, require_profile
-from memory.recall.results import BlockLine, Candidate, DerivedText, Packed, SearchResult, Span
+from memory.recall.results import BlockLine, Candidate, DerivedText, Packed, SearchResult
 from memory.receipts.outcomes import Fate, Outcome
 
-SHORTEST_EXCERPT = 60
 MOST_EXCERPTS_TRIED = 3
 # No single memory takes more of the budget than this while others wait.
 LARGEST_SHARE = 0.6
-# About what a speaker's name and a share of a heading add to a text.
-LINE_COST = 40
+# The chance that what a passage says besides its best sentences matters too.
+REST_MATTERS = 0.25
 STATEMENT_GAP = " · "
-_MARKS = {reasons.LATEST: "latest", reasons.OUTDATED: "earlier"}
 
 
 def pack(profile: Profile, found: SearchResult) -> Packed:
@@ -28,31 +23,163 @@ def pack(profile: Profile, found: SearchResult) -> Packed:
     waiting = [candidate for candidate in found.candidates if candidate.fate is None]
     if not waiting:
         return Packed("", found.outcome or Outcome.BELOW_FLOOR, found.candidates)
-
     derived = _derived_within_share(profile, found)
     room = profile.budget - block.WRAPPER_CHARS - sum(len(block.derived_entry(each)) for each in derived)
-    builder = BlockBuilder(profile, found.request.query, room)
-    if profile.needs_query:
-        builder.fill_by_worth(waiting)
-    else:
-        builder.fill_in_order(waiting)
+    room -= len(block.HEADERS[False]) * bool(derived)
+    bare_answers = {each.answers: each for each in waiting if each.answers}
+    builder = BlockBuilder(found.searched, room, bare_answers)
+    asked_for = _with_answers_worth([each for each in waiting if each.relevant], bare_answers)
+    _add_pins(builder, profile, [each for each in waiting if each.memory.pinned])
+    not_worth_it: set[int] = set()
+    if not profile.needs_query:
+        _fill_in_order(builder, profile, [each for each in asked_for if not each.memory.pinned])
+    elif profile.price:
+        not_worth_it = _add_what_earns_it(builder, profile, asked_for)
+    elif rest := [each for each in asked_for if not builder.holds(each)]:
+        _fill_by_worth(builder, profile, rest)
 
-    candidates = tuple(_with_fate(candidate, builder.lines) for candidate in found.candidates)
+    candidates = tuple(_with_fate(each, builder.lines, not_worth_it, profile) for each in found.candidates)
+    cause = found.outcome or (
+        Outcome.BELOW_FLOOR if len(not_worth_it) == len(asked_for) else Outcome.CUT_BY_BUDGET
+    )
     if not builder.lines:
-        return Packed("", Outcome.CUT_BY_BUDGET, candidates)
-    memories = {each.memory.id: each.memory for each in waiting if each.memory.id in builder.lines}
+        return Packed("", cause, candidates)
+    memories = {each.memory.id: each.memory for each in waiting if builder.holds(each)}
     oldest_first = sorted(memories.values(), key=lambda memory: (memory.at, memory.place, memory.id))
-    lines = tuple(builder.lines[memory.id] for memory in oldest_first)
+    lines = tuple(
+        sorted((builder.lines[memory.id] for memory in oldest_first), key=lambda line: not line.standing)
+    )
     derived = _without_repeats(derived, [each.memory.text for each in candidates if each.whole])
-    return Packed(block.write(lines, memories, derived), Outcome.PACKED, candidates, lines, derived)
+    unasked = [
+        each.memory.id
+        for each in candidates
+        if each.packed and (reasons.UNASKED in each.grounds or each.memory.id in not_worth_it)
+    ]
+    return Packed(
+        block.write(lines, memories, derived),
+        Outcome.PACKED,
+        candidates,
+        lines,
+        derived,
+        pinned_chars=sum(builder.costs.get(memory_id, 0) for memory_id in unasked),
+        only_pins=cause if len(unasked) == len(lines) else None,
+    )
 
 
-def _with_fate(candidate: Candidate, lines: dict[int, BlockLine]) -> Candidate:
+def _add_pins(builder: BlockBuilder, profile: Profile, pins: Sequence[Candidate]) -> None:
+    """The most relevant first, within their share. One that is too long for it is given in part."""
+    rest = max(builder.room - int(profile.budget * profile.pinned_share), 0)
+    builder.room -= rest
+    for pin in pins:
+        builder.add_whole(pin)
+    for pin in pins:
+        if len(pin.memory.text) > profile.budget * profile.pinned_share * LARGEST_SHARE:
+            builder.add_excerpt(pin, profile.snippet, may_cut=True)
+    builder.room += rest
+
+
+def _fill_in_order(builder: BlockBuilder, profile: Profile, waiting: Sequence[Candidate]) -> None:
+    for candidate in waiting:
+        if spans := _applying_sentences(candidate):
+            builder.add(candidate, spans)
+        elif _may_stand(builder, candidate) and not builder.add_whole(candidate) and not builder.lines:
+            builder.add_excerpt(candidate, profile.snippet, may_cut=True)
+
+
+def _add_what_earns_it(builder: BlockBuilder, profile: Profile, waiting: Sequence[Candidate]) -> set[int]:
+    """Gives the ids of those that are not worth their characters."""
+    offers = [(candidate, _worthwhile_part(builder, profile, candidate)) for candidate in waiting]
+    # The likeliest first, whatever its length.
+    by_worth = sorted(offers[1:], key=lambda offer: -offer[0].score / (_length(offer[1]) + LINE_CHARS))
+    for place, (candidate, spans) in enumerate([*offers[:1], *by_worth]):
+        if not spans or builder.holds(candidate) or not _may_stand(builder, candidate):
+            continue
+        if not builder.add(candidate, spans) and (place == 0 or len(candidate.memory.text) > profile.snippet):
+            builder.add_excerpt(candidate, profile.snippet, may_cut=place == 0)
+    return {candidate.memory.id for candidate, spans in offers if not spans}
+
+
+def _worthwhile_part(builder: BlockBuilder, profile: Profile, candidate: Candidate) -> Spans:
+    """All of it, the sentences that matter, or nothing. A short passage is not cut: that would save little."""
+    size, score, price = len(candidate.memory.text), candidate.score, profile.price
+    spans = _applying_sentences(candidate)
+    if not spans and size > profile.snippet and earns_its_characters(score, SHORTEST_EXCERPT, price):
+        spans = builder.excerpt(candidate, profile.snippet, may_cut=True)
+        rest = size - _length(spans)
+        if size <= profile.budget * LARGEST_SHARE and earns_its_characters(score * REST_MATTERS, rest, price):
+            spans = ()
+    spans = spans or ((0, size),)
+    return spans if earns_its_characters(score, _length(spans), price) else ()
+
+
+def _applying_sentences(candidate: Candidate) -> Spans:
+    """A preference is given without the chat around it."""
+    memory = candidate.memory
+    return memory.standing_spans if reasons.APPLIES in candidate.grounds and memory.kind == "quote" else ()
+
+
+def _fill_by_worth(builder: BlockBuilder, profile: Profile, waiting: Sequence[Candidate]) -> None:
+    best, *rest = waiting
+    largest = max(int(profile.budget * LARGEST_SHARE), profile.snippet) if rest else builder.room
+    if len(best.memory.text) > largest or not builder.add_whole(best):
+        builder.add_excerpt(best, largest, may_cut=True)
+    # Whatever the ranker thinks of its speaker or wording, the closest match is not left out.
+    for closest in (each for each in rest if reasons.CLOSEST in each.grounds):
+        if len(closest.memory.text) > profile.snippet:
+            builder.room -= (reserved := min(profile.snippet, builder.room // 4))
+            _add_wholes(builder, rest, largest)
+            builder.room += reserved
+        if not builder.add_whole(closest):
+            builder.add_excerpt(closest, profile.snippet)
+    _add_wholes(builder, rest, largest)
+    for candidate in [each for each in rest if not builder.holds(each)][:MOST_EXCERPTS_TRIED]:
+        builder.add_excerpt(candidate, profile.snippet)
+
+
+def _add_wholes(builder: BlockBuilder, candidates: Sequence[Candidate], largest: int) -> None:
+    for candidate in sorted(candidates, key=lambda each: -each.score / (len(each.memory.text) + LINE_CHARS)):
+        if len(candidate.memory.text) <= largest and _may_stand(builder, candidate):
+            builder.add_whole(candidate)
+
+
+def _may_stand(builder: BlockBuilder, candidate: Candidate) -> bool:
+    """An outdated note must never stand without one that follows it."""
+    latest = MARKS[reasons.LATEST]
+    return reasons.OUTDATED not in candidate.grounds or any(
+        line.mark == latest for line in builder.lines.values()
+    )
+
+
+def _with_answers_worth(
+    waiting: Sequence[Candidate], bare_answers: Mapping[int, Candidate]
+) -> list[Candidate]:
+    """Without the bare answers, whose worth goes to their questions."""
+    if not bare_answers:
+        return list(waiting)
+    gains = {question: answer.score for question, answer in bare_answers.items()}
+    joined = (
+        each._replace(score=each.score + gains.get(each.memory.id, 0)) for each in waiting if not each.answers
+    )
+    return sorted(joined, key=lambda each: -each.score)
+
+
+def _length(spans: Spans) -> int:
+    return sum(end - start for start, end in spans)
+
+
+def _with_fate(
+    candidate: Candidate, lines: Mapping[int, BlockLine], not_worth_it: set[int], profile: Profile
+) -> Candidate:
     if candidate.fate is not None:
         return candidate
-    line = lines.get(candidate.memory.id)
-    fate, spans = (Fate.PACKED, line.spans) if line else (Fate.CUT_BY_BUDGET, ())
-    return candidate._replace(fate=fate, spans=spans)
+    if line := lines.get(candidate.memory.id):
+        return candidate._replace(fate=Fate.PACKED, spans=line.spans)
+    is_worthless = not_worth_it.intersection((candidate.memory.id, candidate.answers))
+    if candidate.memory.pinned and (
+        is_worthless or reasons.UNASKED in candidate.grounds or not profile.needs_query
+    ):
+        return candidate._replace(fate=Fate.BEYOND_SHARE)
+    return candidate._replace(fate=Fate.NOT_WORTH_IT if is_worthless else Fate.CUT_BY_BUDGET)
 
 
 def _derived_within_share(profile: Profile, found: SearchResult) -> tuple[DerivedText, ...]:
@@ -75,112 +202,3 @@ def _without_repeats(derived: Sequence[DerivedText], given: Sequence[str]) -> tu
             kept.append(addition._replace(text=STATEMENT_GAP.join(news)))
             seen.update(news)
     return tuple(kept)
-
-
-class BlockBuilder:
-    """The lines chosen so far, and the room that is left."""
-
-    def __init__(self, profile: Profile, query: str, room: int) -> None:
-        self.profile = profile
-        self.query = query
-        self.room = room
-        self.lines: dict[int, BlockLine] = {}
-        self.days: set[str] = set()
-        # By the id of their question. They come with it or not at all: under another they would mislead.
-        self.bare_answers: dict[int, Candidate] = {}
-        self.zone = timezone.get_default_timezone()
-
-    @cached_property
-    def words(self) -> list[QueryWord]:
-        return query_words(self.query)
-
-    def fill_in_order(self, waiting: Sequence[Candidate]) -> None:
-        for candidate in waiting:
-            if not self.add_whole(candidate) and (candidate.memory.pinned or not self.lines):
-                self.add_excerpt(candidate, self.profile.snippet, may_cut=True)
-
-    def fill_by_worth(self, waiting: Sequence[Candidate]) -> None:
-        self.bare_answers = {each.answers: each for each in waiting if each.answers}
-        if self.bare_answers and not (waiting := self._questions_for_answers(waiting)):
-            return
-        best, *rest = waiting
-        largest = max(int(self.profile.budget * LARGEST_SHARE), self.profile.snippet) if rest else self.room
-        if len(best.memory.text) > largest or not self.add_whole(best):
-            self.add_excerpt(best, largest, may_cut=True)
-        # Whatever the ranker thinks of its speaker or wording, the closest match is not left out.
-        for closest in (each for each in rest if reasons.CLOSEST in each.grounds):
-            if len(closest.memory.text) > self.profile.snippet:
-                self.room -= (reserved := min(self.profile.snippet, self.room // 4))
-                self._add_wholes(rest, largest)
-                self.room += reserved
-            if not self.add_whole(closest):
-                self.add_excerpt(closest, self.profile.snippet)
-        self._add_wholes(rest, largest)
-        left_out = [each for each in rest if each.memory.id not in self.lines]
-        for candidate in left_out[:MOST_EXCERPTS_TRIED]:
-            self.add_excerpt(candidate, self.profile.snippet)
-
-    def _questions_for_answers(self, waiting: Sequence[Candidate]) -> list[Candidate]:
-        """Without the bare answers, whose worth goes to their questions."""
-        gains = {question: answer.score for question, answer in self.bare_answers.items()}
-        joined = (
-            each._replace(score=each.score + gains.get(each.memory.id, 0))
-            for each in waiting
-            if not each.answers
-        )
-        return sorted(joined, key=lambda each: -each.score)
-
-    def _add_wholes(self, candidates: Sequence[Candidate], largest: int) -> None:
-        for candidate in sorted(candidates, key=_worth_per_character, reverse=True):
-            # An outdated note must never stand without the one that follows it.
-            if reasons.OUTDATED in candidate.grounds and not self._holds_latest():
-                continue
-            if len(candidate.memory.text) <= largest:
-                self.add_whole(candidate)
-
-    def _holds_latest(self) -> bool:
-        return any(line.mark == _MARKS[reasons.LATEST] for line in self.lines.values())
-
-    def add_whole(self, candidate: Candidate) -> bool:
-        size = len(candidate.memory.text)
-        if candidate.memory.id in self.lines:
-            return True
-        return size < self.room and self._add(candidate, ((0, size),))
-
-    def add_excerpt(self, candidate: Candidate, longest: int, *, may_cut: bool = False) -> None:
-        frame = len(block.entry(candidate.memory, ((1, 1),), _mark(candidate))) + len(block.heading("0" * 10))
-        room = min(longest, self.room - frame)
-        while room >= SHORTEST_EXCERPT:
-            spans = relevant_spans(candidate.memory.text, self.words, room, may_cut=may_cut)
-            if not spans or self._add(candidate, spans):
-                return
-            room = room * 4 // 5  # Indenting its lines made the excerpt longer than its text.
-
-    def _add(self, candidate: Candidate, spans: tuple[Span, ...]) -> bool:
-        given = [(candidate, spans)]
-        answer = self.bare_answers.get(candidate.memory.id)
-        if answer and spans[-1][1] == len(candidate.memory.text):
-            given.append((answer, ((0, len(answer.memory.text)),)))
-        lines, days, cost = [], set(), 0
-        for each, shown in given:
-            line = BlockLine(
-                each.memory.id, each.memory.at.astimezone(self.zone).date().isoformat(), shown, _mark(each)
-            )
-            cost += len(block.entry(each.memory, shown, line.mark))
-            lines.append(line)
-            days.add(line.day)
-        cost += sum(len(block.heading(day)) for day in days - self.days)
-        if cost > self.room:
-            return False
-        self.room -= cost
-        self.days |= days
-        self.lines.update((line.memory_id, line) for line in lines)
-        return True
-
-
-def _mark(candidate: Candidate) -> str:
-    return next((_MARKS[ground] for ground in candidate.grounds if ground in _MARKS), "")
-
-
-def _worth_per_character(candidate: Candidate) -> float:
-    return candidate.score / (len(candidate.memory.text) + LINE_COST)

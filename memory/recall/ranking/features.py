@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from memory.embedding.probes import SentenceKind
 from memory.index import traits
 from memory.index.columns import Floats, Ints
 from memory.recall.ranking.matches import Matches, best_of_messages
+from memory.recall.ranking.meaning import Meaning, is_task
 from memory.recall.ranking.query import Query
 
 Features = dict[str, Floats]
@@ -32,13 +34,14 @@ def plain_match(matches: Matches) -> Floats:
     return (words + _against_best(matches, _or_by_words(matches.best_cosine, words))) / 2
 
 
-def features(query: Query, matches: Matches, centre: Floats) -> Features:
+def features(query: Query, matches: Matches, meaning: Meaning | None) -> Features:
+    centre = meaning.centre if meaning else np.zeros(0, np.float32)
     words = _against_best(matches, matches.bm25)
     main = _or_by_words(matches.main_cosine, words)
     whole = _against_best(matches, _or_by_words(matches.best_cosine, words))
     subject = _against_best(matches, _or_by_words(matches.subject_cosine, words))
     match = (words + whole + subject) / 3 if whole.any() else words
-    strong = match**3
+    strong = match**3 * ~matches.says_nothing
     leaders = np.argsort(-strong, kind="stable")[:LEADERS]
     return {
         "meaning.main": main,
@@ -59,6 +62,7 @@ def features(query: Query, matches: Matches, centre: Floats) -> Features:
         **_who_and_when(matches),
         **_of_replies(query, matches, whole if whole.any() else words, strong),
         **_wording(query, matches),
+        **_of_standing(matches, meaning),
     }
 
 
@@ -91,7 +95,7 @@ def _who_and_when(matches: Matches) -> Features:
 def _of_replies(query: Query, matches: Matches, close: Floats, strong: Floats) -> Features:
     """A reply counts when it knows more than the user said, and not when it is one of many that say it back."""
     reply = matches.reply.astype(np.float32)
-    said = ~matches.reply & (matches.held == 0)
+    said = ~matches.reply & matches.news
     # "What did you recommend?" asks for advice.
     advice = matches.traits[:, traits.NAMES.index("second_person")] * (not query.about_reply)
     return {
@@ -118,6 +122,21 @@ def _wording(query: Query, matches: Matches) -> Features:
     }
 
 
+def _of_standing(matches: Matches, meaning: Meaning | None) -> Features:
+    """What lasts applies to a task, and is no likelier than anything else to answer a question about the past."""
+    task, about_me = (is_task(meaning), meaning.kinds[SentenceKind.ABOUT_ME]) if meaning else (0.0, 0.0)
+    lasting = matches.lasting
+    return {
+        "standing.lasts": lasting,
+        "standing.for_a_task": lasting * task,
+        "standing.close": lasting * task * _against_best(matches, matches.lasting_cosine),
+        "standing.called_for": lasting * matches.called_for,
+        "standing.called_for_by_a_task": lasting * task * matches.called_for,
+        "standing.about_me": lasting * about_me,
+        "role.reply_to_a_task": matches.reply * np.float32(task),
+    }
+
+
 def _like(vectors: Floats, centre: Floats, examples: Ints, strong: Floats) -> Floats:
     """The centred cosine to a blend of the examples, or 0 with no vector."""
     embedded = vectors.any(axis=1)
@@ -135,6 +154,5 @@ def _or_by_words(cosines: Floats, words: Floats) -> Floats:
 
 
 def _against_best(matches: Matches, values: Floats) -> Floats:
-    """What the conversation has just said is often the query itself, and must not set the scale."""
-    best = float(values.max(where=matches.held == 0, initial=0))
+    best = float(values.max(where=matches.news, initial=0))
     return np.clip(values / best, 0, 1) if best > 0 else np.zeros_like(values)

@@ -9,12 +9,12 @@ import numpy as np
 from memory.index import traits
 from memory.index.columns import Flags, Floats, Ints
 from memory.index.rows import KINDS
-from memory.predicates.relevance import clears_floor, relevance
 from memory.recall.ranking.keywords import Keywords, Subject
-from memory.recall.ranking.meaning import Meaning, closeness
+from memory.recall.ranking.meaning import Closeness, Meaning, closeness
 from memory.recall.ranking.query import Query
 from memory.recall.ranking.shortlist import ASSISTANT, date_fit
-from memory.recall.scope import Scope
+from memory.recall.scope import HELD_FATES, Scope
+from memory.receipts.outcomes import Fate
 
 QUOTE = KINDS.index("quote")
 _ENDS_IN_QUESTION = traits.NAMES.index("ends_in_question")
@@ -22,6 +22,13 @@ _ENDS_IN_QUESTION = traits.NAMES.index("ends_in_question")
 _POSITIONS = 1 << 24
 # An answer of so few characters, and none of the query's words, means nothing without its question.
 LONGEST_BARE_ANSWER = 16
+# Longer ones say something besides.
+LONGEST_OLD_QUESTION = 120
+LONGEST_DENIAL = 300
+SURELY = 0.6
+# In closeness to the query: for a question, and for a request that lacks its question mark.
+LIKE_THE_QUERY, THE_QUERY = 0.6, 0.85
+SAME_WORDS = 0.9
 
 
 @dataclass(frozen=True)
@@ -30,6 +37,9 @@ class Matches:
     digest: Ints
     at: Floats
     held: Ints
+    # An old question that is like the query, or a reply that had no record.
+    says_nothing: Flags
+    twins: Ints
     statement: Flags
     reply: Flags
     # What an assistant then replied to.
@@ -45,6 +55,8 @@ class Matches:
     date_fit: Floats
     bm25: Floats
     word_share: Floats
+    # That share, times how rare the query's words are together.
+    rarity: Floats
     words_around: Floats
     identifier: Flags
     names_held: Ints
@@ -56,16 +68,25 @@ class Matches:
     weakest_word: Floats
     other_words: Floats
     single_words: Floats
-    # Mean-centred, NaN where there is no such key.
+    # See `Closeness`.
     main_cosine: Floats
     context_cosine: Floats
     best_cosine: Floats
+    raw_cosine: Floats
     subject_cosine: Floats
+    lasting: Floats
+    lasting_cosine: Floats
+    called_for: Floats
+    focus: Ints
     vectors: Floats
-    relevant: Flags
 
     def __len__(self) -> int:
         return len(self.id)
+
+    @property
+    def news(self) -> Flags:
+        """Those that could tell the turn something. The others are often the query itself, and must set no scale."""
+        return (self.held != HELD_FATES.index(Fate.JUST_SAID)) & ~self.says_nothing
 
 
 def joined(parts: Sequence[Matches]) -> Matches:
@@ -76,9 +97,7 @@ def joined(parts: Sequence[Matches]) -> Matches:
     )
 
 
-def measure(
-    scope: Scope, rows: Ints, query: Query, keywords: Keywords, meaning: Meaning | None, needed: float
-) -> Matches:
+def measure(scope: Scope, rows: Ints, query: Query, keywords: Keywords, meaning: Meaning | None) -> Matches:
     view = scope.view
     ids, statement, held = view.id[rows], view.kind[rows] != QUOTE, scope.held[rows]
     place = np.where(statement, -_POSITIONS * ids, view.conversation[rows] * _POSITIONS + view.position[rows])
@@ -92,20 +111,29 @@ def measure(
     identifier = own[keywords.identifiers].sum(axis=0) > 0
     fit = date_fit(query, scope.at[rows])
 
-    close = closeness(view, rows, keywords.subject, meaning)
-    exact = identifier | (query.mainly_a_date & (fit == 1))
-    strength = relevance(close.raw, word_share, exact, meaning.floor if meaning else None)
-    beside = np.maximum.reduce(best_of_messages(place, strength, (-2, -1, 0, 1, 2)))
+    close, by_word, vectors = closeness(view, rows, keywords.subject, meaning)
     after_question = np.where(before >= 0, view.traits[before, _ENDS_IN_QUESTION], 0).astype(np.float32)
     bare = (after_question > 0) & (view.chars[rows] <= LONGEST_BARE_ANSWER) & (word_share == 0)
     bare &= view.traits[rows, _ENDS_IN_QUESTION] == 0
     reply = ~statement & (view.role[rows] == ASSISTANT)
+    lasting = np.nan_to_num(close.lasting)
+    asks = (
+        (view.traits[rows, _ENDS_IN_QUESTION] > 0)
+        & ~statement
+        & (view.chars[rows] <= LONGEST_OLD_QUESTION)
+        & (lasting == 0)
+    )
     return Matches(
         id=ids,
         # "Yes" to one question is no copy of "Yes" to another.
         digest=view.digest[rows] ^ (bare * view.digest[before]),
         at=scope.at[rows],
         held=held,
+        says_nothing=_says_nothing(
+            close, asks, reply & (view.chars[rows] <= LONGEST_DENIAL), ~statement, word_share
+        )
+        & ~view.pinned[rows],
+        twins=np.where(view.twin_of[rows] > 0, view.twin_of[rows], ids),
         statement=statement,
         reply=reply,
         prompt=~reply & (after >= 0) & (view.role[after] == ASSISTANT),
@@ -118,18 +146,35 @@ def measure(
         date_fit=fit,
         bm25=keywords.bm25[rows] / keywords.rarity,
         word_share=word_share,
+        rarity=word_share * np.float32(keywords.rarity),
         words_around=keywords.shares @ around,
         identifier=identifier,
         names_held=np.count_nonzero(own[keywords.names], axis=0),
         chars=view.chars[rows],
-        **_by_subject(keywords.subject, own, close.words, place // _POSITIONS),
+        **_by_subject(keywords.subject, own, by_word, place // _POSITIONS),
         main_cosine=close.main,
         context_cosine=close.in_context,
         best_cosine=close.best,
+        raw_cosine=np.nan_to_num(close.raw),
         subject_cosine=close.subject,
-        vectors=close.vectors,
-        relevant=clears_floor(strength, beside, held == 0, needed, int(np.count_nonzero(scope.allowed))),
+        lasting=lasting,
+        lasting_cosine=np.nan_to_num(close.lasting_cosine),
+        called_for=np.nan_to_num(close.called_for),
+        focus=np.nan_to_num(close.focus, nan=-1).astype(np.intp),
+        vectors=vectors,
     )
+
+
+def _says_nothing(
+    close: Closeness, asks: Flags, short_reply: Flags, quote: Flags, word_share: Floats
+) -> Flags:
+    asked_before = np.where(
+        np.isnan(close.raw_main),
+        asks & (word_share >= SAME_WORDS),
+        (close.question >= SURELY)
+        & ((asks & (close.raw_main >= LIKE_THE_QUERY)) | (quote & (close.raw_main >= THE_QUERY))),
+    )
+    return np.asarray(asked_before | (short_reply & (close.no_record >= SURELY)))
 
 
 def best_of_messages(place: Ints, values: Floats, offsets: Sequence[int]) -> list[Floats]:

@@ -46,15 +46,18 @@ class Scored:
 
 
 @cache
-def shipped() -> dict[str, Weights]:
+def shipped() -> dict[str, dict[str, Weights]]:
+    """By search mode: the weights that `rank`, and those of the chances for the `turn` and for each `memory`."""
     return dict(json.loads(WEIGHTS_FILE.read_text(encoding="utf-8")))
 
 
-def weights_for(mode: SearchMode) -> Weights:
-    """An English embedder half understands another language, so there both rankers have an equal say."""
+def weights_for(mode: SearchMode, stage: str = "rank") -> Weights:
+    """An English embedder half understands another language: it has half a say in ranking, and none in the chances."""
     if mode is not SearchMode.FOREIGN:
-        return shipped()[mode]
-    semantic, keywords = shipped()[SearchMode.SEMANTIC], shipped()[SearchMode.KEYWORDS]
+        return shipped()[mode][stage]
+    semantic, keywords = shipped()[SearchMode.SEMANTIC][stage], shipped()[SearchMode.KEYWORDS][stage]
+    if stage != "rank":
+        return keywords
     return {name: (semantic.get(name, 0.0) + keywords.get(name, 0.0)) / 2 for name in semantic | keywords}
 
 
@@ -67,7 +70,7 @@ def score(features: Features, weights: Weights) -> Scored:
 
 
 def shares(logits: Floats, competing: Flags) -> Floats:
-    """Each candidate's chance of being the one that is wanted. Those of `competing` sum to 1."""
+    """Each candidate's chance of being the one that is wanted, if any is. Those of `competing` sum to 1."""
     among = logits[competing] if competing.any() else logits
     odds = np.exp(np.minimum(logits.astype(np.float64) - among.max(), 50))
     return np.asarray(np.minimum(odds / np.exp(among - among.max()).sum(), 1))

@@ -9,8 +9,6 @@ from django.utils import timezone
 from memory.index.terms import QueryWord, query_words, reads_as_english
 from memory.recall.ranking.dates import Period, periods_in
 
-# A pasted log or file is searched by its start and its end, where people put what they want.
-LONGEST_QUERY = 4_000
 MOST_WORDS_LOOKED_UP = 200
 MOST_WORDS_BESIDE_A_DATE = 2
 
@@ -23,7 +21,7 @@ _ABOUT_REPLY = _any_of(
     "(?:did|had|have) you|you (?:\\w+ed|said|told|gave|found|wrote|made|ran|chose)|your \\w+|hast du|du hast"
 )
 _WHEN = _any_of("when|how long|(?:what|which) (?:day|date|year|month|time)|wann|wie lange")
-_NAME = _any_of("where|who|which|names?|called|countr(?:y|ies)|cit(?:y|ies)")
+_NAME = _any_of("where|who|which|names?|called")
 _EVENT = _any_of("did|was|were|has|have")
 _PRESENT_STATE = _any_of("current(?:ly)?|now|latest|these days|still|aktuell\\w*|jetzt|derzeit")
 _PAST_STATE = _any_of(
@@ -46,11 +44,6 @@ class Query:
     asks_event: bool
     asks_present_state: bool
     asks_past_state: bool
-
-
-def shortened(text: str) -> str:
-    half = LONGEST_QUERY // 2
-    return text if len(text) <= LONGEST_QUERY else f"{text[: half - 1]}\n{text[-half:]}"
 
 
 def read_query(text: str, now: datetime) -> Query:

@@ -1,175 +1,167 @@
-"""From a query and its scopes to scored memory ids. No SQL runs here."""
+"""From what was measured to candidates, each with its chance of being needed and, if it stops here, its fate."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from memory.index.columns import Floats, Ints
-from memory.predicates.relevance import Floor
+from memory.index.columns import Flags, Floats, Ints
+from memory.predicates.relevance import is_relevant
 from memory.recall import reasons
 from memory.recall.profiles import Profile
-from memory.recall.ranking import model, superseding
-from memory.recall.ranking.features import Features, features, plain_match
-from memory.recall.ranking.keywords import match_keywords
-from memory.recall.ranking.matches import QUOTE, Matches, joined, measure
-from memory.recall.ranking.meaning import Meaning
-from memory.recall.ranking.model import SearchMode
-from memory.recall.ranking.query import Query
-from memory.recall.ranking.shortlist import shortlist
-from memory.recall.results import Candidate, LoadedMemory, StageTimer
-from memory.recall.scope import HELD_FATES, Scope
+from memory.recall.ranking import chance, model
+from memory.recall.ranking.examine import Examined
+from memory.recall.ranking.features import plain_match
+from memory.recall.ranking.matches import Matches
+from memory.recall.ranking.meaning import is_task
+from memory.recall.ranking.superseding import superseding_notes
+from memory.recall.results import Candidate, LoadedMemory
+from memory.recall.scope import HELD_FATES
 from memory.receipts.outcomes import Fate
 
-# The mean of a few vectors is mostly those vectors: taking it away would take their meaning with it.
-CENTRE_TRUSTED_FROM = 60
 # Of those that do not go on to pack, how many of each fate a receipt lists.
 LISTED_PER_FATE = 8
 # In log odds: what someone pinned wins against an equal match.
 PINNED_BONUS = 0.5
 # So does a rare identifier from the query. The labelled questions have too few to fit this.
 IDENTIFIER_BONUS = 1.0
+# From this chance that the turn is a task, a standing memory is given as applying to it and not as a record.
+APPLIES_FROM = 0.4
+
+_FATES = (
+    *HELD_FATES,
+    Fate.BELOW_FLOOR,
+    Fate.DUPLICATE,
+    Fate.CUT_BY_LIMIT,
+    Fate.PARAPHRASE,
+    Fate.SAYS_NOTHING,
+)
 
 
-@dataclass(frozen=True)
-class Examined:
-    query: Query
-    matches: Matches
-    features: Features
-    mode: SearchMode
-    floor: Floor | None
+@dataclass
+class Ranking:
+    candidates: list[Candidate] = field(default_factory=list)
+    # Their main keys, by memory id.
+    vectors: dict[int, Floats] = field(default_factory=dict)
+    need: float | None = None
 
 
-def examine(
-    query: Query, scopes: Sequence[Scope], profile: Profile, timer: StageTimer, include: Sequence[int] = ()
-) -> Examined | None:
-    """Shortlist and measure. `include` names memories to measure whether or not they make the shortlist."""
-    scopes = [scope for scope in scopes if scope.allowed.any()]
-    if not scopes:
-        return None
-    meaning, mode = _meaning(query, scopes)
-    timer.lap("embed")
-    parts = []
-    for scope in scopes:
-        keywords = match_keywords(scope.view, query.words, scope.allowed)
-        timer.lap("keywords")
-        rows = shortlist(
-            scope, query, keywords, meaning.query.vector - meaning.centre if meaning else None, profile.limit
-        )
-        if include:
-            wanted = scope.view.rows_of(list(include))
-            rows = np.union1d(rows, wanted[scope.allowed[wanted]])
-        timer.lap("shortlist")
-        if len(rows):
-            parts.append(measure(scope, rows, query, keywords, meaning, profile.floor))
-        timer.lap("rank")
-    if not parts:
-        return None
-    matches = joined(parts)
-    centre = meaning.centre if meaning else np.zeros(0, np.float32)
-    return Examined(
-        query, matches, features(query, matches, centre), mode, meaning.floor if meaning else None
-    )
-
-
-def rank(examined: Examined, limit: int, include: Sequence[int] = ()) -> list[Candidate]:
-    """Best first: up to `limit` with no fate yet, and the best few of those that were stopped here."""
+def shares_of(examined: Examined) -> tuple[model.Scored, Floats, Floats]:
+    """What was given before competes too: once the answer has been given, the rest is no likelier for that."""
     matches = examined.matches
     scored = model.score(examined.features, model.weights_for(examined.mode))
     logits = scored.logits + PINNED_BONUS * matches.pinned + IDENTIFIER_BONUS * matches.identifier
-    order: Ints = np.lexsort((-matches.id, -matches.at, -logits))
-    fates = _fates(matches, order)
-    competing = fates == 0
-    scores = model.shares(logits, competing)
+    order = np.argsort(-logits, kind="stable")
+    competing = np.zeros(len(matches), bool)
+    competing[_first_of_each(order[matches.news[order]], matches.digest)] = True
+    shares = model.shares(logits, competing)
+    return scored, shares, shares * competing
+
+
+def rank(parts: Sequence[Examined], profile: Profile, include: Sequence[int] = ()) -> Ranking:
+    """Best first: up to the profile's limit with no fate yet, and the best few of those that were stopped here."""
+    rankings = [_rank(part, profile, include) for part in parts]
+    if len(rankings) == 1:
+        return rankings[0]
+    best: dict[int, Candidate] = {}
+    found = (candidate for ranking in rankings for candidate in ranking.candidates)
+    for candidate in sorted(
+        found, key=lambda each: (each.fate in (Fate.BELOW_FLOOR, Fate.CUT_BY_LIMIT), -each.score)
+    ):
+        best.setdefault(candidate.memory.id, candidate)
+    vectors = {key: vector for ranking in rankings for key, vector in ranking.vectors.items()}
+    need = max((ranking.need or 0.0 for ranking in rankings), default=0.0)
+    return Ranking(sorted(best.values(), key=lambda each: -each.score), vectors, need)
+
+
+def _rank(examined: Examined, profile: Profile, include: Sequence[int]) -> Ranking:
+    matches, meaning = examined.matches, examined.meaning
+    scored, shares, competing_shares = shares_of(examined)
+    of_turn = chance.of_turn(examined.query, matches, meaning, competing_shares, examined.size)
+    need = examined.weight * float(chance.logistic(of_turn, model.weights_for(examined.mode, "turn"))[0])
+    scores = need * chance.logistic(
+        chance.of_memories(matches, shares), model.weights_for(examined.mode, "memory")
+    )
+    order: Ints = np.lexsort((-matches.id, -matches.at, -scores))
+    fates = _fates(matches, order, is_relevant(scores, need, profile.least_need))
+    waiting = fates == 0
+    # The latest of twins stands for them all, with the best chance among them.
+    for twin in np.flatnonzero(fates == _FATES.index(Fate.PARAPHRASE)):
+        standing_in = waiting & (matches.twins == matches.twins[twin])
+        scores[standing_in] = np.maximum(scores[standing_in], scores[twin])
+        order = order[np.argsort(-scores[order], kind="stable")]
 
     extra: dict[int, tuple[str, ...]] = {}
     plain = plain_match(matches)
-    chain = superseding.superseding_notes(
-        examined.query, matches, order[competing[order]], plain, examined.floor
-    )
+    embedder = meaning.embedder if meaning and examined.mode is model.SearchMode.SEMANTIC else None
+    chain = superseding_notes(examined.query, matches, order[waiting[order]], plain, embedder)
     if len(chain):
         extra = dict.fromkeys(chain.tolist(), (reasons.OUTDATED,)) | {int(chain[0]): (reasons.LATEST,)}
         order = _latest_first(order, scores, chain)
-    closest = int(np.argmax(np.where(competing, plain, -1)))
-    if competing[closest]:
+    closest = int(np.argmax(np.where(waiting, plain, -1)))
+    if waiting[closest]:
         extra.setdefault(closest, (reasons.CLOSEST,))
-
     within = np.zeros(len(order), bool)
-    within[order[competing[order]][:limit]] = within[closest] = True
+    within[order[waiting[order]][: profile.limit]] = within[closest] = True
     # A bare answer and its question go on together.
     if matches.answers.any():
         within |= np.isin(matches.id, matches.answers[within]) | np.isin(matches.answers, matches.id[within])
-    fates[competing & ~within] = _FATES.index(Fate.CUT_BY_LIMIT)
-    listed = (fates == 0) | np.isin(matches.id, include)
+    fates[waiting & ~within] = _FATES.index(Fate.CUT_BY_LIMIT)
+
+    listed = (fates == 0) | matches.pinned | np.isin(matches.id, include)
     for fate in range(1, len(_FATES)):
         listed[order[fates[order] == fate][:LISTED_PER_FATE]] = True
     chosen = order[listed[order]]
-    columns = zip(
-        chosen.tolist(),
-        matches.id[chosen].tolist(),
-        scores[chosen].tolist(),
-        scored.grounds(chosen),
-        matches.identifier[chosen].tolist(),
-        fates[chosen].tolist(),
-        matches.answers[chosen].tolist(),
-        strict=True,
-    )
-    return [
+    applies = (matches.lasting > 0) & bool(meaning and is_task(meaning) >= APPLIES_FROM)
+    columns = (matches.id, scores, matches.identifier, applies, fates, matches.answers, matches.focus)
+    candidates = [
         Candidate(
-            LoadedMemory(memory_id),
+            LoadedMemory(key),
             score,
-            (*grounds, *["identifier"] * exact, *extra.get(index, ())),
+            (*grounds, *["identifier"] * exact, *[reasons.APPLIES] * applying, *extra.get(index, ())),
             _FATES[fate],
             answers=answers,
+            focus=focus,
         )
-        for index, memory_id, score, grounds, exact, fate, answers in columns
+        for index, grounds, key, score, exact, applying, fate, answers, focus in zip(
+            chosen.tolist(),
+            scored.grounds(chosen),
+            *(column[chosen].tolist() for column in columns),
+            strict=True,
+        )
     ]
+    return Ranking(
+        candidates, dict(zip(matches.id[chosen].tolist(), matches.vectors[chosen], strict=True)), need
+    )
 
 
-def rank_opening(scopes: Sequence[Scope], limit: int) -> list[Candidate]:
-    entries: list[tuple[bool, float, int, int, int]] = []
-    for scope in scopes:
-        view = scope.view
-        rows = np.flatnonzero(scope.allowed & (view.pinned | (view.kind != QUOTE)))
-        rows = rows[np.lexsort((view.id[rows], scope.at[rows], view.pinned[rows]))[::-1]]
-        rows = rows[: 2 * limit + int(np.count_nonzero(scope.held))]
-        columns = (view.pinned, scope.at, view.id, view.digest, scope.held)
-        entries += zip(*(column[rows].tolist() for column in columns), strict=True)
-
-    ranked: list[Candidate] = []
-    seen: set[int] = set()
-    counts = dict.fromkeys((None, *Fate), 0)
-    for pinned, _, memory_id, digest, held in sorted(entries, reverse=True):
-        fate = HELD_FATES[held] or (Fate.DUPLICATE if digest in seen else None)
-        if fate is None and counts[None] >= limit:
-            fate = Fate.CUT_BY_LIMIT
-        seen.add(digest)
-        counts[fate] += 1
-        if fate is None or counts[fate] <= LISTED_PER_FATE:
-            score = 1.0 if pinned else 1 / (2 + len(ranked))
-            ranked.append(
-                Candidate(LoadedMemory(memory_id), score, ("pinned" if pinned else "recent",), fate)
-            )
-    return ranked
-
-
-_FATES = (*HELD_FATES, Fate.BELOW_FLOOR, Fate.DUPLICATE, Fate.CUT_BY_LIMIT)
-
-
-def _fates(matches: Matches, order: Ints) -> Ints:
-    """Indexes into _FATES. A copy of a text that the conversation holds is held with it."""
+def _fates(matches: Matches, order: Ints, relevant: Flags) -> Ints:
+    """Indexes into _FATES. A copy or a twin of what the conversation holds is held with it."""
     fates = matches.held.astype(np.int64)
     if (held := matches.held > 0).any():
-        fates[~held & np.isin(matches.digest, matches.digest[held])] = _FATES.index(Fate.ALREADY_GIVEN)
-    fates[~matches.relevant] = _FATES.index(Fate.BELOW_FLOOR)
+        alike = np.isin(matches.digest, matches.digest[held]) | np.isin(matches.twins, matches.twins[held])
+        fates[~held & alike] = _FATES.index(Fate.ALREADY_GIVEN)
+    answered = (
+        np.isin(matches.id, matches.answers[relevant])
+        if matches.answers.any()
+        else np.zeros(len(fates), bool)
+    )
+    fates[matches.says_nothing & ~answered & (fates == 0)] = _FATES.index(Fate.SAYS_NOTHING)
+    fates[~relevant & ~answered] = _FATES.index(Fate.BELOW_FLOOR)
     left = order[fates[order] == 0]
     # Of identical texts a note stands before a quote, then the latest: A, not A, A ends with A.
-    left = left[np.lexsort((-matches.at[left], ~matches.statement[left]))]
     fates[left] = _FATES.index(Fate.DUPLICATE)
-    fates[left[np.unique(matches.digest[left], return_index=True)[1]]] = 0
+    fates[_first_of_each(left[np.lexsort((-matches.at[left], ~matches.statement[left]))], matches.digest)] = 0
+    left = order[fates[order] == 0]
+    fates[left] = _FATES.index(Fate.PARAPHRASE)
+    fates[_first_of_each(left[np.argsort(-matches.at[left], kind="stable")], matches.twins)] = 0
     if (bare := (matches.answers > 0) & (fates == 0)).any():
         fates[bare & ~np.isin(matches.answers, matches.id[fates == 0])] = _FATES.index(Fate.BELOW_FLOOR)
     return fates
+
+
+def _first_of_each(indexes: Ints, groups: Ints) -> Ints:
+    return indexes[np.unique(groups[indexes], return_index=True)[1]]
 
 
 def _latest_first(order: Ints, scores: Floats, chain: Ints) -> Ints:
@@ -179,19 +171,3 @@ def _latest_first(order: Ints, scores: Floats, chain: Ints) -> Ints:
     reordered = order.copy()
     reordered[places] = chain
     return reordered
-
-
-def _meaning(query: Query, scopes: Sequence[Scope]) -> tuple[Meaning | None, SearchMode]:
-    embedder = scopes[0].view.embedder
-    if embedder is None or any(scope.view.embedder is not embedder for scope in scopes):
-        return None, SearchMode.KEYWORDS
-    counts = [scope.view.count - scope.view.unembedded for scope in scopes]
-    if not any(counts):
-        return None, SearchMode.KEYWORDS
-    # One centre for all the spaces, so that their cosines are on one scale.
-    total = sum(count * scope.view.mean for count, scope in zip(counts, scopes, strict=True))
-    centre = np.asarray(total / (sum(counts) + CENTRE_TRUSTED_FROM), np.float32)
-    meaning = Meaning(
-        embedder.embed_query_and_tokens(query.text), centre, Floor(embedder.baseline, embedder.floor)
-    )
-    return meaning, SearchMode.SEMANTIC if query.english or embedder.multilingual else SearchMode.FOREIGN

@@ -17,7 +17,7 @@ def reranked(
     reranker: Reranker, query: str, candidates: Sequence[Candidate], depth: int, deadline: float
 ) -> list[Candidate] | None:
     """The same candidates in a new order, or None if the reranker ran out of time."""
-    places = [place for place, each in enumerate(candidates) if each.fate is None][:depth]
+    places = [place for place, each in enumerate(candidates) if each.relevant][:depth]
     # It knows nothing of time, so it has no say among notes that outdate each other.
     places = [p for p in places if not {reasons.LATEST, reasons.OUTDATED}.intersection(candidates[p].grounds)]
     if len(places) < 2:

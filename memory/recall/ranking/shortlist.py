@@ -2,22 +2,26 @@
 
 import numpy as np
 
+from memory.embedding.probes import SentenceKind
 from memory.index.columns import Flags, Floats, Ints, best_of
 from memory.index.rows import label
 from memory.recall.ranking.keywords import Keywords
+from memory.recall.ranking.meaning import Meaning, is_task
 from memory.recall.ranking.query import Query
 from memory.recall.scope import Scope
 
 LEAST_DEPTH = 100
+STANDING_DEPTH = 40
+LEAST_TASK = 0.2
 STEPS_TO_PROMPT = 8
 ROUNDS_AGAINST_COPIES = 3
 DAY = 86_400.0
 ASSISTANT = label("assistant")
 
 
-def shortlist(scope: Scope, query: Query, keywords: Keywords, vector: Floats | None, limit: int) -> Ints:
+def shortlist(scope: Scope, query: Query, keywords: Keywords, meaning: Meaning | None, limit: int) -> Ints:
     """Ascending rows: the best by words, by meaning and by date, and the turns around the best of those."""
-    view = scope.view
+    view, vector = scope.view, meaning.query.vector - meaning.centre if meaning else None
     # Rows that will be held back take no place from the others.
     depth = max(LEAST_DEPTH, limit * 5 // 4) + int(np.count_nonzero(scope.held))
     allowed = scope.allowed
@@ -32,7 +36,7 @@ def shortlist(scope: Scope, query: Query, keywords: Keywords, vector: Floats | N
         dated = np.flatnonzero(allowed & (date_fit(query, scope.at) > 0.3))
         lists.append(best_of(dated, keywords.bm25[dated], depth * 2 // 3))
     leaders = np.concatenate([each[: depth // 4] for each in lists])
-    rows = np.unique(np.concatenate([*lists, *_around(scope, leaders)]))
+    rows = np.unique(np.concatenate([*lists, *_around(scope, leaders), *_standing(scope, allowed, meaning)]))
     rows = rows[rows >= 0]
     return np.compress(allowed[rows], rows)
 
@@ -59,6 +63,17 @@ def _best_lists(
     if len(roles) >= depth and np.count_nonzero(roles == ASSISTANT) > 0.6 * len(roles):
         lists += best(allowed & (scope.view.role != ASSISTANT), depth // 2)
     return lists
+
+
+def _standing(scope: Scope, allowed: Flags, meaning: Meaning | None) -> list[Ints]:
+    """Those that a task calls for, which share neither words nor subject with it."""
+    if meaning is None or is_task(meaning) + meaning.kinds[SentenceKind.ABOUT_ME] < LEAST_TASK:
+        return []
+    lasting = allowed & scope.view.lasting
+    if np.count_nonzero(lasting) <= STANDING_DEPTH:
+        return [np.flatnonzero(lasting)]
+    direction = meaning.embedder.probes.direction_of(meaning.themes) + meaning.query.vector - meaning.centre
+    return [scope.view.nearest(np.asarray(direction, np.float32), lasting, STANDING_DEPTH)[0]]
 
 
 def _without_copies(scope: Scope, allowed: Flags, digests: Ints) -> Flags:

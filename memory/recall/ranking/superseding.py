@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from memory.embedding.encoder import Embedder
 from memory.index import traits
 from memory.index.columns import Floats, Ints
-from memory.predicates.relevance import Floor
 from memory.recall.ranking.matches import Matches
 from memory.recall.ranking.query import Query
 
@@ -22,7 +22,7 @@ _CHANGE_WORDS = traits.NAMES.index("change_words")
 
 
 def superseding_notes(
-    query: Query, matches: Matches, order: Ints, plain: Floats, floor: Floor | None
+    query: Query, matches: Matches, order: Ints, plain: Floats, embedder: Embedder | None
 ) -> Ints:
     """The best candidate and the other notes on its subject, latest first. Empty if there are none."""
     nothing = order[:0]
@@ -36,15 +36,13 @@ def superseding_notes(
     for rival in rivals[np.argsort(matches.at[rivals], kind="stable")]:
         one_liners = max(matches.chars[best], matches.chars[rival]) <= LONGEST_ONE_LINER
         signs = np.array([one_liners, matches.traits[rival, _CHANGE_WORDS], query.asks_present_state])
-        if floor is None:
+        if embedder is None:
             same = (
                 signs.any() and matches.word_share[rival] >= NEARLY_THE_SAME_WORDS * matches.word_share[best]
             )
         else:
             cosine = (matches.vectors[chain] @ matches.vectors[rival]).max()
-            same = (cosine - floor.unrelated) / (
-                1 - floor.unrelated
-            ) >= SAME_SUBJECT - CLOSENESS_PER_SIGN @ signs
+            same = embedder.closeness(cosine) >= SAME_SUBJECT - CLOSENESS_PER_SIGN @ signs
             same &= plain[rival] >= (NEARLY_AS_RELEVANT - RELEVANCE_PER_SIGN @ signs) * plain[best]
         if same:
             chain.append(rival)

@@ -47,6 +47,7 @@ def _lane(lane: Lane) -> dict[str, Any]:
         "rate": tally.rate,
         "causes": dict(tally.ranked_causes),
         "first_contacts": tally.first_contacts,
+        "pins_only": tally.pins_only,
         "median_ms": tally.median_ms,
         "p95_ms": tally.p95_ms,
         "standing": lane.standing.value,

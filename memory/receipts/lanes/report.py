@@ -71,6 +71,7 @@ class Lane:
             captured = f"captured {self.live_messages:,} live messages"
             return f"Lane “{self.name}” {captured} and never asked for memory."
         said = f"Lane “{self.name}” got no memory on {self.tally.empty:,} of {self.tally.turns:,} turns"
+        said += f" ({self.tally.pins_only:,} of them got only what is pinned)" * bool(self.tally.pins_only)
         return f"{said}; other lanes miss {self.others.rate:.0%}." if self.others.turns else f"{said}."
 
     @property

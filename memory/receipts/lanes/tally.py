@@ -24,6 +24,7 @@ class CountedTurn(NamedTuple):
     lane: str
     outcome: str
     memory_chars: int
+    pinned_chars: int
     duration_ms: float
     created_at: datetime
     first_contact: bool
@@ -51,37 +52,46 @@ def hour_of(moment: datetime) -> datetime:
 @dataclass
 class Tally:
     # The fields of a LaneHour, in the order that `add` takes them.
-    COLUMNS: ClassVar = ("turns", "first_contacts", "causes", "latencies")
+    COLUMNS: ClassVar = ("turns", "first_contacts", "causes", "latencies", "pins_only")
 
     turns: int = 0
     first_contacts: int = 0
     causes: Counter[str] = field(default_factory=Counter)
     latencies: Counter[str] = field(default_factory=Counter)
+    # Of the empty turns, those that got pinned memories all the same.
+    pins_only: int = 0
 
     def count(self, turn: CountedTurn) -> None:
         self.turns += 1
         if turn.memory_chars == 0:
             self.causes[turn.outcome] += 1
             self.first_contacts += turn.first_contact
+            self.pins_only += turn.pinned_chars > 0
         # A turn that never reached the server has no duration.
         if turn.duration_ms > 0:
             self.latencies[str(round(math.log(turn.duration_ms, LATENCY_STEP)))] += 1
 
     def add(
-        self, turns: int, first_contacts: int, causes: Mapping[str, int], latencies: Mapping[str, int]
+        self,
+        turns: int,
+        first_contacts: int,
+        causes: Mapping[str, int],
+        latencies: Mapping[str, int],
+        pins_only: int,
     ) -> None:
         self.turns += turns
         self.first_contacts += first_contacts
+        self.pins_only += pins_only
         self.causes.update(causes)
         self.latencies.update(latencies)
 
     def merge(self, other: "Tally") -> None:
-        self.add(other.turns, other.first_contacts, other.causes, other.latencies)
+        self.add(other.turns, other.first_contacts, other.causes, other.latencies, other.pins_only)
 
     def negated(self) -> "Tally":
         causes = Counter({cause: -count for cause, count in self.causes.items()})
         latencies = Counter({step: -count for step, count in self.latencies.items()})
-        return Tally(-self.turns, -self.first_contacts, causes, latencies)
+        return Tally(-self.turns, -self.first_contacts, causes, latencies, -self.pins_only)
 
     def drop_zeros(self) -> None:
         self.first_contacts = max(self.first_contacts, 0)

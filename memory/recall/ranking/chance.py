@@ -1,0 +1,75 @@
+"""From a ranking to chances: that the turn needs any memory, and that it needs each.
+
+The ranker's scores are shares among the candidates, so they cannot say that none is good. These two logistic models
+look at how good the candidates are in themselves, and at what kind of turn it is.
+"""
+
+import numpy as np
+
+from memory.embedding.probes import SAID_BY_USERS, SentenceKind
+from memory.index.columns import Floats
+from memory.recall.ranking.features import Features
+from memory.recall.ranking.matches import Matches
+from memory.recall.ranking.meaning import Meaning, is_task
+from memory.recall.ranking.query import Query
+
+
+def of_turn(query: Query, matches: Matches, meaning: Meaning | None, shares: Floats, size: int) -> Features:
+    """`size` is the number of memories searched: the best of many scores higher by chance than the best of few."""
+    news = matches.news
+    own = news & ~matches.reply
+
+    def best(values: Floats, among: Floats = news) -> float:
+        return float(np.max(values, where=among, initial=0))
+
+    def expected(values: Floats) -> float:
+        return float(shares @ values)
+
+    found = {
+        "always": 1.0,
+        "size": np.log1p(size) / 5,
+        "words.best": best(matches.word_share),
+        "words.expected": expected(matches.word_share),
+        "words.around": expected(matches.words_around),
+        "words.rarest": expected(matches.rarest_word),
+        "words.rarity": best(np.minimum(matches.rarity, 20)) / 10,
+        "words.none": float(not best(matches.word_share)),
+        "words.count": np.log1p(len(query.words)) / 2,
+        "identifier": best(matches.identifier),
+        "speaker": best(matches.speaker_named),
+        "date": best(matches.date_fit**4) * query.mainly_a_date,
+        "sure": float(shares.max()),
+    }
+    if meaning:
+        task, kinds = is_task(meaning), meaning.kinds
+        found |= {
+            "meaning.best": best(matches.raw_cosine),
+            "meaning.best_own": best(matches.raw_cosine, own),
+            "meaning.expected": expected(matches.raw_cosine),
+            "meaning.centred": expected(np.nan_to_num(matches.best_cosine)),
+            "meaning.weakest_word": expected(matches.weakest_word),
+            "meaning.single_words": expected(matches.single_words),
+            "standing.expected": expected(matches.lasting) * task,
+            "standing.close": best(matches.lasting * matches.lasting_cosine) * task,
+            "standing.called_for": best(matches.lasting * matches.called_for),
+            "standing.about_me": best(matches.lasting) * kinds[SentenceKind.ABOUT_ME],
+            **{f"kind.{kind.name.lower()}": kinds[kind] for kind in SAID_BY_USERS},
+        }
+    return {name: np.array([value], np.float32) for name, value in found.items()}
+
+
+def of_memories(matches: Matches, shares: Floats) -> Features:
+    """For a turn that needs something."""
+    bounded = np.clip(shares, 1e-7, 0.999)
+    return {
+        "always": np.ones(len(matches), np.float32),
+        "share": np.log(bounded / (1 - bounded)) / 4,
+        "meaning": matches.raw_cosine,
+        "words": matches.word_share,
+        "standing": matches.lasting,
+    }
+
+
+def logistic(features: Features, weights: dict[str, float]) -> Floats:
+    logits = np.array(list(weights.values())) @ np.array([features[name] for name in weights])
+    return np.asarray(1 / (1 + np.exp(-logits)))
