@@ -26,7 +26,7 @@ from memory.recall.results import StageTimer
 from memory.recall.scope import scopes_of
 
 # Pulls each weight towards zero: most kinds of data have under 200 questions.
-PENALTY = 0.001
+PENALTY = 0.0003
 CHANCE_PENALTY = 0.0001
 CLOSE_ENOUGH = 1e-7
 
@@ -62,7 +62,7 @@ def fit(given: Sequence[Example]) -> Stages:
     # Each kind of data counts as if half of its turns needed nothing.
     groups = [(each.kind, each.needs_memory) for each in given]
     sizes, kinds = Counter(groups), Counter(each.kind for each in given)
-    memories = [chance.of_memories(each.examined.matches, shares[id(each)][1]) for each in answerable]
+    memories = [chance.of_memories(each.examined.matches, each.examined.meaning, shares[id(each)][1]) for each in answerable]
     counts = [
         np.full(len(each.wanted), share) * each.examined.matches.news
         for each, share in zip(answerable, _importance(answerable), strict=True)

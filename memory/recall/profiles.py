@@ -59,7 +59,7 @@ LIVE = Profile(
     snippet=400,
     timeout=2.0,
     least_need=0.4,
-    price=0.1,
+    price=0.12,
     pinned_share=0.4,
     rerank=12,
 )

@@ -32,3 +32,9 @@ turns:
   - say: "different thing, who painted the scream"
     before: [{user: "practice went terribly today"}, {assistant: "Some days are like that. What went wrong?"}]
     needs: []
+  - say: "what's in your memory about me?"
+    needs: &about_me ["Maeve has coeliac disease.", "Lives in Galway", "Has been learning the cello", "Freelance proofreading rate is 38 euro"]
+  - say: "give me my profile"
+    needs: *about_me
+  - {say: "what was it called again?", needs: []}
+  - {say: "is that so?", needs: []}

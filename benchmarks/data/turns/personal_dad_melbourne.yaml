@@ -98,3 +98,11 @@ turns:
   - say: "and the second biggest?"
     before: [{user: "biggest container port in the world"}, {assistant: "Shanghai."}]
     needs: []
+  - say: "tell me what you remember about me and my family"
+    needs: &about_me ["Tariq lives in Coburg, Melbourne", "The family eats halal", "I do daycare pickup every weekday", "I'm red-green colourblind", "I'm a logistics planner at a grocery wholesaler", "Plays futsal on Wednesdays"]
+  - say: "what have you got on file about me"
+    needs: *about_me
+  - say: "sum me up in a few lines"
+    needs: *about_me
+  - {say: "how much was it again", needs: []}
+  - {say: "and the other one?", needs: []}

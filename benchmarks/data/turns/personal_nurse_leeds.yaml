@@ -99,3 +99,11 @@ turns:
   - say: "and in fahrenheit?"
     before: [{user: "whats normal body temp"}, {assistant: "About 37C."}]
     needs: []
+  - say: "what have i told you about myself so far"
+    needs: &about_me ["Lives in Headingley, Leeds.", "Allergic to penicillin", "I work nights Monday to Wednesday", "Kofi can't have egg", "I never learned to drive", "We rent and the landlord"]
+  - say: "go on then, who am i"
+    needs: *about_me
+  - say: "list everything you've saved about me"
+    needs: *about_me
+  - {say: "which one was that", needs: []}
+  - {say: "why though", needs: []}

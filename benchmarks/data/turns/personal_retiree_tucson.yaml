@@ -96,3 +96,11 @@ turns:
   - say: "And who came after him?"
     before: [{user: "Who was president during the Korean War?"}, {assistant: "Truman, for most of it."}]
     needs: []
+  - say: "What do you remember about me?"
+    needs: &about_me ["Walt takes warfarin", "Home is in the Sam Hughes neighborhood", "I have a Samsung Galaxy tablet", "Lorraine uses a walker now", "I haven't flown since a bad landing", "Volunteers at the air museum"]
+  - say: "Tell me what you have learned about my situation."
+    needs: *about_me
+  - say: "Describe me, going by our talks."
+    needs: *about_me
+  - {say: "Where was that?", needs: []}
+  - {say: "What about the second one?", needs: []}

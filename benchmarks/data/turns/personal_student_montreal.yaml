@@ -94,3 +94,11 @@ turns:
   - say: "shorter"
     before: [{user: "define gentrification"}, {assistant: "It's the process by which wealthier people and investment move into a poorer area, raising costs and displacing residents."}]
     needs: []
+  - say: "ok what do u actually know abt me"
+    needs: &about_me ["Ines is a second-year master's student", "Has a Brazilian passport", "been vegan since i was 17", "i do all my analysis in R with tidyverse", "my french is like A2", "i TA on tuesdays and thursdays"]
+  - say: "what are my preferences"
+    needs: *about_me
+  - say: "write a little bio of me from memory"
+    needs: *about_me
+  - {say: "wait when", needs: []}
+  - {say: "and then what", needs: []}

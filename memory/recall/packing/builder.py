@@ -39,11 +39,14 @@ class BlockBuilder:
     def holds(self, candidate: Candidate) -> bool:
         return candidate.memory.id in self.lines
 
+    def focus(self, candidate: Candidate) -> Span:
+        """The part of its text that is nearest to the query in meaning. It is empty if none is."""
+        parts = part_keys(candidate.memory.text, candidate.memory.standing_spans)
+        return parts[candidate.focus][1] if 0 <= candidate.focus < len(parts) else (0, 0)
+
     def excerpt(self, candidate: Candidate, longest: int, *, may_cut: bool = False) -> Spans:
-        memory = candidate.memory
-        parts = part_keys(memory.text, memory.standing_spans)
-        focus = parts[candidate.focus][1] if 0 <= candidate.focus < len(parts) else None
-        return relevant_spans(memory.text, self.words, longest, may_cut=may_cut, focus=focus)
+        text, focus = candidate.memory.text, self.focus(candidate)
+        return relevant_spans(text, self.words, longest, may_cut=may_cut, focus=focus)
 
     def add_whole(self, candidate: Candidate) -> bool:
         size = len(candidate.memory.text)

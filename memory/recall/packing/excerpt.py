@@ -10,7 +10,7 @@ GAP_CHARS = 3
 
 
 def relevant_spans(
-    text: str, words: Sequence[QueryWord], room: int, *, may_cut: bool, focus: Span | None = None
+    text: str, words: Sequence[QueryWord], room: int, *, may_cut: bool, focus: Span = (0, 0)
 ) -> tuple[Span, ...]:
     """Up to `room` characters: the sentences that match, in words or as the `focus`, and the one after each.
 
@@ -20,7 +20,7 @@ def relevant_spans(
     if not spans:
         return ()
     worth = _worth(text, spans, words)
-    if focus:
+    if focus[1]:
         weight = max(*worth, 1.0)
         worth = [
             each + weight * (focus[0] <= start < focus[1])

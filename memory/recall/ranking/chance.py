@@ -34,10 +34,11 @@ def of_turn(query: Query, matches: Matches, meaning: Meaning | None, shares: Flo
         "words.rarest": expected(matches.rarest_word),
         "words.rarity": best(np.minimum(matches.rarity, 20)) / 10,
         "words.none": float(not best(matches.word_share)),
-        "words.count": np.log1p(len(query.words)) / 2,
         "identifier": best(matches.identifier),
         "speaker": best(matches.speaker_named),
         "date": best(matches.date_fit**4) * query.mainly_a_date,
+        "about_us": float(query.about_us),
+        "about_reply": float(query.about_reply),
         "sure": float(shares.max()),
     }
     if meaning:
@@ -54,11 +55,13 @@ def of_turn(query: Query, matches: Matches, meaning: Meaning | None, shares: Flo
             "standing.called_for": best(matches.lasting * matches.called_for),
             "standing.about_me": best(matches.lasting) * kinds[SentenceKind.ABOUT_ME],
             **{f"kind.{kind.name.lower()}": kinds[kind] for kind in SAID_BY_USERS},
+            # Advice calls for memory only where something standing could bear on it.
+            "kind.advice": kinds[SentenceKind.ADVICE] * bool(best(matches.lasting)),
         }
     return {name: np.array([value], np.float32) for name, value in found.items()}
 
 
-def of_memories(matches: Matches, shares: Floats) -> Features:
+def of_memories(matches: Matches, meaning: Meaning | None, shares: Floats) -> Features:
     """For a turn that needs something."""
     bounded = np.clip(shares, 1e-7, 0.999)
     return {
@@ -66,7 +69,9 @@ def of_memories(matches: Matches, shares: Floats) -> Features:
         "share": np.log(bounded / (1 - bounded)) / 4,
         "meaning": matches.raw_cosine,
         "words": matches.word_share,
+        "no_words": ((matches.words_around == 0) & (matches.lasting == 0)).astype(np.float32),
         "standing": matches.lasting,
+        "about_me": matches.lasting * (meaning.kinds[SentenceKind.ABOUT_ME] if meaning else 0),
     }
 
 

@@ -61,10 +61,12 @@ def examine(
     chance = _follow_up_chance(prompt, parts[0][1]) if len(parts) == 1 else 0.0
     if chance >= MAY_FOLLOW_UP and (whole := with_subject(prompt, last_said())):
         bare = [] if chance >= FOLLOWS_UP else parts
-        parts = [(Part(whole, min(chance / FOLLOWS_UP, 1)), embed(whole)), *bare]
+        parts = [(Part(whole, min(chance / FOLLOWS_UP, 1), prompt), embed(whole)), *bare]
+    elif chance >= FOLLOWS_UP and not (query_words(prompt) or include or read_query(prompt, now).periods):
+        return []  # "When is it again?", and nothing tells what "it" is.
     timer.lap("embed")
     found = (
-        _examine(read_query(part.text, now), part.weight, meaning, scopes, limit, timer, [*include, *pins])
+        _examine(read_query(part.text, now, part.follow_up), part.weight, meaning, scopes, limit, timer, [*include, *pins])
         for part, meaning in parts
     )
     return [examined for examined in found if examined]
@@ -115,7 +117,7 @@ def _follow_up_chance(prompt: str, meaning: Meaning | None) -> float:
     words = len(query_words(prompt))
     if _mode(reads_as_english(prompt), meaning) is not SearchMode.SEMANTIC or meaning is None:
         return FOLLOWS_UP if words <= MOST_WORDS_OF_A_BARE_FOLLOW_UP else 0.0
-    return 1.0 if not words else float(meaning.kinds[SentenceKind.FOLLOW_UP])
+    return float(meaning.kinds[SentenceKind.FOLLOW_UP] if words else 1 - meaning.kinds[SentenceKind.ABOUT_ME])
 
 
 def _embedding(scopes: Sequence[Scope]) -> Callable[[str], Meaning | None]:

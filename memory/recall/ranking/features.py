@@ -26,6 +26,14 @@ TELLING_TRAITS = (
     "numbers",
     "change_words",
 )
+OTHERWISE_FOR_A_TASK = (
+    "words.against_best",
+    "context.stretch",
+    "context.key",
+    "role.reply",
+    "wording.statement",
+    "wording.first_person",
+)
 
 
 def plain_match(matches: Matches) -> Floats:
@@ -43,7 +51,7 @@ def features(query: Query, matches: Matches, meaning: Meaning | None) -> Feature
     match = (words + whole + subject) / 3 if whole.any() else words
     strong = match**3 * ~matches.says_nothing
     leaders = np.argsort(-strong, kind="stable")[:LEADERS]
-    return {
+    found = {
         "meaning.main": main,
         "meaning.of_statement": main * matches.statement,
         "meaning.whole": whole,
@@ -64,6 +72,9 @@ def features(query: Query, matches: Matches, meaning: Meaning | None) -> Feature
         **_wording(query, matches),
         **_of_standing(matches, meaning),
     }
+    # A task is seldom served by what shares its words, or by the talk around an earlier task like it.
+    task = np.float32(is_task(meaning) if meaning else 0)
+    return found | {f"{name}_to_a_task": found[name] * task for name in OTHERWISE_FOR_A_TASK}
 
 
 def _context(matches: Matches, strong: Floats, leaders: Ints) -> Features:
@@ -133,7 +144,6 @@ def _of_standing(matches: Matches, meaning: Meaning | None) -> Features:
         "standing.called_for": lasting * matches.called_for,
         "standing.called_for_by_a_task": lasting * task * matches.called_for,
         "standing.about_me": lasting * about_me,
-        "role.reply_to_a_task": matches.reply * np.float32(task),
     }
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -83,10 +84,13 @@ class Matches:
     def __len__(self) -> int:
         return len(self.id)
 
-    @property
+    @cached_property
     def news(self) -> Flags:
         """Those that could tell the turn something. The others are often the query itself, and must set no scale."""
-        return (self.held != HELD_FATES.index(Fate.JUST_SAID)) & ~self.says_nothing
+        just_said = self.held == HELD_FATES.index(Fate.JUST_SAID)
+        if just_said.any():
+            just_said = np.isin(self.digest, self.digest[just_said])
+        return ~just_said & ~self.says_nothing
 
 
 def joined(parts: Sequence[Matches]) -> Matches:

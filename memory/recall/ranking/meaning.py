@@ -48,6 +48,10 @@ def is_task(meaning: Meaning) -> float:
     return float(meaning.kinds[SentenceKind.ADVICE] + meaning.kinds[SentenceKind.ORDER])
 
 
+def calls_for_standing(meaning: Meaning) -> float:
+    return is_task(meaning) + float(meaning.kinds[SentenceKind.ABOUT_ME])
+
+
 class Closeness(NamedTuple):
     """One column for each memory. Cosines are mean-centred, and NaN where a memory has no such key."""
 

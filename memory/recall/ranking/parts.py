@@ -28,6 +28,8 @@ _VALUES = re.compile(r"\S*\d\S*")
 class Part(NamedTuple):
     text: str
     weight: float = 1.0
+    # The prompt itself, where `text` has its subject before it.
+    follow_up: str = ""
 
 
 def shortened(prompt: str) -> str:

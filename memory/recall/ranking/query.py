@@ -20,6 +20,7 @@ def _any_of(words: str) -> re.Pattern[str]:
 _ABOUT_REPLY = _any_of(
     "(?:did|had|have) you|you (?:\\w+ed|said|told|gave|found|wrote|made|ran|chose)|your \\w+|hast du|du hast"
 )
+_ABOUT_US = _any_of("we|our|wir|unser\\w*")
 _WHEN = _any_of("when|how long|(?:what|which) (?:day|date|year|month|time)|wann|wie lange")
 _NAME = _any_of("where|who|which|names?|called")
 _EVENT = _any_of("did|was|were|has|have")
@@ -39,6 +40,7 @@ class Query:
     mainly_a_date: bool
     english: bool
     about_reply: bool
+    about_us: bool
     asks_when: bool
     asks_name: bool
     asks_event: bool
@@ -46,7 +48,9 @@ class Query:
     asks_past_state: bool
 
 
-def read_query(text: str, now: datetime) -> Query:
+def read_query(text: str, now: datetime, prompt: str = "") -> Query:
+    """If `text` is a follow-up after its subject, the `prompt` alone says what sort of thing is asked."""
+    asked = prompt or text
     periods, undated = periods_in(text, now.astimezone(timezone.get_default_timezone()))
     words = query_words(text)
     if len(words) > MOST_WORDS_LOOKED_UP:
@@ -58,10 +62,11 @@ def read_query(text: str, now: datetime) -> Query:
         periods=tuple(periods),
         mainly_a_date=wholly_past and len(query_words(undated)) <= MOST_WORDS_BESIDE_A_DATE,
         english=reads_as_english(text),
-        about_reply=bool(_ABOUT_REPLY.search(text)),
-        asks_when=bool(_WHEN.search(text)),
-        asks_name=bool(_NAME.search(text)),
-        asks_event=bool(_EVENT.search(text)),
-        asks_present_state=bool(_PRESENT_STATE.search(text)),
-        asks_past_state=bool(_PAST_STATE.search(text)),
+        about_reply=bool(_ABOUT_REPLY.search(asked)),
+        about_us=bool(_ABOUT_US.search(asked)),
+        asks_when=bool(_WHEN.search(asked)),
+        asks_name=bool(_NAME.search(asked)),
+        asks_event=bool(_EVENT.search(asked)),
+        asks_present_state=bool(_PRESENT_STATE.search(asked)),
+        asks_past_state=bool(_PAST_STATE.search(asked)),
     )

@@ -13,7 +13,7 @@ from memory.recall.ranking import chance, model
 from memory.recall.ranking.examine import Examined
 from memory.recall.ranking.features import plain_match
 from memory.recall.ranking.matches import Matches
-from memory.recall.ranking.meaning import is_task
+from memory.recall.ranking.meaning import calls_for_standing
 from memory.recall.ranking.superseding import superseding_notes
 from memory.recall.results import Candidate, LoadedMemory
 from memory.recall.scope import HELD_FATES
@@ -27,6 +27,7 @@ PINNED_BONUS = 0.5
 IDENTIFIER_BONUS = 1.0
 # From this chance that the turn is a task, a standing memory is given as applying to it and not as a record.
 APPLIES_FROM = 0.4
+FOREIGN_WITHOUT_WORDS = 0.05
 
 _FATES = (
     *HELD_FATES,
@@ -77,13 +78,10 @@ def rank(parts: Sequence[Examined], profile: Profile, include: Sequence[int] = (
 def _rank(examined: Examined, profile: Profile, include: Sequence[int]) -> Ranking:
     matches, meaning = examined.matches, examined.meaning
     scored, shares, competing_shares = shares_of(examined)
-    of_turn = chance.of_turn(examined.query, matches, meaning, competing_shares, examined.size)
-    need = examined.weight * float(chance.logistic(of_turn, model.weights_for(examined.mode, "turn"))[0])
-    scores = need * chance.logistic(
-        chance.of_memories(matches, shares), model.weights_for(examined.mode, "memory")
-    )
+    need, scores = _chances(examined, shares, competing_shares)
+    by_meaning = examined.mode is model.SearchMode.SEMANTIC
     order: Ints = np.lexsort((-matches.id, -matches.at, -scores))
-    fates = _fates(matches, order, is_relevant(scores, need, profile.least_need))
+    fates = _fates(matches, order, is_relevant(scores, need, profile.least_need, by_meaning))
     waiting = fates == 0
     # The latest of twins stands for them all, with the best chance among them.
     for twin in np.flatnonzero(fates == _FATES.index(Fate.PARAPHRASE)):
@@ -93,7 +91,7 @@ def _rank(examined: Examined, profile: Profile, include: Sequence[int]) -> Ranki
 
     extra: dict[int, tuple[str, ...]] = {}
     plain = plain_match(matches)
-    embedder = meaning.embedder if meaning and examined.mode is model.SearchMode.SEMANTIC else None
+    embedder = meaning.embedder if meaning and by_meaning else None
     chain = superseding_notes(examined.query, matches, order[waiting[order]], plain, embedder)
     if len(chain):
         extra = dict.fromkeys(chain.tolist(), (reasons.OUTDATED,)) | {int(chain[0]): (reasons.LATEST,)}
@@ -112,7 +110,7 @@ def _rank(examined: Examined, profile: Profile, include: Sequence[int]) -> Ranki
     for fate in range(1, len(_FATES)):
         listed[order[fates[order] == fate][:LISTED_PER_FATE]] = True
     chosen = order[listed[order]]
-    applies = (matches.lasting > 0) & bool(meaning and is_task(meaning) >= APPLIES_FROM)
+    applies = (matches.lasting > 0) & bool(meaning and calls_for_standing(meaning) >= APPLIES_FROM)
     columns = (matches.id, scores, matches.identifier, applies, fates, matches.answers, matches.focus)
     candidates = [
         Candidate(
@@ -133,6 +131,22 @@ def _rank(examined: Examined, profile: Profile, include: Sequence[int]) -> Ranki
     return Ranking(
         candidates, dict(zip(matches.id[chosen].tolist(), matches.vectors[chosen], strict=True)), need
     )
+
+
+def _chances(examined: Examined, shares: Floats, competing_shares: Floats) -> tuple[float, Floats]:
+    """That the turn needs any memory, and that it needs each."""
+    matches, meaning, mode = examined.matches, examined.meaning, examined.mode
+    # The best candidate's closeness says nothing while it waits for its vector.
+    if np.isnan(matches.main_cosine[np.argmax(competing_shares)]):
+        mode = model.SearchMode.KEYWORDS
+    of_turn = chance.of_turn(examined.query, matches, meaning, competing_shares, examined.size)
+    need = examined.weight * float(chance.logistic(of_turn, model.weights_for(mode, "turn"))[0])
+    each = chance.logistic(chance.of_memories(matches, meaning, shares), model.weights_for(mode, "memory"))
+    if mode is model.SearchMode.FOREIGN:
+        # To an English embedder, all texts in one foreign language are alike.
+        need *= bool(matches.word_share.any(where=matches.news))
+        each = np.where(matches.words_around > 0, each, each * FOREIGN_WITHOUT_WORDS)
+    return need, need * each
 
 
 def _fates(matches: Matches, order: Ints, relevant: Flags) -> Ints:

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from memory.embedding.probes import SentenceKind
 from memory.index.columns import Flags, Floats, Ints, best_of
 from memory.index.rows import label
 from memory.recall.ranking.keywords import Keywords
-from memory.recall.ranking.meaning import Meaning, is_task
+from memory.recall.ranking.meaning import Meaning, calls_for_standing
 from memory.recall.ranking.query import Query
 from memory.recall.scope import Scope
 
@@ -67,7 +66,7 @@ def _best_lists(
 
 def _standing(scope: Scope, allowed: Flags, meaning: Meaning | None) -> list[Ints]:
     """Those that a task calls for, which share neither words nor subject with it."""
-    if meaning is None or is_task(meaning) + meaning.kinds[SentenceKind.ABOUT_ME] < LEAST_TASK:
+    if meaning is None or calls_for_standing(meaning) < LEAST_TASK:
         return []
     lasting = allowed & scope.view.lasting
     if np.count_nonzero(lasting) <= STANDING_DEPTH:
