@@ -1,0 +1,1 @@
+"""How well redaction tells secrets from ordinary text."""
