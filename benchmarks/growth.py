@@ -37,7 +37,16 @@ TEXTS = [
         for unit in ("eyJ", "eyJaaaaaaaaa.", "ghp_", "-----BEGIN PRIVATE KEY-----", "```\n", "{a} ", "{")
     ),
     *(("", unit) for unit in ("a.", "a/", "  at a ", "a::", "=====", "return ", "<holdfast-memory>\n", "[")),
+    *(
+        ("", unit)
+        for unit in ("key", "key ", "pw:", "密码", "password for a ", "token\n", "mysql ", "echo a:", "curl ")
+    ),
+    *(
+        ("", unit)
+        for unit in ("a<Private> ", "```\n<private>\n", "<hook_prompt ", "<skill>\n", "</skill>", "key=a1B")
+    ),
     ("-----BEGIN PRIVATE KEY-----", " "),
+    ("password=", ")"),
     ("password=", "a."),
     ("password=", "A_"),
     ("You are a ", "always "),

@@ -180,7 +180,7 @@ GUARDS = [
     ),
     Guard(
         "predicate",
-        "memory.predicates.redaction:_without_private_spans",
+        "memory.predicates.private_spans:without_private_spans",
         "private spans are kept",
         returns("text, 0"),
         "core/test_redaction.py::test_private_spans_go",

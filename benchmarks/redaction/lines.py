@@ -16,9 +16,9 @@ SECRETS_PER_LINE = 5
 _BLANK = re.compile(r"«([a-z0-9]+)»")
 _ALPHANUMERIC = string.ascii_letters + string.digits
 _SYMBOLS = "!@#$%^&*-_+=?"
-_WORDS = (
-    "otter maple winter sonne tiger lisboa copper violet falcon biscuit garden piano mango nebula".split()
-)  # noqa: SIM905
+_WORDS = re.findall(
+    r"\w+", "otter maple winter sonne tiger lisboa copper violet falcon biscuit garden piano mango nebula"
+)
 _VENDORS = (
     ("ghp_", 36),
     ("sk-proj-", 48),

@@ -38,7 +38,7 @@ def checked_space_name(name: str, field: str = "space") -> str:
         raise Invalid(field, "must not hold control or broken characters")
     if any(part in ("", ".", "..") or part != part.strip() for part in name.split("/")):
         raise Invalid(field, "each part between slashes needs a name, without spaces around it")
-    if clean(name) != name:
+    if clean_name(name) != name:
         raise Invalid(field, "looks like it holds a credential or a private span")
     return name
 
