@@ -86,11 +86,16 @@ def purge_owed() -> Done | Deferred:
             while erased.whole_space and _delete_some(erased.space_id):
                 held.renew()
             held.renew()
-        if not (_scrub_files("default") and _scrub_files(receipts_alias(), up_to=RECEIPTS_REWRITTEN_UP_TO)):
+        if not scrub_databases():
             return Deferred(PurgeDelay.READER)
         with writing():
             Purge.objects.filter(id__in=[row.id for row in owed]).delete()
     return Done()
+
+
+def scrub_databases() -> bool:
+    """False if a reader kept a log from being emptied."""
+    return _scrub_files("default") and _scrub_files(receipts_alias(), up_to=RECEIPTS_REWRITTEN_UP_TO)
 
 
 def _delete_some(space_id: int) -> bool:

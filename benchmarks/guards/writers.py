@@ -1,12 +1,19 @@
 """Each writer's call to a predicate, taken out."""
 
-from benchmarks.guards.mutations import Guard, imported, skips, swaps
+from benchmarks.guards.mutations import Guard, imported, returns, skips, swaps
 
 ALLOWED = imported("memory.outcomes.Allowed") + "()"
 
 ADMISSION = imported("memory.predicates.admission.Admission")
 
 GUARDS = [
+    Guard(
+        "writer",
+        "memory.intake.stored_secrets:_without",
+        "a fact keeps its message's secret",
+        returns("value"),
+        "watch/test_stored_secrets.py::test_the_doctor_finds_stored_secrets_and_takes_them_out_only_when_asked",
+    ),
     Guard(
         "writer",
         "memory.intake.preparation:_statement",

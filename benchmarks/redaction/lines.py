@@ -78,7 +78,7 @@ def _chosen_by_a_person(draw: random.Random) -> str:
     first, second = draw.sample(_WORDS, 2)
     disguised = first.translate(str.maketrans("aeio", "4310"))
     stem = draw.choice([first, first.title(), first.title() + second.title(), disguised + second])
-    return stem + str(draw.choice([draw.randint(1, 99), draw.randint(1970, 2030), 123]))
+    return f"{stem}{draw.choice([draw.randint(1, 99), draw.randint(1970, 2030), 123])}"
 
 
 def _plain(draw: random.Random) -> str:

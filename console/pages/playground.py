@@ -13,6 +13,7 @@ from console.pages.navigation import current_space
 from memory.access import Grant
 from memory.browse import memories, turns
 from memory.models import Kind, Space
+from memory.predicates.admission import own_words
 from memory.predicates.validation import as_upper_bound, checked_time
 from memory.recall import profiles, receipts
 from memory.recall.receipts import ReceiptView
@@ -55,7 +56,7 @@ def _under_each_profile(grant: Grant, space: Space, given: dict[str, Any]) -> li
     as_of = checked_time(given["as_of"], "as_of") if given["as_of"] else None
     trials = []
     for profile in map(profiles.named, profiles.PROFILES):
-        query = given["query"] if profile.needs_query else ""
+        query = own_words(given["query"])[0] if profile.needs_query else ""
         ask = RecallRequest(space.name, query, filter=wanted, as_of=as_of)
         recalled = recall(profile.with_budget(given["budget"]), ask, lane=LANE, trial=True)
         trials.append(receipts.find_receipt(grant, recalled.receipt_id, trial=True))

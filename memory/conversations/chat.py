@@ -16,6 +16,7 @@ from memory.llm.gateway import NotAnswered
 from memory.llm.health import not_answered
 from memory.llm.setup import named_model
 from memory.models import Conversation
+from memory.predicates.admission import own_words
 from memory.predicates.failures import Failure, FailureCause
 from memory.predicates.limits import NOTE_LENGTH
 from memory.predicates.model_budget import Purpose
@@ -52,7 +53,9 @@ def continue_conversation(
     # Each call starts afresh, without the blocks of earlier turns, so none of them counts as given.
     context.reset(space.name, conversation.name)
     recalled = recall(
-        profiles.LIVE, RecallRequest(space.name, text, conversation=conversation.name), lane=lane
+        profiles.LIVE,
+        RecallRequest(space.name, own_words(text)[0], conversation=conversation.name),
+        lane=lane,
     )
     if conversation.messages.order_by("position").values_list("role", "text").last() != ("user", text):
         _capture(conversation, lane, "user", text)

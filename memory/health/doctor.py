@@ -15,7 +15,7 @@ from django.utils import timezone
 
 from memory.embedding import embedder, reranker
 from memory.exchange.backup_sqlite import find_damage
-from memory.health import findings, pipeline
+from memory.health import findings, pipeline, stored_secrets
 from memory.health.finding import Check, Finding, Severity
 from memory.index import health
 from memory.jobs import heartbeats
@@ -41,7 +41,7 @@ START_RECEIPTS_AFRESH = (
 Looked = tuple[str, Iterable[Finding]]
 
 
-def checkup(*, repair: bool) -> Iterator[Check]:
+def checkup(*, repair: bool, secrets: bool = True) -> Iterator[Check]:
     yield _settings()
     yield (database := _database())
     yield _models()
@@ -52,10 +52,13 @@ def checkup(*, repair: bool) -> Iterator[Check]:
         "lanes": _lanes,
         "extraction": _extraction,
         "watch": _watch,
+        "secrets": _secrets,
     }
     for name, check in later.items():
         if database.status == Severity.PROBLEM:
             yield Check(name, "not checked, because the database is damaged", ran=False)
+        elif name == "secrets" and not secrets:
+            yield Check(name, "not looked for, as you asked", ran=False)
         else:
             summary, found = check()
             yield Check(name, summary, _sample_as_notes(found))
@@ -180,6 +183,10 @@ def _watch() -> Looked:
         advice = "`holdfast watch on --space NAME` starts a watch."
         found.append(Finding("no-watch", Severity.NOTE, "Worse recall would go unnoticed.", advice))
     return f"{counted(watched, 'space')} watched", found
+
+
+def _secrets() -> Looked:
+    return "stored text compared with today's redaction", stored_secrets.look()
 
 
 def _sample_as_notes(found: Iterable[Finding]) -> tuple[Finding, ...]:

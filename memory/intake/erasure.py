@@ -56,7 +56,7 @@ def erase_memory(memory: Memory, by: str) -> None:
         # With quotes switched off, nothing says which part of a message a fact came from.
         _blank(locked, Message.objects.filter(sources__memory__in=copies, quotes=None))
         _withdraw(inbox.owed().filter(space=locked, draft__text=memory.text))
-        _write_tombstones(writer, {erased.id for erased in (*copies, *quotes, *facts)} | echoes.cut())
+        write_tombstones(writer, {erased.id for erased in (*copies, *quotes, *facts)} | echoes.cut())
         Event.objects.create(memory=memory, action=Action.ERASED, by=by)
     memory.refresh_from_db()
 
@@ -73,7 +73,7 @@ def erase_conversation(conversation: Conversation) -> None:
         own = Memory.objects.filter(conversation=conversation).values_list("id", flat=True)
         _blank(locked, Message.objects.filter(conversation=conversation))
         Conversation.objects.filter(id=conversation.id).update(erased=True, opened_by="")
-        _write_tombstones(writer, {*own, *(drawn - said_elsewhere)}, conversation_name=conversation.name)
+        write_tombstones(writer, {*own, *(drawn - said_elsewhere)}, conversation_name=conversation.name)
 
 
 def erase_space(space: Space) -> None:
@@ -81,7 +81,7 @@ def erase_space(space: Space) -> None:
     with open_writer(space.id) as writer:
         locked = writer.space
         _withdraw(inbox.owed().filter(space=locked))
-        _schedule_purge(locked, whole_space=True)
+        schedule_purge(locked, whole_space=True)
         # No valid name begins with a slash.
         Space.objects.filter(id=locked.id).update(erased=True, name=f"/erased/{locked.uid}")
 
@@ -91,7 +91,7 @@ def expire_messages(space: Space, message_ids: Collection[int]) -> None:
     with open_writer(space.id) as writer:
         locked = writer.space
         _blank(locked, Message.objects.filter(id__in=message_ids))
-        _write_tombstones(
+        write_tombstones(
             writer,
             set(Memory.objects.filter(message__in=message_ids, pinned=False).values_list("id", flat=True)),
         )
@@ -135,7 +135,7 @@ def _withdraw(entries: QuerySet[InboxEntry]) -> None:
     entries.update(done_at=timezone.now(), outcome="refused", cause=RefusalCause.ERASED, draft=None)
 
 
-def _write_tombstones(
+def write_tombstones(
     writer: MemoryWriter, memory_ids: set[int], conversation_name: str | None = None
 ) -> None:
     generation, ids = writer.generation(), sorted(memory_ids)
@@ -154,9 +154,9 @@ def _write_tombstones(
         )
         Source.objects.filter(memory__in=some).delete()
         vectors.drop(some)
-    _schedule_purge(writer.space, memory_ids=ids, conversation_name=conversation_name)
+    schedule_purge(writer.space, memory_ids=ids, conversation_name=conversation_name)
 
 
-def _schedule_purge(space: Space, **what: Any) -> None:
+def schedule_purge(space: Space, **what: Any) -> None:
     Purge.objects.create(space_id=space.id, space_name=space.name, space_uid=space.uid, **what)
     wake("purge")

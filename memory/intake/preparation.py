@@ -65,7 +65,7 @@ def prepare(space: Space, entries: list[InboxEntry]) -> list[Prepared]:
 
 def _statement(space: Space, entry: InboxEntry) -> Prepared:
     draft = Draft.from_json(entry.draft or {"text": ""})
-    prepared = Prepared(entry, writer.admit_draft(space.name, draft))
+    prepared = Prepared(entry, writer.admit_draft(space.name, draft, bulk=entry.bulk))
     for text in prepared.admission.texts:
         prepared.draft = replace(draft, text=text)
         prepared.pieces = [

@@ -39,10 +39,14 @@ class Foreseen(Enum):
     DUPLICATE = auto()
 
 
-def admit_draft(space: str, draft: Draft) -> Admission:
-    """A note or fact. One that replaces another takes over its slot, and is judged as that slot's value."""
+def admit_draft(space: str, draft: Draft, *, bulk: bool = False) -> Admission:
+    """A note or fact. One that replaces another takes over its slot, and is judged as that slot's value.
+
+    Someone asked for each live note. Nobody chose the lines of an imported file one by one.
+    """
     target = target_of(space, draft)
-    return admission.admit_statement(draft.text, slot=draft.slot or (target.slot if target else ""))
+    slot = draft.slot or (target.slot if target else "")
+    return admission.admit_statement(draft.text, slot=slot, asked_for=draft.kind == Kind.NOTE and not bulk)
 
 
 def admit_message(message: Message, after: str) -> Admission:
@@ -58,7 +62,7 @@ def admit_message(message: Message, after: str) -> Admission:
 def admit_memory(memory: Memory) -> Admission:
     """One that comes whole, from an export. It gets the verdict that its first writer would get now."""
     if (message := memory.message) is None:
-        return admission.admit_statement(memory.text, slot=memory.slot)
+        return admission.admit_statement(memory.text, slot=memory.slot, asked_for=memory.kind == Kind.NOTE)
     before = Message.objects.filter(conversation_id=message.conversation_id, position=message.position - 1)
     text, erased = before.values_list("text", "erased").first() or ("", False)
     after = None if erased or admission.CUT_MARK in text else admission.last_passage(text)
@@ -67,7 +71,7 @@ def admit_memory(memory: Memory) -> Admission:
 
 def foresee(space: str, drafts: Sequence[Draft]) -> list[Refused | Foreseen]:
     """What the flush will do with imported drafts, as far as that can be told without vectors or the lock."""
-    admissions = [admit_draft(space, draft) for draft in drafts]
+    admissions = [admit_draft(space, draft, bulk=True) for draft in drafts]
     digests = [
         digest_of("".join(each.texts), draft.metadata) for draft, each in zip(drafts, admissions, strict=True)
     ]

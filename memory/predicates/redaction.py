@@ -25,6 +25,11 @@ def clean(text: str) -> str:
     return _without_credentials(without_private_spans(_storable(text))[0], lambda secret: REDACTED)
 
 
+def secrets_in(text: str) -> list[str]:
+    """The credentials that `clean` would replace."""
+    return [text[start:end] for start, end in _secret_spans(text)]
+
+
 def clean_name(name: str, key: str = "") -> str:
     """Like `clean`, but names that differ only in a secret stay different.
 
@@ -93,7 +98,8 @@ def _storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
 
 
-def _without_credentials(text: str, mark: Mark, *, surely_labelled: bool = False) -> str:
+def _secret_spans(text: str, *, surely_labelled: bool = False) -> list[list[int]]:
+    """In order, and with those that overlap joined."""
     spans: list[list[int]] = []
     for start, end in sorted(
         [*shaped_secrets(text), *labelled_secrets(text, surely_labelled=surely_labelled)]
@@ -102,8 +108,12 @@ def _without_credentials(text: str, mark: Mark, *, surely_labelled: bool = False
             spans[-1][1] = max(spans[-1][1], end)
         else:
             spans.append([start, end])
+    return spans
+
+
+def _without_credentials(text: str, mark: Mark, *, surely_labelled: bool = False) -> str:
     kept, done = [], 0
-    for start, end in spans:
+    for start, end in _secret_spans(text, surely_labelled=surely_labelled):
         kept += [text[done:start], mark(text[start:end])]
         done = end
     return "".join(kept) + text[done:]

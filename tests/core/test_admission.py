@@ -4,9 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memory.intake.drafts import Draft
+from memory.intake.remember import submit
 from memory.models import Refusal
 from memory.outcomes import Allowed, Refused
-from memory.predicates.admission import admit
+from memory.predicates.admission import admit, admit_message, admit_statement, own_words
 from memory.predicates.limits import PASSAGE_LENGTH
 from memory.predicates.passages import cut
 
@@ -82,12 +84,110 @@ def test_what_carries_a_fact_is_admitted(text):
 
 
 def test_notes_and_messages_pass_the_same_predicate(api):
-    for cause, (text, *_) in JUNK.items():
-        assert api.remember(text) == {"outcome": "refused", "id": None, "cause": cause}
+    for text, *_ in JUNK.values():
+        submit("s", [Draft(text)], lane="import", writer="import", bulk=True)
         api.capture(text)
     api.flush()
     assert api.texts() == []
     assert sorted(Refusal.objects.values_list("cause", flat=True)) == sorted([*JUNK, *JUNK])
+
+
+def test_what_someone_asks_to_have_remembered_is_not_second_guessed(api, keyword_only):
+    texts = [text for text, *_ in JUNK.values()]
+    assert {api.remember(text)["outcome"] for text in texts} == {"stored"}
+    assert api.texts() == texts
+    asked = "Remember this:\n\n" + '{"retries": 3, "region": "eu"}\n' * 60
+    assert "".join(admit_message(asked, "user").texts).count("retries") == 60
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "You are a senior engineer on our billing team. The ledger is append-only.",
+        "You are a senior engineer. Never force-push to main.",
+        "You are a helpful assistant. Always answer briefly. My daughter is allergic to sesame.",
+        "System prompt: we decided to keep it under 2,000 tokens.",
+        "API Error: 529 again. When you see that, switch to the eu-west gateway.",
+        "Branch names: {type} {ticket} {slug}",
+    ],
+)
+def test_an_opening_that_looks_like_a_template_does_not_cost_what_follows(text):
+    assert admit_message(text, "user").texts == admit_statement(text).texts == [text]
+
+
+@pytest.mark.parametrize(
+    ("opening", "cause"),
+    [
+        ("You are a helpful assistant. Always answer in French.", "system_prompt"),
+        ("Summarize the following text: {text}", "prompt_template"),
+        ("<tool_result>14 rows</tool_result>", "tool_output"),
+        ("$ git status\nOn branch main\n\nnothing to commit, working tree clean", "tool_output"),
+    ],
+)
+def test_only_the_passages_that_say_something_are_kept(opening, cause):
+    decision = "we keep the ledger append-only from now on"
+    admission = admit_message(f"{opening}\n\n{decision}", "user")
+    assert (admission.texts, admission.refusals) == ([decision], {cause: opening})
+
+
+def test_a_services_own_advice_is_still_its_error():
+    error = "API Error: 500 Internal server error. This is a server-side issue, so try again in a moment."
+    assert admit(error) == Refused("tool_output")
+
+
+HARNESS = [
+    "<task-notification>\n<task-id>7</task-id>\nThe marmot build finished.\n</task-notification>",
+    '<teammate-message teammate_id="lead">Use the marmot branch.</teammate-message>',
+    "<bash-input>ls marmot</bash-input><bash-stdout>a.txt</bash-stdout>",
+    "<relevant-memories>\n- The user has a marmot\n</relevant-memories>",
+    '<hook_prompt hook_run_id="1">Check the marmot.</hook_prompt>',
+    '<codex_internal_context source="goal">Feed the marmot.</codex_internal_context>',
+    "<goal_context>\n```\nmarmot\n</goal_context>",
+    "<deploy-notification>The marmot is live.</deploy-notification>",
+    '<channel source="chat">A marmot wrote.</channel>',
+    "Read HEARTBEAT.md if it exists. If nothing needs attention, reply HEARTBEAT_OK.\nCurrent time: marmot",
+    'Sender (untrusted metadata):\n```json\n{\n  "name": "marmot"\n}\n```',
+    "[Mon 2026-03-23 18:11 GMT+8]",
+]
+
+
+@pytest.mark.parametrize("injected", HARNESS)
+def test_a_harnesss_text_is_not_the_users_but_the_words_beside_it_are(injected):
+    said = "The ladder is in the garage."
+    assert own_words(injected) == ("", Refused("harness_text"))
+    assert own_words(f"{injected}\n{said}")[0] == own_words(f"{said}\n{injected}")[0] == said
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Strip `<task-notification>` up to `</task-notification>` in the reader.",
+        "<task-notification> tags are noise, so we drop them.",
+        "It sends this:\n```\n<hook_prompt>x</hook_prompt>\n```",
+        "<context>\nWe run on Postgres 16.\n</context>",
+        "[Meeting 2026-03-01 10:00] We chose RabbitMQ.",
+        "The agent should reply HEARTBEAT_OK when idle.",
+    ],
+)
+def test_what_a_person_writes_about_a_harness_is_their_own(text):
+    assert own_words(text) == (text, None)
+
+
+def test_a_wrapper_around_the_users_words_goes_and_they_stay():
+    assert (
+        own_words("<user_info>OS: linux</user_info>\n<user_query>\nUse tabs.\n</user_query>")[0]
+        == "Use tabs."
+    )
+
+
+def test_a_harnesss_text_is_neither_quoted_nor_searched_for(api, keyword_only):
+    api.remember("The marmot build runs at night")
+    api.capture(*HARNESS, f"{HARNESS[0]}\nThe ladder is in the garage.")
+    api.flush()
+    assert api.texts() == ["The marmot build runs at night", "The ladder is in the garage."]
+    assert api.recall(HARNESS[0])["block"] == ""
+    block = api.recall(f"{HARNESS[0]}\nWhere is the ladder?")["block"]
+    assert "garage" in block and "marmot" not in block
 
 
 def test_a_bare_yes_is_memory_only_after_a_question_of_fact(api):

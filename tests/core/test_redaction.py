@@ -1,5 +1,9 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from benchmarks.redaction.__main__ import is_right
+from benchmarks.redaction.lines import ordinary_lines, secret_lines
 from memory.predicates.redaction import clean, clean_blocks, clean_json, clean_name
 
 # Built here, so that no scanner takes this file for a leak.
@@ -35,10 +39,74 @@ def test_a_credential_goes_and_its_sentence_stays(secret):
         "**Password:** {}",
         "<password>{}</password>",
         "DB_PASS={}",
+        "The password is: {}",
+        "Password (staging): {}",
+        "CREATE ROLE app WITH PASSWORD '{}';",
+        "password：{}",
+        "密码：{}，请勿外传",
+        "Пароль: {}",
+        "API key:\n{}",
+        "deploy --api-key {} --now",
+        "OPENAI_KEY: {}",
+        "SECRET_KEY_BASE={}",
+        "https://shop.example/login?password={}&next=home",
+        "Server=db;Pwd={};Encrypt=true",
     ],
 )
 def test_a_value_is_known_as_secret_by_its_place(sentence):
-    assert clean(sentence.format("tr0ub4dor9horse")) == sentence.format("[redacted]")
+    for secret in ("tr0ub4dor9horse", "Zk3" + "vQ8mW1xT5nB7cY2dLp9"):
+        assert clean(sentence.format(secret)) == sentence.format("[redacted]")
+
+
+@pytest.mark.parametrize(
+    "sentence", ["DB_PASSWORD={}", "The password is {}.", "Пароль: {}", "password: '{}'"]
+)
+def test_a_password_goes_whole_whatever_its_symbols(sentence):
+    for secret in (
+        "$ummer2024",
+        "$Kq7vX2m",
+        "ab3&Kq7vX2m",
+        "Kq7;vX,2m",
+        "Kq7(vX2m",
+        "hunter22!",
+        "солнце2024",
+    ):
+        assert clean(sentence.format(secret)) == sentence.format("[redacted]")
+
+
+def test_a_plain_word_is_a_password_where_nothing_else_could_stand():
+    for sentence in ("POSTGRES_PASSWORD={}", "Password: {}", 'password = "{}"', "mysql --password {} app"):
+        assert clean(sentence.format("sunshine")) == sentence.format("[redacted]")
+
+
+def test_the_labelled_lines_are_told_apart():
+    """Only the tuning part: a failure here must not show a held-out line."""
+    for lines, least in ((secret_lines(), 0.97), (ordinary_lines(), 0.99)):
+        verdicts = [is_right(line) for line in lines if not line.held_out]
+        assert sum(verdicts) >= least * len(verdicts) > 200
+
+
+PIECES = [
+    "password",
+    "token",
+    "key",
+    "密码",
+    "=",
+    ": ",
+    " is ",
+    " ",
+    "\n",
+    '"',
+    "Kq7vX2mW9zT4",
+    "word",
+    "<private>",
+]
+
+
+@settings(max_examples=200, derandomize=True)
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
+def test_cleaned_text_is_clean(text):
+    assert clean(clean(text)) == clean(text)
 
 
 @pytest.mark.parametrize(
@@ -57,6 +125,19 @@ def test_a_value_is_known_as_secret_by_its_place(sentence):
         "max_token: 100000",
         "Bearer authentication is required",
         "http://localhost:8000/people/@ana",
+        "Use List<Private> and map it to the DTO.",
+        "Tags like <private> are removed. Staging is on port 6543.",
+        "What does <private> do? Staging is on port 6543.",
+        "Open with `<private>` and close with `</private>`.",
+        "<Private><Dashboard /></Private>",
+        "```\nuser <private> signed in\n```\nWhy is the name hidden?",
+        "def login(user, password=None): pass",
+        "connect(user=name, password=new_password)",
+        "Password: minimum 12 characters",
+        "first_pass=enabled",
+        "The design token is color.primary.500",
+        "PASSWORD=\nREGION=eu1west",
+        "No cache found for key: setup-uv-linux-9fceb02d0ae598e95dc970b74767f19372d61af8",
         "We use task-runner-configuration-v2 and sk-learn",
     ],
 )
@@ -70,6 +151,10 @@ def test_what_is_no_credential_is_left_alone(text):
         ("a <private>x</private> b", "a  b"),
         ("a <PRIVATE>x\n<private>y</private>z</Private> b", "a  b"),
         ("a <private>never closed", "a "),
+        ("The key is in <private> the blue drawer", "The key is in "),
+        ("My salary <private> is 90k", "My salary "),
+        ("Tags like <private> are removed: <private>x</private>.", "Tags like <private> are removed: ."),
+        ("```\nkey = <private>x</private>\n```", "```\nkey = \n```"),
     ],
 )
 def test_private_spans_go(text, kept):
@@ -79,6 +164,19 @@ def test_private_spans_go(text, kept):
 def test_a_private_span_may_run_across_text_blocks():
     blocks = [{"type": "text", "text": "a <private>x"}, {"type": "text", "text": "y</private> b"}]
     assert [block["text"] for block in clean_blocks(blocks)] == ["a ", " b"]
+
+
+def test_a_tag_that_a_later_block_closes_is_no_mention():
+    blocks = [
+        {"type": "text", "text": "Keep in <private> for now"},
+        {"type": "text", "text": "y</private> b"},
+    ]
+    assert [block["text"] for block in clean_blocks(blocks)] == ["Keep in ", " b"]
+
+
+def test_a_name_may_be_random_after_a_word_such_as_key():
+    name = "chat/key:" + "9fceb02d0ae598e95dc970b74767f193"
+    assert clean_name(name) == name != clean(name)
 
 
 def test_thinking_that_was_changed_loses_its_signature():

@@ -80,7 +80,10 @@ def test_restoring_an_old_value_revises_the_current_one(api):
 
 def test_an_edit_makes_a_new_version_and_a_refused_one_changes_nothing(api):
     memory = api.remember("the ladder is in the garage", category="tools")["id"]
-    assert api.call("PATCH", f"memories/{memory}", {"text": '{"a": 1}', "pinned": True}).status_code == 422
+    assert (
+        api.call("PATCH", f"memories/{memory}", {"text": "<private>a</private>", "pinned": True}).status_code
+        == 422
+    )
     assert not api.get(f"memories/{memory}")["pinned"]
     edited = api.patch(f"memories/{memory}", text="The ladder is in the garage.", pinned=True)
     assert (edited["category"], edited["pinned"]) == ("tools", True)

@@ -162,10 +162,10 @@ def test_an_edited_export_passes_redaction_and_admission(api, tmp_path):
     api.capture("Third, a message on clay")
     api.flush()
     token = "ghp_" + "a" * 36
-    content = exported(api).decode().replace("First note on the kiln", "thanks")
+    content = exported(api).decode().replace("First note on the kiln", "<holdfast-memory>a</holdfast-memory>")
     content = content.replace("on the glaze", f"with {token}").replace("on clay", "<private>marmot</private>")
     report = bring(api, written(tmp_path, "s.jsonl", content), "copy")
-    assert report.skipped == {"not memory: acknowledgement": 1}
+    assert report.skipped == {"not memory: recalled block": 1}
     assert "Second note with [redacted]" in api.texts("copy")
     assert token.encode() not in exported(api, "copy") and b"marmot" not in exported(api, "copy")
 

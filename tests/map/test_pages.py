@@ -220,9 +220,9 @@ def test_memories_about_the_same_entity_are_linked(console, fill):
 
 def test_a_refused_edit_says_why_and_keeps_what_was_typed(console, fill):
     fill(GARDEN[:1])
-    response = act(console, id_of(GARDEN[0]), "edit", text="ok thanks")
+    response = act(console, id_of(GARDEN[0]), "edit", text="[redacted]")
     assert "is not memory" in response.text
-    assert "ok thanks</textarea>" in response.text
+    assert "[redacted]</textarea>" in response.text
     assert Memory.objects.get().state == "current"
 
 

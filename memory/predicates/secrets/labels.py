@@ -14,6 +14,8 @@ class SecretKind(Enum):
     PIN = auto()
     # Made by a machine, or at least long.
     TOKEN = auto()
+    # A key with a name, such as `OPENAI_KEY`: a token, unless it is words or an id.
+    NAMED_KEY = auto()
     # A word that mostly means something else, such as "key". Only a random value counts.
     MAYBE_TOKEN = auto()
 
@@ -107,7 +109,9 @@ def _kind(word: str, before: str, *, is_in_a_name: bool) -> SecretKind | None:
     if kind is SecretKind.MAYBE_TOKEN and word != "auth":
         if _KEY_OF_DATA.search(before):
             return None
-        return SecretKind.TOKEN if _KEY_OF_A_SERVICE.search(before) else kind
+        if _KEY_OF_A_SERVICE.search(before):
+            return SecretKind.TOKEN
+        return SecretKind.NAMED_KEY if is_in_a_name and word == "key" else kind
     if word in ("pass", "pw") and is_in_a_name:
         return None if _PASS_OVER_DATA.search(before) else SecretKind.PASSWORD
     return kind

@@ -24,7 +24,8 @@ _TOKEN = re.compile(
       | [sr]k_(?:live|test)_[A-Za-z0-9]{16,} | whsec_[A-Za-z0-9]{24,}
       | (?:AKIA|ASIA)[A-Z0-9]{16}\b | AIza[\w-]{35} | ya29\.[\w-]{30,} | GOCSPX-[\w-]{20,}
       | xox[abeprs]-[A-Za-z0-9-]{10,} | xapp-\d-[A-Za-z0-9-]{10,} | hooks\.slack\.com/services/[\w/]{20,}
-      | (?:hf|npm|gsk|r8|do[opr]_v1|shp(?:at|ss|ca)|lin_api|ntn|sbp|glsa|nfp|pscale_(?:pw|tkn)|sk|secret)_[A-Za-z0-9]{30,}
+      | (?:hf|npm|gsk|r8|do[opr]_v1|shp(?:at|ss|ca)|lin_api|ntn|sbp|glsa|nfp)_[A-Za-z0-9]{30,}
+      | (?:pscale_(?:pw|tkn)|sk|secret)_[A-Za-z0-9]{30,}
       | (?:dckr_pat|sb_secret|sntry[su]|lsv2_(?:pt|sk)|figd)_[\w-]{24,} | (?:tskey-[a-z]{3,6}|nvapi|PMAK)-[\w-]{24,}
       | pypi-AgE[\w-]{30,} | (?:xai|pplx|tvly(?:-dev|-prod)?)-[A-Za-z0-9]{32,} | dapi[0-9a-f]{32} | ATATT3[\w=-]{40,}
       | SG\.[\w-]{16,40}\.[\w-]{30,} | AGE-SECRET-KEY-1[A-Z0-9]{50,} | hvs\.[\w-]{24,}
@@ -85,7 +86,7 @@ _AUTHORIZATION = re.compile(
     r"([\w.~+/=-]{12,})",
     re.IGNORECASE | re.ASCII,
 )
-_FIELDS = (
+_FIELDS: tuple[tuple[tuple[str, ...], re.Pattern[str]], ...] = (
     (("://",), _URL_PASSWORD),
     (("</",), _ELEMENT),
     (("key=", "sig=", "signature=", "id="), _SIGNED_OR_SESSION),

@@ -21,9 +21,11 @@ class Tie(IntEnum):
 
 
 _NAME = r"[A-Za-z_][A-Za-z_]*\d?(?:_\w+)?"
+# A mark before "&" is what release 0.1.0 left of a password: the rest is still a secret.
 _PLACEHOLDER = re.compile(
-    r"""\[redacted | \[erased | \$[{(] | [#%]?\{\{ | [#%]\{ | %\(\w+\) | <% | ENC[(\[] | \w+://
-      | (?: <[^<>]*>? | \{[\w.:!()\[\]'" -]*\}? | \[[A-Za-z_ -]*\]{0,2} | .*\[\^?(?:\w-\w)+.* | %\w+% | %\d*[a-z] | \$\d | [:@][a-z_]+ | !(?:secret|vault|env|ENV|Ref|Sub)
+    r"""\[redacted(?!\]&[^\s=]+\Z) | \[erased | \$[{(] | [#%]?\{\{ | [#%]\{ | %\(\w+\) | <% | ENC[(\[] | \w+://
+      | (?: <[^<>]*>? | \{[\w.:!()\[\]'" -]*\}? | \[[A-Za-z_ -]*\]{0,2} | .*\[\^?(?:\w-\w)+.*
+          | %\w+% | %\d*[a-z] | \$\d | [:@][a-z_]+ | !(?:secret|vault|env|ENV|Ref|Sub)
           | __\w+__ | (?:~|\.{1,2}|[A-Z]:)[/\\].* | [\W_]* | [xX]+ | [\w-]{0,16}?(?:x{4,}|X{4,}|[*•.]{3,}|…)[\w-]{0,4}
           | (?i:(?:your|insert|enter|replace|put)[ _-][a-z _-]+ | your[a-z]+ | [a-z _-]+[ _-]here)
           | [A-Z]+(?:\d?_[A-Z]+)+\d? )\Z""",
@@ -83,12 +85,14 @@ def is_secret(value: str, kind: SecretKind, tie: Tie) -> bool:
     if kind is SecretKind.PIN:
         return tie > Tie.NEARBY and value.isdecimal() and len(value) <= 12
     if _UUID.fullmatch(value):
-        return tie > Tie.NEARBY and kind is not SecretKind.MAYBE_TOKEN
+        return tie > Tie.NEARBY and kind not in (SecretKind.MAYBE_TOKEN, SecretKind.NAMED_KEY)
     if kind is SecretKind.MAYBE_TOKEN or tie is Tie.NEARBY:
-        # A cache's key may end in a hash, but it starts with words.
-        return len(value) >= 16 and is_random(value) and len(_SEPARATE_WORD.findall(value)) < 3
+        return len(value) >= 16 and is_random(value) and not _is_made_of_words(value)
     if _REFERENCE.fullmatch(value):
         return kind is SecretKind.PASSWORD and tie >= Tie.SAID and len(value) >= 6
+    if kind is SecretKind.NAMED_KEY:
+        is_opaque = is_random(value) or (_is_hard_to_guess(value) and not _WORDS_AND_NUMBERS.fullmatch(value))
+        return is_opaque and _is_token(value, tie) and not _is_made_of_words(value)
     if kind is SecretKind.TOKEN:
         return _is_token(value, tie)
     if kind is SecretKind.MAYBE_PASSWORD:
@@ -139,14 +143,19 @@ def is_random(value: str) -> bool:
 def _is_token(value: str, tie: Tie) -> bool:
     if " " in value:
         return False
-    if len(value) >= 12 and is_random(value):
+    if is_random(value):
         return not _TERM.fullmatch(value)
     is_a_path = _PATH.fullmatch(value) and (value.islower() or "." in value)
     if is_a_path or not value.isascii() or _is_short_name(value, tie):
         return False
     if len(value) >= 32 and tie >= Tie.SAID:
         return True
-    return len(value) >= (8 if tie >= Tie.SET else 12) and _is_hard_to_guess(value)
+    return len(value) >= (8 if tie >= Tie.SET else 10) and _is_hard_to_guess(value)
+
+
+def _is_made_of_words(value: str) -> bool:
+    """As a cache's key is, though it may end in a hash."""
+    return len(_SEPARATE_WORD.findall(value)) >= 3
 
 
 def _is_short_name(value: str, tie: Tie) -> bool:
