@@ -47,6 +47,7 @@ TEXTS = [
     ),
     ("-----BEGIN PRIVATE KEY-----", " "),
     ("password=", ")"),
+    ("You are a helpful assistant.", "\n\nAlways answer."),
     ("password=", "a."),
     ("password=", "A_"),
     ("You are a ", "always "),

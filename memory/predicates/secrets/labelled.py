@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memory.predicates.passages import Span
 from memory.predicates.secrets import values
-from memory.predicates.secrets.labels import Label, SecretKind, labels_in, names_a_secret
+from memory.predicates.secrets.labels import Label, SecretKind, is_about_a_secret, labels_in, names_a_secret
 from memory.predicates.secrets.values import Tie
 
 _MOST_LABELS_IN_A_VALUE = 5
@@ -31,12 +31,15 @@ _NEXT_PARAMETER = re.compile(r"&(?:amp;)?[a-z][\w.\[\]-]{0,40}=")
 _CLOSERS = {")": "(", "]": "[", "}": "{", ">": "<"}
 
 _END_OF_NAME = r"""(?:\\?["'`]\]?|\*\*|__)?"""
-_SIGN = r"(?:===?|=>|:=|(?<!\) )->|→|[:=：＝])(?:\*\*(?=\s))?"
+_SIGN = r"(?:===?|=>|:=|(?<!\) )->|→|%3[Dd]|[:=：＝])(?:(?:\*\*?|__?)(?=\s))?"
 _IS = (
-    r"(?:is|are|was|will be|to|ist|lautet|war|est|es|é|è|är|er|je|jest|on|là|adalah|это|هي|هو|είναι|[-–—])"
+    r"(?:is|are|was|will be|to|as|ist|lautet|war|est|es|é|è|är|er|je|jest|on|là|adalah|это|هي|هو|είναι|[-–—])"
     r"(?: (?:now|still|just|currently|set to|jetzt|ahora|теперь))?"
 )
-_SAYS = rf"(?:'s |,? {_IS}(?: ?[:：]\s{{0,4}}| )| ?(?:就?是|[设改]置?[为成]|为|為|は|[는은]|가)[:：、]? ?)"
+_SAYS = (
+    rf"(?:'s |,? {_IS}(?: ?[:：]\s{{0,4}}|(?:\.\.\.|…|,[^,\n]{{1,20}},)? {{1,4}}(?!is |was ))"
+    r"| ?(?:就?是|[设改]置?[为成]|为|為|は|[는은]|가)[:：、]? ?)"
+)
 _WORD = r"[^\s:=：.!?,;]{1,30}+(?:\.\w{1,20}){0,3}"
 _PREPOSITION = (
     r"(?:for|of|to|on|at|in|from|für|vom|von|zum|d[aeiou]s?|del|della|para|pour|per|voor|van|dla"
@@ -57,7 +60,7 @@ _WAYS = tuple(
         (r"[ \t]{0,30}(?:\| {1,30})?", Tie.BESIDE, False),
         # A setter's argument, a default, and the second of a name and a value.
         (rf"""{_END_OF_NAME}(?:\(|\)? ?(?:,|\|\||\?\?|or) ?| ?= ?[\w-]{{1,30}}[( ])""", Tie.BESIDE, True),
-        (r"""["']?,?\s{1,30}["']?value["']? ?[:=] ?|["']?>""", Tie.SAID, False),
+        (r"""["']?,?\s{1,30}["']?value["']? ?[:=] ?|["']?>|:?</t[dh]>\s{0,30}<td>""", Tie.SAID, False),
         (rf"{_END_OF_NAME}(?: {_WORD}){{1,6}}?(?: ?{_SIGN} ?|{_SAYS})", Tie.NEARBY, False),
     )
 )
@@ -189,6 +192,8 @@ def _announced(text: str, label: Label) -> Value | None:
             is_adjacent = not gap[0].strip()
             if is_adjacent and not _may_adjoin(text, label, value):
                 continue
+            if tie is Tie.NEARBY and is_about_a_secret(gap[0]):
+                continue
             if is_argument and not (value.is_quoted and _may_be_argument(text[value.start : value.end], tie)):
                 continue
             if found := _judged(text, label, value, _tie_in_context(text, label, value, tie, gap[0])):
@@ -203,8 +208,9 @@ def _announced(text: str, label: Label) -> Value | None:
     if label.kind is SecretKind.PASSWORD and (gap := _LAST_WORD_OF_CLAUSE.match(text, label.end)):
         value = value_at(text, gap.end())
         written = text[value.start : value.end] if value else ""
-        if value and (values.is_random(written) or re.search(r"[!#$%&*]|[a-z]\d{4}$", written)):
-            return _judged(text, label, value, Tie.SAID)
+        # A host's or a user's name may stand there too, but that has no capital.
+        if value and (values.is_random(written) or re.search(r"[!#$%&*]\w|\d[!#$%&*]|[A-Z].*\d\d", written)):
+            return _judged(text, label, value, Tie.NEARBY)
     return None
 
 
@@ -235,7 +241,7 @@ def _tie_in_context(text: str, label: Label, value: Value, tie: Tie, gap: str) -
     """Quotes and command-line flags say more than the words around them, and "send the password to" says less."""
     if tie not in (Tie.BESIDE, Tie.SAID):
         return tie
-    leads_elsewhere = gap == " to " and label.name.lower() == "password"
+    leads_elsewhere = gap == " as " or (gap == " to " and label.name.lower() == "password")
     if leads_elsewhere and not _CHANGES.search(text, max(label.start - 60, 0), label.start):
         return Tie.BESIDE
     written = text[value.start : value.end]
@@ -270,6 +276,9 @@ def _judged(text: str, label: Label, value: Value, tie: Tie) -> Value | None:
     if label.kind is SecretKind.MAYBE_PASSWORD and (user := _USER_FIRST.match(text, value.start)):
         value = value_at(text, user.end()) or value
     written = text[value.start : value.end]
+    is_a_verb = label.kind is SecretKind.PIN and label.name in ("pin", "Pin")
+    if is_a_verb and not _ENDS_THE_VALUE.match(text, value.end):
+        return None
     if tie < Tie.LISTED and not value.is_quoted and values.is_code(written, among_code=False):
         return None
     return value if values.is_secret(written, label.kind, _weakened(tie, label)) else None

@@ -40,7 +40,7 @@ _WORDS = {
     ),
     SecretKind.MAYBE_PASSWORD: "pass|pw|mdp|clave|parola|credentials|credential|creds|zugangsdaten",
     SecretKind.PIN: "pin code|pin-code|pincode|pin|пин-код|暗証番号",
-    SecretKind.TOKEN: "secret|token|apikey|jeton|токен|密钥|秘钥|密鑰|令牌|トークン|토큰|シークレット",
+    SecretKind.TOKEN: "secret|secret_key_base|token|apikey|jeton|токен|密钥|秘钥|密鑰|令牌|トークン|토큰|シークレット",
     SecretKind.MAYBE_TOKEN: "key|auth|salt|sessionid|schlüssel|clé|chave|chiave|sleutel|klucz|ключ|キー|키",
 }
 _KINDS = {word: kind for kind, words in _WORDS.items() for word in words.split("|")}
@@ -49,7 +49,7 @@ _WORD = re.compile("|".join(sorted(_KINDS, key=len, reverse=True)))
 _WHOLE_WORDS = frozenset("pass pw psk mdp clave parola creds pin key auth salt clé senha heslo".split())  # noqa: SIM905
 
 _NAME_START = re.compile(r"[A-Za-z\d_.-]{0,40}")
-_NAME_END = re.compile(r"\d{0,2}(?:[_.-][A-Za-z\d]{1,20}|[A-Z][a-z\d]{1,20}){0,4}(?![a-zA-Z])")
+_NAME_END = re.compile(r"(?:s|\d{0,2})(?:[_.-][A-Za-z\d]{1,20}|[A-Z][a-z\d]{1,20}){0,4}(?![a-zA-Z])")
 _JOINED_PART = re.compile(
     r"(?:db|store|key|root|bind|require|admin|user|auth|access|private|account|secret)\Z", re.IGNORECASE
 )
@@ -60,13 +60,20 @@ _KEY_OF_DATA = re.compile(
     r"(?:cache|public|pub|partition|sort|foreign|idempotency|object|row|host|dedupe?|routing|site)[ _.-]?\Z"
 )
 _PASS_OVER_DATA = re.compile(
-    r"(?:first|second|third|last|final|next|one|two|single|multi|render|by|low|high|band|did|should|must)[_.-]?\Z"
+    r"(?:first|second|third|last|final|next|one|two|single|multi|render|by|low|high|band|did|should|must"
+    r"|compiler|optimi[sz]ation|forward|backward|shadow|boarding|full)[_.-]?\Z"
 )
 # `password_file` holds something about a password.
 _ATTRIBUTE = re.compile(
     r"(?:id|name|file|path|dir|ur[li]|endpoint|ref|type|field|label|hint|prompt|policy|length|len|size|count|limit"
     r"|hash(?:er)?|digest|algorithm|method|pattern|regex|format|version|ttl|timeout|at|env|var|header|prefix|error"
     r"|message|arn|fingerprint|stdin|command|provider|class|mode|sha\d*)s?\Z"
+)
+
+
+_SUBJECT = re.compile(
+    r"reset|manager|hashing|rule|requirement|change|login|auth\w*|bug|issue|ticket|fix|commit|branch|page|form|link"
+    r"|user\w*|account|owner|server|host|service|store|stored|vault|usage|test|check|rotation"
 )
 
 
@@ -85,8 +92,15 @@ def labels_in(text: str) -> Iterator[Label]:
         prefix = _NAME_START.match(before[::-1])
         name_start = start - (prefix.end() if prefix else 0)
         if kind := _kind(word[0], before[-16:], is_in_a_name=name_start < start):
-            has_suffix = bool(text[end:name_end].strip("0123456789"))
+            has_suffix = bool(text[end:name_end].strip("s0123456789"))
             yield Label(kind, name_start, name_end, text[name_start:name_end], has_suffix)
+
+
+def is_about_a_secret(words: str) -> bool:
+    """In "password reset link: X", the words after the label say that X is something else."""
+    return any(
+        _ATTRIBUTE.fullmatch(word) or _SUBJECT.fullmatch(word) for word in re.findall(r"\w+", words.lower())
+    )
 
 
 def is_label(text: str) -> bool:

@@ -9,6 +9,8 @@ from memory.predicates.secrets.labelled import value_at
 from memory.predicates.secrets.labels import SecretKind, is_label
 from memory.predicates.secrets.values import Tie
 
+# Most strings in a tool's JSON are shorter than any shape.
+_SHORTEST_TEXT = 7
 KEY_EDGE = re.compile(r"-----(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY")
 _KEY_BLOCK = re.compile(
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
@@ -64,6 +66,7 @@ _LIKELY_PLACES = {
     ("auth", "login(", "credential"): (
         r"""(?:auth ?= ?|Auth|\blogin|Credentials?)\((?:"[^"\n]{1,100}"|'[^'\n]{1,100}'|\w{1,40}), ?(?=["'])"""
     ),
+    ("login", "u/p"): r"(?i:\b(?:login: {1,4}[\w.@-]{1,40} / |u/p: {1,4}[\w.@-]{1,40} ?/ ?))",
     ("jwt.",): r"\bjwt\.(?:sign|verify|encode|decode)\([^,\n]{1,100}, ?(?=[\"'])",
     (" secret set ",): rf"\bgh secret set{_ARGUMENTS}(?:--body|-b) ",
 }
@@ -92,20 +95,25 @@ _FIELDS: tuple[tuple[tuple[str, ...], re.Pattern[str]], ...] = (
     (("key=", "sig=", "signature=", "id="), _SIGNED_OR_SESSION),
     (("bearer", "authorization"), _AUTHORIZATION),
 )
+_TELLING_WORDS = {word for words, *_ in (*_FIELDS, *_PLACES) for word in words}
 
 
 def shaped_secrets(text: str) -> Iterator[Span]:
+    if len(text) < _SHORTEST_TEXT:
+        return
     yield from (block.span() for block in _KEY_BLOCK.finditer(text))
     for run in _LONG_RUN.finditer(text):
         yield from (token.span() for token in _TOKEN.finditer(text, *run.span()))
     yield from (user.span(1) for user in _URL_TOKEN.finditer(text) if values.is_random(user[1]))
     lowered = text.lower()
+    if not (present := {word for word in _TELLING_WORDS if word in lowered}):
+        return
     for words, pattern in _FIELDS:
-        for field in pattern.finditer(text) if any(word in lowered for word in words) else ():
+        for field in pattern.finditer(text) if present.intersection(words) else ():
             if not values.is_placeholder(field[1][: values.JUDGED_LENGTH]) and not is_label(field[1]):
                 yield field.span(1)
     for words, pattern, tie in _PLACES:
-        for place in pattern.finditer(text) if any(word in lowered for word in words) else ():
+        for place in pattern.finditer(text) if present.intersection(words) else ():
             value = value_at(text, place.end())
             if value and values.is_secret(text[value.start : value.end], SecretKind.PASSWORD, tie):
                 yield value.start, value.end

@@ -75,6 +75,7 @@ _DESCRIPTION = re.compile(
     re.IGNORECASE,
 )
 _SMALL_WORD = re.compile(r"\b(?:the|not|and|for|yet|per|non|one|only|out|with|too|from|your|must|are|was)\b")
+_PATTERN = re.compile(r"%[sd]\b|^/|\\|\w[(\[]\W|\?\w+=")
 _RULES = re.compile(r"[a-z_]+(?::[\w,]+)?(?:\|[a-z_]+(?::[\w,]+)?)+")
 
 
@@ -86,6 +87,8 @@ def is_secret(value: str, kind: SecretKind, tie: Tie) -> bool:
         return tie > Tie.NEARBY and value.isdecimal() and len(value) <= 12
     if _UUID.fullmatch(value):
         return tie > Tie.NEARBY and kind not in (SecretKind.MAYBE_TOKEN, SecretKind.NAMED_KEY)
+    if kind is SecretKind.PASSWORD and tie is Tie.NEARBY:
+        return is_plainly_a_password(value)
     if kind is SecretKind.MAYBE_TOKEN or tie is Tie.NEARBY:
         return len(value) >= 16 and is_random(value) and not _is_made_of_words(value)
     if _REFERENCE.fullmatch(value):
@@ -98,6 +101,12 @@ def is_secret(value: str, kind: SecretKind, tie: Tie) -> bool:
     if kind is SecretKind.MAYBE_PASSWORD:
         return _is_hard_to_guess(value)
     return _is_password(value, tie)
+
+
+def is_plainly_a_password(value: str) -> bool:
+    """It has digits or symbols, and is not put together as the names of hosts, files and branches are."""
+    is_a_name = _WORDS_AND_NUMBERS.fullmatch(value) or _REFERENCE.fullmatch(value) or _is_made_of_words(value)
+    return len(value) >= 8 and _is_hard_to_guess(value) and not is_a_name
 
 
 def is_placeholder(value: str) -> bool:
@@ -122,6 +131,8 @@ def is_code(value: str, *, among_code: bool) -> bool:
         return False
     if _DOTTED.fullmatch(value):
         return among_code or not re.search(r"\d", value) or names_a_secret(value)
+    if among_code and value.isidentifier() and value[-3:].isalpha() and names_a_secret(value):
+        return True
     is_a_name = among_code and _IDENTIFIER.fullmatch(value)
     return bool(is_a_name and (not value[-1].isdigit() or names_a_secret(value)))
 
@@ -137,6 +148,9 @@ def is_random(value: str) -> bool:
     pieces = [piece for run in runs for piece in run]
     spelled = sum(len(piece) for piece in pieces if _PRONOUNCEABLE.fullmatch(piece.lower()))
     size = sum(map(len, pieces))
+    vowels = len(re.findall(r"[aeiou]", value, re.IGNORECASE))
+    if value.isalpha() and size >= 10 and changes >= 2 and vowels <= size / 6:
+        return True
     return changes >= max(3, size / 5) and (spelled < size * 0.55 or changes >= size / 3) and size >= 8
 
 
@@ -146,11 +160,12 @@ def _is_token(value: str, tie: Tie) -> bool:
     if is_random(value):
         return not _TERM.fullmatch(value)
     is_a_path = _PATH.fullmatch(value) and (value.islower() or "." in value)
-    if is_a_path or not value.isascii() or _is_short_name(value, tie):
+    if is_a_path or _PATTERN.search(value) or not value.isascii() or _is_short_name(value, tie):
         return False
     if len(value) >= 32 and tie >= Tie.SAID:
         return True
-    return len(value) >= (8 if tie >= Tie.SET else 10) and _is_hard_to_guess(value)
+    is_firm = tie >= Tie.SET or (tie is Tie.LISTED and not names_a_secret(value))
+    return len(value) >= (8 if is_firm else 10) and _is_hard_to_guess(value)
 
 
 def _is_made_of_words(value: str) -> bool:
@@ -162,9 +177,9 @@ def _is_short_name(value: str, tie: Tie) -> bool:
     """Such as `my-tls-secret-v2` or `color.primary.500`."""
     if "_" in value and tie >= Tie.LISTED and len(value) >= 12 and not names_a_secret(value):
         return False
-    parts = re.split(r"[-_.:/]", value)
+    parts = re.split(r"[-_.:/]", value.lstrip("-"))
     numbered = [part for part in parts if re.fullmatch(r"[A-Za-z]{3,}\d{3,}|\d{5,}", part)]
-    return bool(_WORDS_AND_NUMBERS.fullmatch(value)) and len(parts) <= 7 and not numbered
+    return bool(_WORDS_AND_NUMBERS.fullmatch(value.lstrip("-"))) and len(parts) <= 7 and not numbered
 
 
 def _is_password(value: str, tie: Tie) -> bool:
