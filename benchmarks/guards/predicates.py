@@ -215,6 +215,13 @@ GUARDS = [
     ),
     Guard(
         "predicate",
+        "memory.predicates.machine_output:is_json",
+        "a JSON blob is memory",
+        returns("False"),
+        "core/test_admission.py::test_what_is_not_memory_is_refused_with_its_cause",
+    ),
+    Guard(
+        "predicate",
         "memory.predicates.harness:without_harness_text",
         "a harness speaks as the user",
         returns("text"),
@@ -222,9 +229,9 @@ GUARDS = [
     ),
     Guard(
         "predicate",
-        "memory.predicates.prompts:says_something",
+        "memory.predicates.prompts:passages_that_say_something",
         "an opening costs the whole message",
-        returns("False"),
+        returns("[]"),
         "core/test_admission.py::test_an_opening_that_looks_like_a_template_does_not_cost_what_follows",
     ),
     Guard(

@@ -195,7 +195,9 @@ def _spoken_parts(text: str, cause: RefusalCause) -> list[str]:
     """Of a text that opens as a prompt or as a program's output: the passages in which someone says something."""
     passages = [passage for paragraph in _PARAGRAPH_BREAK.split(text) for passage in cut(paragraph)]
     if cause in (RefusalCause.SYSTEM_PROMPT, RefusalCause.PROMPT_TEMPLATE):
-        return [each for each in passages if prompts.says_something(each, text) and not _machine_made(each)]
+        return [
+            each for each in prompts.passages_that_say_something(passages, text) if not _machine_made(each)
+        ]
     if cause in (RefusalCause.TOOL_OUTPUT, RefusalCause.JSON_BLOB):
         rest = _AFTER_WRAPPER.split(text)
         if len(rest) > 1:

@@ -7,7 +7,7 @@ from collections import defaultdict
 # A harness may put these anywhere in a turn.
 _KNOWN_TAG = re.compile(
     r"task-notification|teammate-message|relevant-memories|hook_prompt|codex_internal_context|goal_context"
-    r"|(?:local-command|bash)-(?:input|stdout|stderr|caveat)|command-(?:name|message)|ide_\w+|turn_aborted"
+    r"|(?:local-command|bash)-(?:input|stdout|stderr|caveat)|command-(?:name|message|contents)|ide_\w+|turn_aborted"
     r"|user_(?:instructions|shell_command|action|info)|environment_(?:context|details)|subagent_notification"
 )
 # Any other tag is a harness's if it opens a line and its name speaks of the machinery. People write tags of their

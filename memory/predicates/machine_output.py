@@ -19,6 +19,7 @@ _SERVICE_ADVICE = re.compile(
     r"try again|please|upgrade|\bresets?\b|status\.\w|server-side|temporar|contact |request.id|[{}]",
     re.IGNORECASE,
 )
+_REMARK = re.compile(r"\b(?:I|we|our|means|again|so|when)\b")
 _MACHINE_LINE = re.compile(
     r"""\$\ \S | Traceback\ \(most\ recent | \s+File\ " | \s+at\ \S+.{0,200}:\d+ | [\w.]{1,80}(?:Error|Exception):\s
       | [-dl][-rwxst]{9}[\s.@+] | total\ \d+$ | (?:Process\ )?[Ee]xit(?:ed\ with)?\ (?:code|status):?\ \d+$
@@ -57,7 +58,7 @@ def _is_service_error(text: str) -> bool:
     if not _SERVICE_ERROR.match(text):
         return False
     first, *others = (text[start:end] for start, end in sentence_spans(text))
-    remarks = [first.partition(",")[2].strip(), *others]
+    remarks = [first if _REMARK.search(first) else "", *others]
     return not any(each and is_spoken(each) and not _SERVICE_ADVICE.search(each) for each in remarks)
 
 

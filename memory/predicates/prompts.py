@@ -38,7 +38,7 @@ _PLACEHOLDER = r"\{\{? ?[A-Za-z_][\w.]{1,40} ?\}\}?"
 # A placeholder in a path or in code is part of a fact: "the route is /users/{id}".
 _LOOSE_PLACEHOLDER = re.compile(rf"(?<!\S){_PLACEHOLDER}(?![^\s.,!?])")
 _BLANK_FOR_MATERIAL = re.compile(
-    rf"[:\n] {{0,4}}{_PLACEHOLDER}|\{{ ?(?:text|input|context|conversation|question|document|transcript|messages) ?\}}"
+    rf"[:\n] {{0,4}}{_PLACEHOLDER}(?! \w)|\{{ ?(?:text|input|context|conversation|question|document|transcript|messages) ?\}}"
 )
 _FIELD_PLACEHOLDER = re.compile(rf"^(?:[A-Z][\w ]{{0,20}}: ?)?{_PLACEHOLDER}$", re.MULTILINE)
 _MATERIAL_PLACEHOLDER = re.compile(
@@ -49,7 +49,9 @@ _FIRST_PERSON = re.compile(
     r"\b(?:I|[Ww]e|[Mm]y|[Oo]ur|[Ll]et['’]s|[Dd]ecided|[Dd]ecision|[Aa]greed|[Ff]rom now on)\b"
 )
 _ORDER = re.compile(
-    r"(?:always|never|do not|don['’]t|only|use|keep|avoid|make sure|ensure|if|when)\b", re.IGNORECASE
+    r"(?:always|never|do not|don['’]t|only|use|keep|avoid|make sure|ensure|if|when|important|note)\b"
+    r"|.{0,200}\b(?:must|should)\b",
+    re.IGNORECASE,
 )
 # How to reply, what the model is, or the turns of a transcript to work on.
 _ABOUT_THE_REPLY = re.compile(
@@ -60,15 +62,15 @@ _ABOUT_THE_REPLY = re.compile(
 )
 _BEFORE_OWN_CLAUSE = re.compile(r"(?:[,;]| [-–—]) (?:and |but )?(?=(?:we|I|our|my) )")
 FEWEST_WORDS = 3
+# In sentences.
+LONGEST_OPENING = 4
 
 
 def opens_as_system_prompt(text: str) -> bool:
     if caption := _SYSTEM_CAPTION.match(text):
         # Unless a prompt follows, the caption only names what the person is talking about.
         rest = text[caption.end() :]
-        return not rest or bool(
-            _ROLE_OPENING.match(rest) or _ABOUT_THE_REPLY.match(rest) or _ORDERS.match(rest)
-        )
+        return not rest or bool(_ROLE_OPENING.match(rest) or _ABOUT_THE_REPLY.match(rest))
     opening = _ROLE_OPENING.match(text)
     return bool(_SYSTEM_MARK.match(text) or (opening and (opening["machine"] or _ORDERS.search(text))))
 
@@ -89,21 +91,29 @@ def is_template(text: str) -> bool:
     return max(blanks * 12, (unfilled - 1) * 8) >= len(prose.split()) > 0
 
 
-def says_something(passage: str, prompt: str) -> bool:
-    """Whether this part of a prompt states a fact or a decision, and does not only set the model up."""
+def passages_that_say_something(passages: list[str], prompt: str) -> list[str]:
+    """Those that state a fact or a decision, and do not only set the model up."""
     if _SYSTEM_MARK.match(prompt):
-        return False
+        return []
     caption = _SYSTEM_CAPTION.match(prompt)
     role = _ROLE_OPENING.match(prompt, caption.end() if caption else 0)
     # Orders to "a senior engineer" are the project's rules. Orders to "an assistant" or in a template are its own.
     orders_count = bool(role and not role["machine"])
-    sentences = (passage[start:end].lstrip("-*• ") for start, end in sentence_spans(passage))
-    clauses = (clause for sentence in sentences for clause in _BEFORE_OWN_CLAUSE.split(sentence))
-    return any(_is_a_statement(clause, orders_count) for clause in clauses)
+    clauses = [_clauses(passage) for passage in passages]
+    statements = [[each for each in some if _is_a_statement(each, orders_count)] for some in clauses]
+    # A prompt that goes on and on is a program's, and so are its plain sentences.
+    if sum(map(len, clauses)) - sum(map(len, statements)) > LONGEST_OPENING:
+        statements = [list(filter(is_personal, some)) for some in statements]
+    return [passage for passage, some in zip(passages, statements, strict=True) if some]
 
 
 def is_personal(text: str) -> bool:
     return bool(_FIRST_PERSON.search(text))
+
+
+def _clauses(passage: str) -> list[str]:
+    sentences = (passage[start:end].lstrip("-*• ") for start, end in sentence_spans(passage))
+    return [clause for sentence in sentences for clause in _BEFORE_OWN_CLAUSE.split(sentence)]
 
 
 def _is_a_statement(sentence: str, orders_count: bool) -> bool:

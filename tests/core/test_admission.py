@@ -39,6 +39,8 @@ JUNK = {
     ],
     "system_prompt": [
         "You are a helpful assistant.",
+        "You are an AI that extracts facts. The output must be short.\n\nFacts should be atomic.",
+        "You are Kiln, a CLI. You run tools. Be brief. Never guess.\n# Tone\nReplies appear in a terminal.",
         "Act as a senior code reviewer. Respond only in JSON.",
         "You are Ledger, an expert in tax. Always cite the statute.",
     ],
@@ -109,6 +111,9 @@ def test_what_someone_asks_to_have_remembered_is_not_second_guessed(api, keyword
         "System prompt: we decided to keep it under 2,000 tokens.",
         "API Error: 529 again. When you see that, switch to the eu-west gateway.",
         "Branch names: {type} {ticket} {slug}",
+        "System prompt: never longer than 2,000 tokens.",
+        "API Error: 429 means we hit the team's quota",
+        "Review checklist:\n{ticket} must be in the title",
     ],
 )
 def test_an_opening_that_looks_like_a_template_does_not_cost_what_follows(text):
