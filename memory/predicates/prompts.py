@@ -38,7 +38,8 @@ _PLACEHOLDER = r"\{\{? ?[A-Za-z_][\w.]{1,40} ?\}\}?"
 # A placeholder in a path or in code is part of a fact: "the route is /users/{id}".
 _LOOSE_PLACEHOLDER = re.compile(rf"(?<!\S){_PLACEHOLDER}(?![^\s.,!?])")
 _BLANK_FOR_MATERIAL = re.compile(
-    rf"[:\n] {{0,4}}{_PLACEHOLDER}(?! \w)|\{{ ?(?:text|input|context|conversation|question|document|transcript|messages) ?\}}"
+    rf"[:\n] {{0,4}}{_PLACEHOLDER}(?! \w)"
+    r"|\{ ?(?:text|input|context|conversation|question|document|transcript|messages) ?\}"
 )
 _FIELD_PLACEHOLDER = re.compile(rf"^(?:[A-Z][\w ]{{0,20}}: ?)?{_PLACEHOLDER}$", re.MULTILINE)
 _MATERIAL_PLACEHOLDER = re.compile(
