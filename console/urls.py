@@ -87,4 +87,5 @@ urlpatterns = [
     path("tokens/create/", tokens.create, name="token-create"),
     path("tokens/<int:token_id>/revoke/", tokens.revoke, name="token-revoke"),
     path("upload/", upload.upload, name="upload"),
+    path("upload/<str:run>/undo/", upload.undo_import, name="import-undo"),
 ]

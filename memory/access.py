@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from django.db.models import Q, QuerySet
 
 from memory.errors import Forbidden, NotFound
-from memory.models import Conversation, Entity, Memory, Space, Token
+from memory.models import Conversation, Entity, ImportRun, Memory, Space, Token
+from memory.predicates.limits import IMPORTS_KEPT_DAYS
 from memory.predicates.scope import covers, under
 from memory.predicates.validation import checked_name, checked_prefix, checked_space_name
 
@@ -72,6 +73,10 @@ def conversations_for(scope: Scope) -> QuerySet[Conversation]:
     return Conversation.objects.filter(within(scope), erased=False)
 
 
+def imports_for(grant: Grant) -> QuerySet[ImportRun]:
+    return ImportRun.objects.select_related("space").filter(within(grant))
+
+
 def tokens_for(grant: Grant) -> QuerySet[Token]:
     require_operator(grant)
     return Token.objects.order_by("-id")
@@ -112,6 +117,15 @@ def find_conversation(grant: Grant, key: tuple[str, str] | int, *, write: bool =
     if conversation := conversations_for(grant).select_related("space").filter(wanted).first():
         return conversation
     raise NotFound(f"There is no conversation {described}.")
+
+
+def find_import(grant: Grant, key: str, *, write: bool = False) -> list[ImportRun]:
+    """Its part in each space that the caller may use."""
+    if write:
+        require_write(grant)
+    if runs := list(imports_for(grant).filter(key=checked_name(key, "id"))):
+        return runs
+    raise NotFound(f"There is no import {key!r}. It stored nothing, or is over {IMPORTS_KEPT_DAYS} days old.")
 
 
 def find_entity(grant: Grant, entity_id: int) -> Entity:

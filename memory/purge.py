@@ -25,6 +25,7 @@ from memory.models import (
     Conversation,
     Encoding,
     Entity,
+    ImportStep,
     InboxEntry,
     KeptBrief,
     LedgerEntry,
@@ -95,6 +96,7 @@ def purge_owed() -> Done | Deferred:
 
 def _delete_some(space_id: int) -> bool:
     tables: dict[type[Model], str] = {
+        ImportStep: "run__space_id",
         InboxEntry: "space_id",
         Memory: "space_id",
         Message: "conversation__space_id",

@@ -58,9 +58,9 @@ GUARDS = [
     ),
     Guard(
         "rule 2",
-        "memory.intake.capture:_told_again",
+        "memory.intake.resent:overlap",
         "history that is sent again is stored again",
-        returns("0"),
+        returns("set()"),
         "core/test_capture.py::test_history_sent_again_from_its_start_is_repeated",
     ),
     Guard(

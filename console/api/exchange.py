@@ -1,6 +1,7 @@
 """Imports, a batch at a time, and exports."""
 
 from dataclasses import asdict
+from datetime import datetime
 from typing import Any
 
 from django.http import HttpRequest, StreamingHttpResponse
@@ -9,9 +10,10 @@ from pydantic import BaseModel, Field
 
 from console.api.base import Body, grant_of
 from memory import access
-from memory.exchange import batch, lines
+from memory.exchange import batch, lines, runs, undo
 from memory.exchange.export import export
 from memory.exchange.items import ImportOutcome
+from memory.importer.fates import Fate
 from memory.predicates import limits
 
 router = Router(tags=["import and export"])
@@ -21,6 +23,8 @@ class BatchIn(Body):
     space: str
     items: list[dict[str, Any]] = Field(max_length=limits.ITEMS_PER_BATCH)
     dry_run: bool = False
+    run: str = Field("", pattern=r"^[A-Za-z0-9_-]{0,32}$")
+    files: str = Field("", max_length=limits.NOTE_LENGTH)
 
 
 class ResultOut(BaseModel):
@@ -44,11 +48,34 @@ class LinesOut(BaseModel):
     items: list[LineOut]
 
 
+class CorrectionOut(BaseModel):
+    space: str
+    kind: str
+    foreseen: Fate
+    fate: Fate
+    cause: str
+    count: int
+
+
+class ImportOut(BaseModel):
+    id: str
+    files: str
+    created_at: datetime
+    spaces: list[str]
+    state: runs.RunState
+    wrote: str
+    corrections: list[CorrectionOut]
+
+
+class ImportsOut(BaseModel):
+    items: list[ImportOut]
+
+
 @router.post("import", response=BatchOut)
 def import_batch(request: HttpRequest, body: BatchIn) -> dict[str, Any]:
     """Take in messages, notes and rows of an export. Sending an item again changes nothing."""
     space = access.allowed_name(grant_of(request), body.space, write=True)
-    return asdict(batch.take(space, body.items, dry_run=body.dry_run))
+    return asdict(batch.take(space, body.items, dry_run=body.dry_run, run=body.run, files=body.files))
 
 
 @router.get("import/lines", response=LinesOut)
@@ -56,6 +83,24 @@ def imported_lines(request: HttpRequest, space: str, path: str) -> dict[str, Any
     """The lines that the Markdown files under a path held when they were last imported."""
     known = lines.under(access.allowed_name(grant_of(request), space), path)
     return {"items": [asdict(line) for line in known]}
+
+
+@router.get("imports", response=ImportsOut)
+def list_imports(request: HttpRequest) -> dict[str, Any]:
+    """The latest imports that stored anything."""
+    return {"items": [asdict(past) for past in runs.recent(grant_of(request))]}
+
+
+@router.get("imports/{run}", response=ImportOut)
+def read_import(request: HttpRequest, run: str) -> dict[str, Any]:
+    """What an import wrote, and where the flush decided otherwise than `POST import` foresaw."""
+    return asdict(runs.describe(access.find_import(grant_of(request), run)))
+
+
+@router.post("imports/{run}/undo", response=ImportOut)
+def undo_import(request: HttpRequest, run: str) -> dict[str, Any]:
+    """Take back what an import wrote. While `state` is `undoing`, a worker goes on with it."""
+    return asdict(runs.describe(undo.undo(access.find_import(grant_of(request), run, write=True))))
 
 
 @router.get("export")

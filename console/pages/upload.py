@@ -1,13 +1,15 @@
-"""The page that imports an uploaded file."""
+"""The page that imports an uploaded file, and undoes an import."""
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
 from console.api.base import grant_of
-from console.pages.handling import link
+from console.pages.handling import action, link
+from memory.access import find_import
 from memory.errors import CallerError, Invalid
-from memory.exchange import uploads
+from memory.exchange import runs, undo, uploads
 from memory.formats.dates import DateOrder
 
 
@@ -21,14 +23,24 @@ def upload(request: HttpRequest) -> HttpResponse:
         except CallerError as refused:
             error = str(refused)
     recent = uploads.recent(grant_of(request))
+    others = runs.recent(grant_of(request), but=[each.upload.run for each in recent])
     context = {
         "recent": recent,
-        "working": any(upload.done_at is None for upload, _ in recent),
+        "others": others,
+        "working": any(each.is_changing for each in recent) or any(past.is_changing for past in others),
         "default_space": uploads.default_space(),
         "into": request.POST.get("into", request.GET.get("space", "")),
         "error": error,
     }
     return render(request, "upload/upload.html", context, status=400 if error else 200)
+
+
+@action
+def undo_import(request: HttpRequest, run: str) -> HttpResponse:
+    past = runs.describe(undo.undo(find_import(grant_of(request), run)))
+    done = "is undone" if past.state is runs.RunState.UNDONE else "is being undone"
+    messages.success(request, f"The import of {past.files} {done}.")
+    return redirect(link("upload"))
 
 
 def _receive(request: HttpRequest) -> None:

@@ -2,12 +2,12 @@
 
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
 from holdfast.agents.terminal import JsonOption, explain, fail, print_json, say, server
-from holdfast.cli.importing import sync
+from holdfast.cli.importing import past, sync
 from holdfast.cli.importing.progress import Progress
 from holdfast.cli.importing.remote import RemoteStore
 from holdfast_client import HoldfastError
@@ -24,7 +24,9 @@ _AGAIN = "Run the same command again to go on: nothing is added twice."
 
 @app.command()
 def import_(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files, folders or zip archives.")],
+    paths: Annotated[
+        list[Path] | None, typer.Argument(metavar="PATH...", help="Files, folders or zip archives.")
+    ] = None,
     space: Annotated[
         str | None,
         typer.Option(help="Put everything here. Default: each project's or user's space, else your own."),
@@ -36,15 +38,31 @@ def import_(
         bool, typer.Option("--sync", help="For Markdown: a changed line revises, a deleted one retires.")
     ] = False,
     dates: Annotated[DateOrder | None, typer.Option(help="How to read a date such as 01/02/2024.")] = None,
+    wait: Annotated[
+        bool, typer.Option("--wait", help="Wait for the whole flush, however long it takes.")
+    ] = False,
+    listing: Annotated[bool, typer.Option("--list", help="Show the latest imports, with their ids.")] = False,
+    undo: Annotated[str | None, typer.Option(metavar="ID", help="Take back what that import stored.")] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Bring in transcripts, chat exports, memory dumps and notes. Formats are told by their content."""
+    if [bool(paths), listing, undo is not None].count(True) != 1:
+        fail("Name files or folders to import, or give either --list or --undo.", as_json=as_json, status=2)
+    if not paths:
+        if space is not None or follow:
+            fail("--space and --sync go with files to import.", as_json=as_json, status=2)
+        with server(as_json, lane="import", timeout=300) as api:
+            if undo is None:
+                past.show_latest(api, as_json)
+            else:
+                past.undo(api, undo, dry_run, as_json)
+        return
     if missing := [str(path) for path in paths if not os.path.exists(path)]:
         fail(f"There is no such file or folder: {', '.join(missing)}", as_json=as_json)
     report = ImportReport(dry_run=dry_run)
     routing = Routing(space, os.environ.get("HOLDFAST_SPACE") or person_space() or current_space())
     with server(as_json, lane="import", timeout=300) as api:
-        remote = RemoteStore(api, dry_run=dry_run)
+        remote = RemoteStore(api, dry_run=dry_run, files=", ".join(map(_shown, paths)))
         remote.check(space)
         importer = Importer(remote.send, routing, report)
         try:
@@ -57,19 +75,26 @@ def import_(
                         for file, record in records:
                             importer.take(file, record)
                     importer.drain()
-                remote.wait_for_flush(report, progress.waiting)
+                remote.wait_for_flush(report, progress.waiting, to_the_end=wait)
         except KeyboardInterrupt:
-            _finish(report, as_json, f"Interrupted. {_AGAIN}", code=130)
+            problem, code = f"Interrupted. {_AGAIN}", 130
         except HoldfastError as error:
-            _finish(report, as_json, f"Error: {explain(error)} {_AGAIN}", code=1)
-    _finish(report, as_json, "", code=0 if report.is_complete() else 1)
+            _finish(report, None, as_json, f"Error: {explain(error)} {_AGAIN}", code=1)
+        else:
+            problem, code = "", 0 if report.is_complete() else 1
+        _finish(report, remote.settle(report), as_json, problem, code)
 
 
-def _finish(report: ImportReport, as_json: bool, problem: str, code: int) -> None:
+def _shown(path: Path) -> str:
+    return str(path.absolute()).encode(errors="replace").decode()
+
+
+def _finish(report: ImportReport, run: str | None, as_json: bool, problem: str, code: int) -> NoReturn:
     if as_json:
-        print_json(report.summary() | ({"stopped": problem} if problem else {}))
+        print_json(report.summary() | {"id": run} | ({"stopped": problem} if problem else {}))
     else:
-        say("\n".join(report.lines()))
+        way_back = [f"To take it back: holdfast import --undo {run}"] if run else []
+        say("\n".join([*report.details(), *way_back, report.headline()]))
     if problem:
         say(problem, err=True)
     raise typer.Exit(code)

@@ -17,7 +17,7 @@ def matching(space: Space, search: str, lane: str) -> QuerySet[Conversation]:
     first = said.order_by("position")[:1]
     found = conversations_for(space)
     if search:
-        found = found.filter(holding("name", search) | Exists(said))
+        found = found.filter(holding("name", search) | holding("title", search) | Exists(said))
     if lane:
         found = found.filter(lane=lane)
     return found.order_by("-last_at", "-id").annotate(

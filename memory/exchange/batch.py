@@ -18,8 +18,10 @@ from memory.exchange.items import (
     MessageItem,
     NoteItem,
     RowItem,
+    TitleItem,
     parse,
 )
+from memory.exchange.journal import Journal
 from memory.formats.records import Json
 from memory.intake import inbox
 from memory.predicates import ceiling
@@ -37,23 +39,28 @@ class Taken:
     room: int
 
 
-def take(space: str, items: list[Json], *, dry_run: bool = False) -> Taken:
-    room = _room(checked_space_name(space))
+def take(space: str, items: list[Json], *, dry_run: bool = False, run: str = "", files: str = "") -> Taken:
+    """Batches that name the same `run` are one import, which can be undone. `files` is what it is listed as."""
+    room, journal = _room(checked_space_name(space)), Journal(space, run, files)
     results: list[ImportResult] = []
     held = False
     for some in _runs([parse(item) for item in items]):
         if isinstance(some[0], MessageItem):
-            results += import_messages.take(space, some, dry_run)
+            results += import_messages.take(space, some, dry_run, journal)
+        elif isinstance(some[0], TitleItem):
+            results += [import_messages.take_title(space, item, dry_run, journal) for item in some]
         elif isinstance(some[0], NoteItem):
-            results += import_notes.take(space, some, dry_run)
+            results += import_notes.take(space, some, dry_run, journal)
         elif isinstance(some[0], GoneItem):
-            results += import_notes.retire_deleted_lines(space, [item.origin for item in some], dry_run)
+            results += import_notes.retire_deleted_lines(
+                space, [item.origin for item in some], dry_run, journal
+            )
         elif isinstance(some[0], RowItem):
             rows = [item.row for item in some]
             results += (
                 [ImportResult(ImportOutcome.HELD)] * len(rows)
                 if held
-                else import_rows.take(space, rows, dry_run)
+                else import_rows.take(space, rows, dry_run, journal)
             )
             held = results[-1].outcome is ImportOutcome.HELD
         else:

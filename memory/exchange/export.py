@@ -42,10 +42,11 @@ def _rows(space: Space) -> Iterator[Json]:
         for conversation in conversations:
             yield {
                 "type": "conversation",
-                **_fields(conversation, "name lane opened_by created_at erased"),
+                **_fields(conversation, "name title lane opened_by created_at erased"),
             }
             yield from _messages(conversation)
-    memories = Memory.objects.filter(space=space)
+    # Those without a digest are what an undone import left for the index to see.
+    memories = Memory.objects.filter(space=space).exclude(digest="")
     # Tombstones last: an import lets no text in that the space has a tombstone for.
     for part in (memories.exclude(state=State.ERASED), memories.filter(state=State.ERASED)):
         for page in _pages(part.select_related("conversation")):

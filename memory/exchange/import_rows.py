@@ -1,20 +1,43 @@
 """Writes the rows of an export back with their history, which the inbox could only replay as new."""
 
+from functools import partial
+
 from memory.errors import CallerError, Invalid
 from memory.exchange import rows
-from memory.exchange.items import WRITER, ImportOutcome, ImportResult, invalid, not_memory
+from memory.exchange.items import (
+    ERASED_EARLIER,
+    REPEATED,
+    WRITER,
+    ImportOutcome,
+    ImportResult,
+    invalid,
+    not_memory,
+)
+from memory.exchange.journal import Journal
 from memory.exchange.row_lookup import RowLookup
-from memory.intake import capture, changes, inbox
+from memory.importer.fates import Fate
+from memory.intake import capture, changes, inbox, titles
 from memory.intake.drafts import Draft
 from memory.intake.remember import submit
 from memory.intake.writer import MemoryWriter, admit_memory, erasure_times, open_writer
-from memory.models import Conversation, Event, FollowedLine, InboxEntry, Kind, Memory, Source, Space, State
+from memory.models import (
+    Conversation,
+    Event,
+    FollowedLine,
+    InboxEntry,
+    Kind,
+    Memory,
+    Source,
+    Space,
+    State,
+    StepKind,
+)
 from memory.outcomes import Deferred
 from memory.predicates.admission import RefusalCause
 from memory.predicates.dedup import digest_of
 from memory.predicates.standing import Standing
 
-_ADDED, _REPEATED = ImportResult(ImportOutcome.ADDED), ImportResult(ImportOutcome.REPEATED)
+_ADDED = ImportResult(ImportOutcome.ADDED)
 _NOT_COLUMNS = {"type", "conversation", "message", "sources", "history"}
 _TOMBSTONE = {
     "kind",
@@ -31,7 +54,7 @@ _TOMBSTONE = {
 }
 
 
-def take(space: str, some: list[rows.ExportRow], dry_run: bool) -> list[ImportResult]:
+def take(space: str, some: list[rows.ExportRow], dry_run: bool, journal: Journal) -> list[ImportResult]:
     """In one transaction."""
     for row in some:
         if isinstance(row, rows.MemoryRow) and row.state != State.ERASED:
@@ -39,10 +62,10 @@ def take(space: str, some: list[rows.ExportRow], dry_run: bool) -> list[ImportRe
     if dry_run:
         found = Space.objects.filter(name=space).first()
         lookup = RowLookup(found) if found else None
-        return [_REPEATED if lookup and lookup.has(row) else _foreseen(row) for row in some]
+        return [(lookup and _already_there(lookup, row)) or _foreseen(row) for row in some]
     results: list[ImportResult] = []
     with open_writer(space) as writer:
-        importer = _RowImporter(writer)
+        importer = _RowImporter(writer, journal)
         for row in some:
             # Later rows refer to earlier ones, so none overtakes one that the ceiling holds back.
             held = results and results[-1].outcome is ImportOutcome.HELD
@@ -53,26 +76,44 @@ def take(space: str, some: list[rows.ExportRow], dry_run: bool) -> list[ImportRe
     return results
 
 
+def _already_there(lookup: RowLookup, row: rows.ExportRow) -> ImportResult | None:
+    if not lookup.has(row):
+        return None
+    return ERASED_EARLIER if lookup.has_erased(row) else REPEATED
+
+
+def _is_tombstone(row: rows.ExportRow) -> bool:
+    if isinstance(row, rows.MemoryRow):
+        return row.state == State.ERASED
+    return isinstance(row, rows.ConversationRow | rows.MessageRow) and row.erased
+
+
 def _foreseen(row: rows.ExportRow) -> ImportResult:
+    if _is_tombstone(row):
+        return ERASED_EARLIER
     return ImportResult(
         ImportOutcome.ADDED, size=len(row.text.encode()) if isinstance(row, rows.MemoryRow) else 0
     )
 
 
 class _RowImporter:
-    def __init__(self, writer: MemoryWriter) -> None:
+    def __init__(self, writer: MemoryWriter, journal: Journal) -> None:
+        self._record = partial(journal.record, writer.space.id)
         self._writer, self._space, self._find = writer, writer.space, RowLookup(writer.space)
 
     def put(self, row: rows.ExportRow) -> ImportResult:
         """Raises Invalid before it has written anything of the row."""
-        if self._find.has(row):
-            return _REPEATED
+        if there := _already_there(self._find, row):
+            if isinstance(row, rows.ConversationRow) and (
+                titled := titles.give_title(self._space, row.name, row.title or "")
+            ):
+                self._record(StepKind.TITLE, [titled.id])
+            return there
         match row:
             case rows.MemoryRow():
                 return self._memory(row)
             case rows.ConversationRow():
-                fields = row.model_dump(exclude={"type"})
-                capture.import_conversation(Conversation(space=self._space, last_at=row.created_at, **fields))
+                self._conversation(row)
             case rows.MessageRow():
                 self._message(row)
             case rows.LinkRow() if memory := self._find.memory(row.memory):
@@ -81,7 +122,13 @@ class _RowImporter:
                 self._origin(row)
             case rows.WaitingRow():
                 self._waiting(row)
-        return _ADDED
+        return ERASED_EARLIER if _is_tombstone(row) else _ADDED
+
+    def _conversation(self, row: rows.ConversationRow) -> None:
+        fields = row.model_dump(exclude={"type"}) | ({"title": ""} if row.erased else {})
+        conversation = Conversation(space=self._space, last_at=row.created_at, **fields)
+        capture.import_conversation(conversation)
+        self._record(StepKind.CONVERSATION, [conversation.id])
 
     def _message(self, row: rows.MessageRow) -> None:
         conversation = self._find.conversation(row.conversation)
@@ -94,10 +141,11 @@ class _RowImporter:
         )
         message.digest, message.recorded_at, message.erased = row.digest, row.recorded_at, row.erased
         capture.import_message(conversation, message, WRITER, owes_quotes=row.waiting)
+        self._record(StepKind.MESSAGE, [] if row.erased else [message.id])
 
     def _memory(self, row: rows.MemoryRow) -> ImportResult:
         message, erased = self._find.message(row.message), row.state == State.ERASED
-        if row.kind == Kind.QUOTE and message is None:
+        if row.kind == Kind.QUOTE and message is None and not erased:
             raise Invalid("message", "has no row before this quote")
         memory = Memory(
             conversation=self._find.conversation(row.conversation),
@@ -108,13 +156,16 @@ class _RowImporter:
         memory.ended_at = None if memory.state == State.CURRENT else memory.ended_at or memory.at
         if not erased and (kept_out := self._kept_out(memory, row)):
             return kept_out
-        self._writer.create(memory, WRITER)
+        holder = self._writer.slot_holder(memory.slot)
+        revised = self._writer.create(memory, WRITER)
+        self._record(StepKind.RETIREMENT, [holder.id] if holder and revised else [])
+        self._record(StepKind.MEMORY, [] if erased else [memory.id])
         sources = [
             Source(message=self._find.message(source.message), **source.model_dump(exclude={"message"}))
             for source in ([] if erased else row.sources)
         ]
         changes.record_history(memory, sources, [Event(**event.model_dump()) for event in row.history])
-        return _ADDED
+        return ERASED_EARLIER if erased else ImportResult(ImportOutcome.REVISED) if revised else _ADDED
 
     def _kept_out(self, memory: Memory, row: rows.MemoryRow) -> ImportResult | None:
         admission = admit_memory(memory)
@@ -123,7 +174,7 @@ class _RowImporter:
             memory.standing, memory.standing_spans = Standing.UNJUDGED, []
             memory.digest = row.digest = digest_of(memory.text, memory.metadata)
             if self._find.has(row):
-                return _REPEATED
+                return REPEATED
         self._writer.note_refusals(dict.fromkeys(admission.refusals, ""), WRITER, memory.lane)
         if not admission.texts:
             return not_memory(admission.cause)
@@ -134,7 +185,9 @@ class _RowImporter:
 
     def _origin(self, row: rows.OriginRow) -> None:
         fields = row.model_dump(exclude={"type", "memory", "line"})
-        inbox.record_done(InboxEntry(space=self._space, memory=self._find.memory(row.memory), **fields))
+        entry = InboxEntry(space=self._space, memory=self._find.memory(row.memory), **fields)
+        inbox.record_done(entry)
+        self._record(StepKind.ORIGIN, [entry.id])
         if row.line:
             line = FollowedLine(space=self._space, entry_origin=row.origin, **row.line.model_dump())
             FollowedLine.objects.bulk_create([line], ignore_conflicts=True)
@@ -146,4 +199,5 @@ class _RowImporter:
             replaces=replaced.id if replaced else None,
             message_ids=tuple(message.id for key in row.cites if (message := self._find.message(key))),
         )
-        submit(self._space.name, [draft], lane=row.lane or WRITER, writer=WRITER, bulk=True)
+        entries = submit(self._space.name, [draft], lane=row.lane or WRITER, writer=WRITER, bulk=True)
+        self._record(StepKind.NOTE, (entry.id for entry in entries), Fate.ADDED)

@@ -8,12 +8,16 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from memory.errors import CallerError
-from memory.exchange.rows import About, ExportRow, Name, RequiredName, Text, Time
+from memory.exchange.rows import About, ExportRow, Name, RequiredName, Text, Time, Title
 from memory.formats.records import Json
+from memory.importer.fates import ERASED_CAUSE, MERGED_CAUSE
 from memory.predicates import validation
+from memory.predicates.admission import RefusalCause
 from memory.predicates.redaction import clean, without_surrogates
 
 WRITER = "import"
+
+Origin = Annotated[RequiredName, Field(pattern=r"^[^~]{1,150}$")]
 
 
 class ImportOutcome(StrEnum):
@@ -34,6 +38,11 @@ class ImportResult:
     size: int = 0
 
 
+REPEATED = ImportResult(ImportOutcome.REPEATED)
+MERGED = ImportResult(ImportOutcome.REPEATED, MERGED_CAUSE)
+ERASED_EARLIER = ImportResult(ImportOutcome.SKIPPED, ERASED_CAUSE)
+
+
 class _Item(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
@@ -50,9 +59,17 @@ class MessageItem(_Item):
     at: Time | None = None
 
 
+class TitleItem(_Item):
+    type: Literal["title"]
+    conversation: RequiredName
+    title: Title
+
+
 class NoteItem(_Item):
     type: Literal["note"]
-    origin: Annotated[RequiredName, Field(pattern=r"^[^~]{1,150}$")]
+    origin: Origin
+    # The origin under which an earlier release would have imported it.
+    formerly: Origin | Literal[""] = ""
     text: str
     category: str = ""
     metadata: dict[str, Any] = {}
@@ -76,7 +93,7 @@ class RowItem(_Item):
     row: ExportRow
 
 
-Item = MessageItem | NoteItem | GoneItem | RowItem
+Item = MessageItem | TitleItem | NoteItem | GoneItem | RowItem
 _ITEM: TypeAdapter[Item] = TypeAdapter(Annotated[Item, Field(discriminator="type")])
 
 
@@ -97,7 +114,6 @@ def invalid(error: CallerError) -> ImportResult:
 
 
 def not_memory(cause: str) -> ImportResult:
-    return ImportResult(
-        ImportOutcome.SKIPPED,
-        "erased earlier" if cause == "erased" else f"not memory: {cause.replace('_', ' ')}",
-    )
+    if cause == RefusalCause.ERASED:
+        return ERASED_EARLIER
+    return ImportResult(ImportOutcome.SKIPPED, f"not memory: {cause.replace('_', ' ')}")

@@ -4,11 +4,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from django.db.models import F
 from more_itertools import sliced
 
 from memory.exchange.items import WRITER
+from memory.exchange.journal import Journal
 from memory.intake.remember import settle
-from memory.models import FollowedLine, InboxEntry, Memory, Space, State
+from memory.models import FollowedLine, InboxEntry, Memory, Space, State, StepKind
+from memory.predicates.admission import RefusalCause
 from memory.predicates.redaction import clean
 
 _PAGE = 500
@@ -42,6 +45,29 @@ def by_origin(space: str, origins: Iterable[str]) -> dict[str, FollowedLine]:
 
 def entries_of(space: str, origins: list[str]) -> dict[str, InboxEntry]:
     return _entries(space, [line for line in by_origin(space, origins).values() if not line.gone])
+
+
+def latest_entries(space: str, origins: list[str]) -> dict[str, InboxEntry]:
+    """By origin, for lines and for notes that are none. A line that was deleted has an entry only if it was erased."""
+    followed = by_origin(space, origins)
+    named: dict[str | None, str] = {
+        followed[origin].entry_origin if origin in followed else origin: origin for origin in origins
+    }
+    entries = InboxEntry.objects.filter(space__name=space, origin__in=named).select_related("memory")
+    gone = {origin for origin, line in followed.items() if line.gone}
+    return {
+        named[each.origin]: each for each in entries if named[each.origin] not in gone or was_erased(each)
+    }
+
+
+def was_erased(entry: InboxEntry) -> bool:
+    return entry.cause == RefusalCause.ERASED or (
+        entry.memory is not None and entry.memory.state == State.ERASED
+    )
+
+
+def was_not_memory(entry: InboxEntry) -> bool:
+    return entry.outcome == "refused" and not was_erased(entry)
 
 
 def own_memory(entry: InboxEntry) -> Memory | None:
@@ -79,9 +105,24 @@ def follow(space: Space, lines: dict[str, tuple[str, str]]) -> None:
     )
 
 
-def mark_gone(space: str, origins: list[str]) -> None:
+def unfollow(space: Space, entry_origins: list[str]) -> None:
+    """Inside a transaction, for entries that were taken back. A line that had been written again is gone again."""
+    origins = [origin.partition("~")[0] for origin in entry_origins]
+    followed = FollowedLine.objects.filter(space=space, origin__in=origins, entry_origin__in=entry_origins)
+    followed.filter(entry_origin=F("origin")).delete()
+    followed.update(gone=True)
+
+
+def mark_gone(space: str, origins: list[str], journal: Journal) -> None:
     """Inside a transaction."""
-    FollowedLine.objects.filter(space__name=space, origin__in=origins).update(gone=True)
+    for line in FollowedLine.objects.filter(space__name=space, origin__in=origins, gone=False):
+        FollowedLine.objects.filter(id=line.id).update(gone=True)
+        journal.record(line.space_id, StepKind.DELETED_LINE, [line.id])
+
+
+def mark_present(line_ids: list[int]) -> None:
+    """Inside a transaction."""
+    FollowedLine.objects.filter(id__in=line_ids).update(gone=False)
 
 
 def _entries(space: str, lines: list[FollowedLine]) -> dict[str, InboxEntry]:

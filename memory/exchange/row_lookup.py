@@ -22,6 +22,18 @@ class RowLookup:
             case _:
                 return InboxEntry.objects.filter(space=self._space, origin=row.origin).exists()
 
+    def has_erased(self, row: rows.ExportRow) -> bool:
+        """For a row that the space has: whether it has only its tombstone."""
+        match row:
+            case rows.ConversationRow():
+                return bool((conversation := self.conversation(row.name)) and conversation.erased)
+            case rows.MessageRow():
+                return bool((message := self.message(row)) and message.erased)
+            case rows.MemoryRow():
+                return bool((memory := self.memory(row)) and memory.state == State.ERASED)
+            case _:
+                return False
+
     def conversation(self, name: str | None) -> Conversation | None:
         if name and not self._conversations.get(name):
             self._conversations[name] = Conversation.objects.filter(space=self._space, name=name).first()

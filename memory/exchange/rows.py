@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
+from memory.intake.titles import checked_title
 from memory.models import Kind, State
 from memory.predicates import limits, validation
 from memory.predicates.redaction import clean, clean_json
@@ -19,6 +20,7 @@ def _name(length: int, *, required: bool = False) -> AfterValidator:
 Text = Annotated[str, AfterValidator(clean)]
 Name = Annotated[str, _name(limits.NAME_LENGTH)]
 RequiredName = Annotated[str, _name(limits.NAME_LENGTH, required=True)]
+Title = Annotated[str, AfterValidator(checked_title)]
 Label = Annotated[str, _name(limits.LABEL_LENGTH)]
 Writer = Annotated[str, _name(limits.WRITER_LENGTH)]
 Word = Annotated[str, _name(limits.ROLE_LENGTH)]
@@ -45,6 +47,7 @@ class MemoryKey(BaseModel):
 class ConversationRow(BaseModel):
     type: Literal["conversation"] = "conversation"
     name: RequiredName
+    title: Title | None = None
     lane: Label
     opened_by: Word = ""
     created_at: Time

@@ -3,8 +3,8 @@
 import time
 import uuid
 from collections.abc import Iterable
-from dataclasses import asdict
-from datetime import datetime, timedelta
+from dataclasses import asdict, dataclass
+from datetime import datetime
 from itertools import islice
 from pathlib import Path
 
@@ -12,10 +12,10 @@ from django.conf import settings
 from django.db.models import F
 from django.utils import timezone
 
-from memory.access import Grant, allowed_name, require_operator
+from memory.access import Grant, allowed_name, imports_for, require_operator
 from memory.db import writing
 from memory.errors import CallerError, TooLarge
-from memory.exchange import batch
+from memory.exchange import batch, runs, undo
 from memory.formats.dates import DateOrder
 from memory.formats.recognise import records_under
 from memory.formats.records import Json
@@ -32,8 +32,20 @@ from memory.projects.spaces import person_space
 ROUND_SECONDS = 3.0
 WORK_PER_RESUMING = 4
 ATTEMPTS = 3
-KEPT = timedelta(days=30)
 _LEASE_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class UploadReport:
+    upload: Upload
+    # With what the flush has decided so far.
+    report: ImportReport
+    # None if it has stored nothing.
+    stored: runs.PastImport | None
+
+    @property
+    def is_changing(self) -> bool:
+        return self.upload.done_at is None or bool(self.stored and self.stored.is_changing)
 
 
 def receive(
@@ -60,9 +72,15 @@ def receive(
     return upload
 
 
-def recent(grant: Grant, limit: int = 20) -> list[tuple[Upload, ImportReport]]:
-    latest = Upload.objects.filter(under(grant.prefix, "space_name")).order_by("-id")[:limit]
-    return [(upload, ImportReport.from_json(upload.report)) for upload in latest]
+def recent(grant: Grant, limit: int = 20) -> list[UploadReport]:
+    reports = []
+    for upload in Upload.objects.filter(under(grant.prefix, "space_name")).order_by("-id")[:limit]:
+        report, parts = ImportReport.from_json(upload.report), list(imports_for(grant).filter(key=upload.run))
+        stored = runs.describe(parts) if parts else None
+        # While it is being read, its notes are ahead of its report.
+        report.correct(stored.corrections if stored and upload.done_at else [])
+        reports.append(UploadReport(upload, report, stored))
+    return reports
 
 
 def default_space() -> str:
@@ -70,15 +88,16 @@ def default_space() -> str:
 
 
 def import_uploads() -> bool:
-    """On the upload that has waited longest. True if any is unfinished."""
+    """On the upload that has waited longest, after any undoing that is owed. True if any is unfinished."""
+    undoing = undo.continue_undoing()
     unfinished = Upload.objects.filter(done_at=None)
     if not unfinished.exists():
         _sweep()
-        return False
+        return runs.sweep() or undoing
     with lease("uploads", _LEASE_SECONDS) as held:
         if held and (upload := unfinished.order_by("worked_at").first()):
             _continue_import(upload, held)
-    return held is not None and unfinished.exists()
+    return undoing or (held is not None and unfinished.exists())
 
 
 def discard_for(space_name: str, *, made_before: datetime) -> None:
@@ -118,7 +137,7 @@ def _import_some(upload: Upload, report: ImportReport, held: HeldLease) -> tuple
     def send(space: str, items: list[Json]) -> Json:
         held.renew()
         try:
-            return asdict(batch.take(space, items))
+            return asdict(batch.take(space, items, run=upload.run, files=upload.name))
         except CallerError as error:
             raise Rejected(str(error), divisible=False) from error
 
@@ -144,7 +163,7 @@ def _import_some(upload: Upload, report: ImportReport, held: HeldLease) -> tuple
 
 def _sweep() -> None:
     """Old reports, and files that a crash left without a row."""
-    old = Upload.objects.filter(done_at__lt=timezone.now() - KEPT)
+    old = Upload.objects.filter(done_at__lt=timezone.now() - runs.KEPT)
     if old.exists():
         with writing():
             old.delete()

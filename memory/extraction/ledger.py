@@ -156,6 +156,14 @@ def skip(ledger_id: int, scope: Scope = OPERATOR) -> bool:
         return bool(_parked(scope, ledger_id).update(**FRESH_START, **moved))
 
 
+def shorten(conversation_id: int, length: int) -> None:
+    """Under the space's lock, for a conversation that has lost its last messages."""
+    entries = LedgerEntry.objects.filter(conversation_id=conversation_id)
+    entries.filter(start__gte=length).delete()
+    entries.filter(position__gte=length).update(position=length, offset=0, parked=False)
+    entries.filter(end__gt=length).update(end=length)
+
+
 _STATES = list(LedgerState)
 
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from memory.formats.dates import machine_time
 from memory.formats.json_values import mapping, sequence, string
-from memory.formats.records import ImportedMessage, Json, Note, Record, Skipped, digest
+from memory.formats.records import ImportedMessage, Json, Note, Record, Skipped, Title, digest
 from memory.predicates.limits import SPOKEN_ROLES
 
+_UNTITLED = "New chat"
 _CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201|[\ue200-\ue206]|【\\d+(?::\\d+)?†[^【】]*】")
 _ENTITY = re.compile('\ue200entity\ue202\\["[^"\ue200]*", ?"([^"\ue200]*)"[^\ue200\ue201]*\ue201')
 
@@ -21,12 +22,12 @@ def read(chat: Json, line: int) -> Iterator[Record]:
     if chat.get("is_do_not_remember") is True:
         yield Skipped("chats marked as not to be remembered", line)
         return
-    if not nodes:
+    if not any(node.get("message") for node in nodes.values()):
         yield Skipped("empty chats", line)
         return
-    name = string(chat.get("conversation_id")) or string(chat.get("id")) or digest(next(iter(nodes)))
     at = machine_time(chat.get("create_time"))
     branch = _shown_branch(nodes, string(chat.get("current_node")))
+    name = string(chat.get("conversation_id")) or string(chat.get("id")) or digest(min(branch[:1] or nodes))
     for key in nodes.keys() - set(branch):
         if nodes[key].get("message"):
             yield Skipped("edited or retried", line)
@@ -34,18 +35,29 @@ def read(chat: Json, line: int) -> Iterator[Record]:
         if message := mapping(nodes[key].get("message")):
             at = machine_time(message.get("create_time")) or at
             yield from _records(message, ImportedMessage(name, key, "", "", at, line=line))
+    if (title := string(chat.get("title")).strip()) not in ("", _UNTITLED):
+        yield Title(name, title, line=line)
 
 
 def _shown_branch(nodes: dict[str, Json], leaf: str) -> list[str]:
     if leaf not in nodes:
         parents = {string(node.get("parent")) for node in nodes.values()}
-        leaves = [key for key in reversed(nodes) if key not in parents]
-        leaf = max(leaves, key=lambda key: _written_at(nodes[key]), default="")
+        leaves = nodes.keys() - parents
+        leaf = max(
+            leaves,
+            key=lambda key: (_written_at(nodes[key]), _rank_among_retries(nodes, key), key),
+            default="",
+        )
     branch: dict[str, None] = {}
     while leaf in nodes and leaf not in branch:
         branch[leaf] = None
         leaf = string(nodes[leaf].get("parent"))
     return list(reversed(branch))
+
+
+def _rank_among_retries(nodes: dict[str, Json], key: str) -> int:
+    siblings = sequence(nodes.get(string(nodes[key].get("parent")), {}).get("children"))
+    return siblings.index(key) if key in siblings else 0
 
 
 def _written_at(node: Json) -> str:
@@ -57,9 +69,11 @@ def _records(message: Json, base: ImportedMessage) -> Iterator[Record]:
     content = mapping(message.get("content"))
     recipient = message.get("recipient") or "all"
     if content.get("content_type") == "user_editable_context":
-        for field in ("user_profile", "user_instructions"):
-            if text := _without_preamble(string(content.get(field))):
-                yield _note(text, base)
+        texts = (
+            _without_preamble(string(content.get(field))) for field in ("user_profile", "user_instructions")
+        )
+        notes: list[Record] = [_note(text, base) for text in texts if text]
+        yield from notes or [Skipped("no text", base.line)]
     elif role == "assistant" and recipient == "bio" and (text := _text(content)):
         forgets = re.match(r"forget\b", text, re.IGNORECASE)
         yield Skipped("requests to forget", base.line) if forgets else _note(text, base)

@@ -1,30 +1,62 @@
 """Claude.ai's data export: chats, and the memories that it keeps beside them."""
 
+import re
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 
 from memory.formats import markdown
 from memory.formats.blocks import text_of
 from memory.formats.dates import machine_time
-from memory.formats.json_values import mapping, mappings, string
-from memory.formats.records import ImportedMessage, Json, Record, Skipped, digest
+from memory.formats.json_values import mapping, mappings, sequence, string
+from memory.formats.records import ImportedMessage, Json, Note, Record, Skipped, Title, Unreadable, digest
 
 _ROLES = {"human": "user", "assistant": "assistant"}
+_KEYS = ("chat_messages", "conversations_memory", "project_memories", "memory_files")
+_PART = re.compile(r"(conversations|memories)[\w-]{0,100}\.zip")
 
 
 def recognises(entry: Json) -> bool:
-    return any(key in entry for key in ("chat_messages", "conversations_memory", "project_memories"))
+    return any(key in entry for key in _KEYS)
+
+
+def parts_listed_in(manifest: Json) -> list[str]:
+    """The names of the zips that hold chats and memories, if this is an export's manifest."""
+    names = (string(part.get("filename")) for part in mappings(manifest.get("data_files")))
+    return sorted(set(filter(_PART.fullmatch, names)))
 
 
 def read(entry: Json, line: int) -> Iterator[Record]:
     if "chat_messages" in entry:
         yield from _chat(entry, line)
         return
-    for text in (entry.get("conversations_memory"), *mapping(entry.get("project_memories")).values()):
-        yield from (note._replace(line=line) for note in markdown.notes_in(string(text)))
+    records = [
+        record._replace(line=line) if isinstance(record, Note | Skipped | Unreadable) else record
+        for record in _memories(entry)
+    ]
+    yield from records or [
+        Skipped("no text", line) if recognises(entry) else Unreadable("neither chat nor memory", line)
+    ]
+
+
+def _memories(entry: Json) -> Iterator[Record]:
+    projects = mapping(entry.get("project_memories"))
+    for text in (entry.get("conversations_memory"), *(projects[key] for key in sorted(projects))):
+        yield from markdown.notes_in(string(text))
+    for file in map(mapping, sequence(entry.get("memory_files"))):
+        if not isinstance(content := file.get("content"), str):
+            yield Unreadable('a memory file without "content"')
+            continue
+        # There is a file for each person and topic, and its lines do not say again whom they are about.
+        subject = re.sub(r"[-_]+", " ", PurePosixPath(string(file.get("path"))).stem)
+        notes = list(markdown.notes_in_file(content, subject, machine_time(file.get("updated_at"))))
+        yield from notes or [Skipped("empty files")]
 
 
 def _chat(chat: Json, line: int) -> Iterator[Record]:
     messages = mappings(chat.get("chat_messages"))
+    yield from [Unreadable("a message that is no JSON object", line)] * (
+        len(sequence(chat.get("chat_messages"))) - len(messages)
+    )
     if not messages:
         yield Skipped("empty chats", line)
         return
@@ -41,6 +73,8 @@ def _chat(chat: Json, line: int) -> Iterator[Record]:
             )
         else:
             yield Skipped("no text", line)
+    if title := string(chat.get("name")).strip():
+        yield Title(name, title, line=line)
 
 
 def _newest_branch(messages: list[Json]) -> list[Json]:

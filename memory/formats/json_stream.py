@@ -6,7 +6,7 @@ item at a time, so that a damaged item costs only itself.
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TextIO
 
 from memory.formats.json_values import TOO_DEEP, json_line, not_json
@@ -21,11 +21,39 @@ Entries = Iterable[Entry]
 ASIDES = ("```", "//", "#")
 
 _LISTS = ("results", "records", "memories", "notes", "items", "data", "entities", "relations")
+# An object with one of these is an item, whatever lists it has.
+_ITEM_KEYS = frozenset({"type", "id", "role", "text", "content", "memory"})
+_LINES_JUDGED = 10
 _CHUNK = 1 << 18
 _TOO_LARGE = f"an item of more than {ITEM_CHARACTERS >> 20} million characters"
+_LIST_OPENING = re.compile(rf'"({"|".join(_LISTS)})"\s*:\s*\[')
 _CONTENT = re.compile(r"[^\s,\ufeff]")
 _STRUCTURE = re.compile(r'\\.?|["\[\]{}]', re.DOTALL)
 _DECODER = json.JSONDecoder(strict=False)
+
+
+def layout_of(head: str, text: TextIO) -> Callable[[TextIO], Iterator[Entry]]:
+    """The reader for a file with this start. Both read sound JSON alike, but each recovers from other damage."""
+    lines = [line for line in head.split("\n") if line.strip()][:_LINES_JUDGED]
+    if not lines or lines[0].strip() == "{" or lines[0].lstrip().startswith("["):
+        return from_document
+    if len(lines) > 1:
+        return from_document if _first_value_spans_lines(head) else from_lines
+    filled = (line for line in bounded_lines(text) if line.strip() and not line.startswith(ASIDES))
+    # One line: a transcript that has just begun, or a compact document of any size.
+    first = next(filled, "")
+    return from_lines if next(filled, "") or not _LIST_OPENING.search(first) else from_document
+
+
+def _first_value_spans_lines(head: str) -> bool:
+    # Strictly, since a line that was cut inside a string would swallow the next one.
+    try:
+        end = json.JSONDecoder().raw_decode(head)[1]
+    except json.JSONDecodeError as error:
+        return error.lineno > 3
+    except (RecursionError, ValueError):
+        return False
+    return "\n" in head[:end]
 
 
 def from_lines(text: TextIO) -> Iterator[Entry]:
@@ -48,7 +76,7 @@ def from_document(text: TextIO) -> Iterator[Entry]:
     cursor = _Cursor(text)
     while opening := cursor.peek():
         if opening == "[":
-            yield from _list_items(cursor)
+            yield from (_entry(value, line) for line, value in _list_values(cursor))
         elif opening == "{":
             yield from _object_items(cursor)
         elif opening in "`/#":
@@ -59,18 +87,9 @@ def from_document(text: TextIO) -> Iterator[Entry]:
             raise FormatError(f"not JSON: unexpected {opening!r}", cursor.line)
 
 
-def opens_wrapper(head: str) -> bool:
-    """Whether the start of a file is that of an object around one long list."""
-    return bool(re.match(rf'\s*\{{[^\[]{{0,2000}}"({"|".join(_LISTS)})"\s*:\s*\[', head))
-
-
 def _wrapped_lists(entry: Json) -> list[list[object]]:
-    is_item = "type" in entry or "id" in entry
-    return (
-        []
-        if is_item
-        else [value for key, value in entry.items() if key in _LISTS and isinstance(value, list)]
-    )
+    is_wrapper = _ITEM_KEYS.isdisjoint(entry)
+    return [entry[key] for key in _LISTS if is_wrapper and isinstance(entry.get(key), list)]
 
 
 def _entry(value: object, line: int) -> Entry:
@@ -83,36 +102,58 @@ def _entry(value: object, line: int) -> Entry:
     return line, Unreadable("not a JSON object", line)
 
 
-def _list_items(cursor: "_Cursor") -> Iterator[Entry]:
+def _list_values(cursor: "_Cursor") -> Iterator[tuple[int, object]]:
     cursor.step()
     while (upcoming := cursor.peek()) != "]":
         if not upcoming:
             raise FormatError("the file ends before its list does", cursor.line)
         line = cursor.line
-        yield _entry(cursor.value(), line)
+        yield line, cursor.value()
     cursor.step()
 
 
 def _object_items(cursor: "_Cursor") -> Iterator[Entry]:
-    line = cursor.line
+    """Any key can show that the object is an item, so its lists are held back until it ends or outgrows one."""
+    line, start = cursor.line, cursor.consumed
     fields: Json = {}
-    wrapper = False
+    lists: dict[str, list[tuple[int, object]]] = {}
+
+    def held() -> Iterator[Entry]:
+        for key in _LISTS:
+            yield from (_entry(value, number) for number, value in lists.get(key, ()))
+            lists.get(key, []).clear()
+
+    try:
+        for key in _keys(cursor):
+            if key in _LISTS and cursor.peek() == "[":
+                lists[key] = []
+                for numbered in _list_values(cursor):
+                    lists[key].append(numbered)
+                    yield from held() if cursor.consumed - start >= ITEM_CHARACTERS else ()
+            else:
+                fields[key] = value = cursor.value()
+                if isinstance(value, Unreadable):
+                    raise FormatError(value.cause, value.line)
+    except Exception:  # What came before an error in the file is kept.
+        yield from held()
+        raise
+    if lists and (_ITEM_KEYS.isdisjoint(fields) or cursor.consumed - start >= ITEM_CHARACTERS):
+        yield from held()
+    else:
+        yield line, fields | {key: [value for _, value in values] for key, values in lists.items()}
+
+
+def _keys(cursor: "_Cursor") -> Iterator[str]:
+    """An object's keys. After each, the cursor stands at its value, which the caller must read."""
     cursor.step()
     while cursor.peek() != "}":
         key = cursor.value()
         if not isinstance(key, str) or cursor.peek() != ":":
             raise FormatError("not JSON: a quoted name and a colon were expected", cursor.line)
         cursor.step()
-        if key in _LISTS and cursor.peek() == "[" and "type" not in fields and "id" not in fields:
-            wrapper = True
-            yield from _list_items(cursor)
-            continue
-        fields[key] = value = cursor.value()
-        if isinstance(value, Unreadable):
-            raise FormatError(value.cause, value.line)
+        cursor.peek()
+        yield key
     cursor.step()
-    if not wrapper:
-        yield line, fields
 
 
 class _Cursor:
@@ -121,6 +162,7 @@ class _Cursor:
         self._buffer = ""
         self._at = 0
         self.line = 1
+        self.consumed = 0
 
     def peek(self) -> str:
         """The next character that is no space or comma, or "" at the end."""
@@ -178,6 +220,7 @@ class _Cursor:
 
     def _move(self, position: int) -> None:
         self.line += self._buffer.count("\n", self._at, position)
+        self.consumed += position - self._at
         self._at = position
 
     def _fill(self) -> bool:

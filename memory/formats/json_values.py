@@ -54,10 +54,12 @@ def json_line(line: str, number: int) -> Json | Unreadable:
     return value if isinstance(value, dict) else Unreadable("not a JSON object", number)
 
 
-def flat(value: object) -> Json:
+def flat(value: object, *, sort_keys: bool = True) -> Json:
     """Another tool's metadata as a flat map: lists and maps become JSON text."""
     return {
-        key: json.dumps(item, ensure_ascii=False) if isinstance(item, list | dict) else item
+        key: json.dumps(item, ensure_ascii=False, sort_keys=sort_keys)
+        if isinstance(item, list | dict)
+        else item
         for key, item in mapping(value).items()
         if item is not None
     }

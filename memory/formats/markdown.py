@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from pathlib import PurePosixPath
 
-from memory.formats.dates import instant, machine_time
+from memory.formats.dates import machine_time
+from memory.formats.note_wording import day_in, is_a_statement, note_from
 from memory.formats.outline import NumberedLine, Statement, statements
 from memory.formats.records import ImportedMessage, Note, Record, Skipped, digest
 from memory.formats.text import kept_whole, tidy
@@ -18,25 +19,26 @@ Lines = Iterator[NumberedLine]
 
 _FRONT_MATTER_LINES = 200
 _FIELD = re.compile(r"\s*([A-Za-z_][\w-]*):(?:\s+(.*))?")
-_DAY = re.compile(r"\d{4}-\d\d-\d\d")
-_STAMP = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?"
-_DATED = re.compile(rf"\[({_STAMP})\]:?\s+|({_STAMP})(?::|\s+[-–—|]|(?<=:\d\d)|(?<=Z))\s+")
-_CATEGORY = re.compile(r"\[([a-z][a-z_-]{1,30})\]\s+")
 _LINK_TO_FILE = r"(?:\[[^\[\]]*\]\((?!\w+://)[^()#]*\.md(?:#[^()]*)?\)|`?[\w./-]{1,200}\.md`?)"
 _POINTER = re.compile(rf"(?:[^:\[\]]{{1,40}}: )?(?:See )?{_LINK_TO_FILE}\s*(?:$|[-–—:,;·|(.])")
 _TABLE_POINTER = re.compile(rf"; [^:;]{{1,40}}: {_LINK_TO_FILE}(?:;|$)")
-_BARE_HEADING = re.compile(
-    r"[\W\d]*((project|long[- ]term|my|daily|session|key|other|general|auto)\W+)*"
-    r"(memory(\.md)?|memories|notes?|log|index|inbox|facts|misc|summary|overview|today)?[\W\d]*",
-    re.IGNORECASE,
-)
 _DERIVED_HEADING = re.compile(r"##\s+(Light Sleep|REM Sleep|Promoted From Short-Term Memory)")
 _SESSION = re.compile(r"# Session: (.*)")
+_SESSION_FIELD = re.compile(r"\W*(Session Key|Session ID|Source)\b|## Conversation Summary")
 _TURN = re.compile(r"(user|assistant): ?(.*)")
+
+
+def is_a_tools_own(head: str, path: PurePosixPath) -> bool:
+    """Whether `read` knows what it is, even though it may hold turns."""
+    opening = head.lstrip().split("\n", 3)[:3]
+    return path.name in (DROP_BOX, "DREAMS.md") or any(
+        line.startswith(MIRROR_MARK) or _SESSION.match(line) for line in opening
+    )
 
 
 def read(lines: Iterable[str], path: PurePosixPath, modified: str | None) -> Iterator[Record]:
     fields, body = _front_matter(enumerate((tidy(line.rstrip("\n")) for line in lines), start=1))
+    body = dropwhile(lambda numbered: not numbered[1].strip(), body)
     opening = list(islice(body, 3))
     body = kept_whole(chain(opening, body))
     if any(line.startswith(MIRROR_MARK) for _, line in opening):
@@ -47,17 +49,20 @@ def read(lines: Iterable[str], path: PurePosixPath, modified: str | None) -> Ite
         dropped = (dropped_note(line, number) for number, line in body)
         yield from (note._replace(at=note.at or modified) for note in dropped if note)
     elif session := next(filter(None, (_SESSION.match(line) for _, line in opening)), None):
-        yield from _session(body, path, machine_time(session[1]) or _day_in(path.name) or modified, modified)
+        yield from _session(body, path, machine_time(session[1]) or day_in(path.name) or modified, modified)
     else:
         yield from _document(body, fields, path, modified)
 
 
-def notes_in(text: str) -> Iterator[Note]:
+def notes_in(text: str) -> Iterator[Record]:
     """The notes of a piece of Markdown that is no file."""
-    return (
-        _note(statement, None)
-        for statement in statements(kept_whole(enumerate(tidy(text).split("\n"), start=1)))
-    )
+    return (_record(statement, None) for statement in statements(kept_whole(_numbered(text))))
+
+
+def notes_in_file(text: str, subject: str, modified: str | None) -> Iterator[Record]:
+    """The notes of a file that another file holds. They are about `subject`, unless its front matter has a title."""
+    fields, body = _front_matter(_numbered(text))
+    return _document(kept_whole(body), {"title": subject} | fields, PurePosixPath(), modified)
 
 
 def dropped_note(line: str, number: int) -> Note | None:
@@ -65,46 +70,39 @@ def dropped_note(line: str, number: int) -> Note | None:
     content = tidy(line).strip()
     if not content or re.fullmatch(r"#{1,6} .*|<!--.*-->|[-*_=+ ]+", content):
         return None
-    return _note(Statement(number, re.sub(r"^[-*+•]\s+", "", content)), None)
+    return note_from(Statement(number, re.sub(r"^[-*+•]\s+", "", content)), None)
 
 
 def _document(
     body: Lines, fields: dict[str, str], path: PurePosixPath, modified: str | None
 ) -> Iterator[Record]:
-    day = _day_in(path.name)
+    day = day_in(path.name)
     stated = (machine_time(fields.get(key)) for key in ("modified", "updated", "date", "created"))
     written = next(filter(None, stated), modified)
     category = fields.get("category") or fields.get("type", "")
-    found = statements(_without_noise(body))
+    left_out: list[Skipped] = []
+    found = statements(_without_noise(body, left_out))
     first = next(found, None) or Statement(1, fields.get("description", ""))
     for statement in chain([first] if first.text else [], found):
         if path.name.upper() == "MEMORY.MD" and (
             _POINTER.match(statement.text) or _TABLE_POINTER.search(statement.text)
         ):
             yield Skipped("index lines that point to other files", statement.line)
-        else:
-            note = _note(statement, day)
+        elif isinstance(note := _record(statement, day, fields.get("title", "")), Note):
             yield note._replace(at=note.at or written, category=note.category or category)
+        else:
+            yield note
+    yield from left_out
 
 
-def _note(statement: Statement, day: str | None) -> Note:
-    text, at, category = statement.text.strip(), _day_in(statement.heading) or day, ""
-    if (dated := _DATED.match(text)) and (stated := machine_time(dated[1] or dated[2])):
-        text, at = text[dated.end() :], stated
-    if tagged := _CATEGORY.match(text):
-        text, category = text[tagged.end() :], tagged[1]
-    # "Uses port 81" means little without the heading or the bullet that it stood under.
-    for context in (statement.lead_in, re.sub(rf"^{_DAY.pattern}\W*", "", statement.heading)):
-        label = context.replace("**", "").strip(": ")
-        if len(label) <= 120 and not _BARE_HEADING.fullmatch(label) and label.lower() not in text.lower():
-            text = f"{label.rstrip('.')}: {text}"
-    origin = f"note:{digest(text, instant(at), {})}"
-    return Note(text, origin, at, category, line=statement.line)
+def _record(statement: Statement, day: str | None, title: str = "") -> Note | Skipped:
+    if statement.is_heading and not is_a_statement(statement.text):
+        return Skipped("headings with nothing under them", statement.line)
+    return note_from(statement, day, title)
 
 
-def _day_in(name: str) -> str | None:
-    found = _DAY.match(name)
-    return machine_time(found[0]) if found else None
+def _numbered(text: str) -> Lines:
+    return enumerate(re.split(r"\r?\n", tidy(text)), start=1)
 
 
 def _front_matter(lines: Lines) -> tuple[dict[str, str], Lines]:
@@ -122,7 +120,7 @@ def _front_matter(lines: Lines) -> tuple[dict[str, str], Lines]:
         head = head[rules[1] + 1 :]
 
 
-def _without_noise(lines: Lines) -> Lines:
+def _without_noise(lines: Lines, left_out: list[Skipped]) -> Lines:
     """Without comments, and without the sections that OpenClaw derives from the daily notes."""
     derived = commented = fenced = False
     for number, line in lines:
@@ -131,11 +129,16 @@ def _without_noise(lines: Lines) -> Lines:
             if not derived and not commented:
                 yield number, line
             continue
+        was_derived = derived
         if line.startswith("<!-- openclaw:dreaming:"):
             derived = ":start" in line
         elif re.match(r"#{1,2} ", line):  # The end mark can be missing.
             derived = bool(_DERIVED_HEADING.match(line))
+        if derived and not was_derived:
+            left_out.append(Skipped("derived from other notes", number))
         if commented or line.lstrip().startswith("<!--"):
+            if not (commented or derived or was_derived):
+                left_out.append(Skipped("comments", number))
             commented, line = "-->" not in line, line.partition("-->")[2]
         if not derived:
             yield number, line
@@ -150,8 +153,16 @@ def _session(body: Lines, path: PurePosixPath, at: str | None, modified: str | N
             turns.append((number, turn[1], [turn[2]]))
         elif turns:
             turns[-1][2].append(line)
-    if not turns and not any("Session Key" in line for _, line in lines):
-        yield from _document(iter(lines), {}, path, modified)
+    before = [(number, line) for number, line in lines if not turns or number < turns[0][0]]
+    if turns or any("Session Key" in line for _, line in before):
+        before = [
+            (number, line)
+            for number, line in before
+            if not (_SESSION.match(line) or _SESSION_FIELD.match(line))
+        ]
+    yield from _document(iter(before), {}, path, modified)
     for position, (number, role, parts) in enumerate(turns):
         if text := "\n".join(parts).strip():
             yield ImportedMessage(path.stem, digest(position, role, text), role, text, at, line=number)
+        else:
+            yield Skipped("no text", number)

@@ -37,7 +37,8 @@ def _entity(entry: Json, line: int) -> Iterator[Record]:
         yield Unreadable("an entity without a name", line)
         return
     about = {"entities": [{"name": name, "kind": kind}], "relations": []}
-    observations = sequence(entry.get("observations"))
+    given = entry.get("observations")
+    observations = sequence(given) if isinstance(given, list | None) else [given]
     if not observations:
         yield _note(f"{name} is of the type {kind or 'entity'}", about, line)
     for observation in observations:
@@ -45,6 +46,8 @@ def _entity(entry: Json, line: int) -> Iterator[Record]:
             yield Unreadable("an observation that is not text", line)
         elif text := tidy(observation).strip():
             yield _note(f"{name}: {text}", about, line)
+        else:
+            yield Skipped("no text", line)
 
 
 def _note(text: str, about: Json, line: int) -> Note:

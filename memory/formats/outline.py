@@ -24,6 +24,9 @@ _PARSED_LINE_LENGTH = 4_000
 _FENCE_INFO = re.compile(r"(?<=^```)(`*)[^`]+$|(?<=^~~~)(~*)[^~]+$")
 
 _JOINED_LENGTH = 2_000
+# A longer heading or parent bullet is a statement, and is not repeated before those under it.
+LABEL_CHARACTERS = 120
+_BOLD_LEVEL = 7
 _BULLET = re.compile(r"(\s*)(?:[-*+•]|\d{1,3}[.)])(?:\s+|$)(?:\[ \]\s+)?")
 _BOLD_HEADING = re.compile(r"\*\*([^*.!?]{1,60})\*\*:?")
 _RULE = re.compile(r"[-*_=\s]{3,}")
@@ -39,8 +42,17 @@ _UNFINISHED = re.compile(
 class Statement:
     line: int
     text: str
-    heading: str = ""
-    lead_in: str = ""  # the parent bullet, or the line with a colon that opened the list
+    headings: tuple[str, ...] = ()  # the outermost first
+    lead_ins: tuple[str, ...] = ()  # the parent bullets, under the line with a colon that opened their list
+    is_heading: bool = False  # one with nothing under it
+
+
+@dataclass
+class _Heading:
+    level: int
+    line: int
+    text: str
+    is_used: bool = False
 
 
 def _fence(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -65,6 +77,7 @@ def statements(lines: Iterable[NumberedLine]) -> Iterator[Statement]:
     except Exception:  # What came before an error in the file is kept.
         yield from outline.found
         raise
+    outline.end()
     yield from outline.found
 
 
@@ -112,7 +125,8 @@ def _for_parser(line: str) -> str:
 class _Outline:
     def __init__(self) -> None:
         self.found: list[Statement] = []
-        self._heading = ""
+        self._headings: list[_Heading] = []
+        self._header_row: tuple[int, str] | None = None  # until a row follows it
         self._parents: list[tuple[int, str]] = []  # by indent; -1 is a line of prose that ends in a colon
         self._columns: list[str] = []
         self._previous = ""
@@ -125,15 +139,19 @@ class _Outline:
         columns = self._columns
         self._columns = (columns or [""]) if content.startswith("|") else []
         in_table = block == "thead_open" or (block == "table_open" and columns)
+        if not (in_table or content.startswith("|")):
+            self._end_table()
         if block == "fence" or content.startswith(("```", "~~~")):
             self._extend(number, "\n", line)
         elif "\n" in content:  # A private span: cutting it anywhere would let part of it out.
             self._add(number, _BULLET.sub("", content, count=1) if _BULLET.match(content) else content)
         elif title := _title(line, block):
-            self._heading, self._parents, self._open = title.strip("# "), [], False
+            level = len(content) - len(content.lstrip("#")) or _BOLD_LEVEL
+            self._open_heading(_Heading(level, number, title.strip("# ")))
+            self._parents, self._open = [], False
         elif _RULE.fullmatch(content):
             if content[0] == "=" and self._open and self.found[-1].line == number - 1:
-                self._heading = self.found.pop().text
+                self._open_heading(_Heading(1, number - 1, self.found.pop().text))
             self._open = False
         elif bullet := _BULLET.match(line):
             self._bullet(number, len(bullet[1].expandtabs(4)), line[bullet.end() :])
@@ -143,8 +161,39 @@ class _Outline:
             self._prose(number, line)
         self._previous = line
 
-    def _add(self, number: int, text: str, lead_in: str = "") -> None:
-        self.found.append(Statement(number, text, self._heading, lead_in))
+    def end(self) -> None:
+        self._end_table()
+        self._close_headings(1)
+
+    def _open_heading(self, heading: _Heading) -> None:
+        self._close_headings(heading.level)
+        if len(heading.text) > LABEL_CHARACTERS:
+            self._append(heading.line, heading.text)
+            heading.is_used = True
+        self._headings.append(heading)
+
+    def _close_headings(self, level: int) -> None:
+        while self._headings and self._headings[-1].level >= level:
+            heading = self._headings.pop()
+            if heading.text and not heading.is_used:
+                # A bold line with nothing under it was emphasis.
+                self._append(heading.line, heading.text, is_heading=heading.level < _BOLD_LEVEL)
+
+    def _end_table(self) -> None:
+        if self._header_row:
+            self._append(*self._header_row)
+            self._header_row, self._open = None, False
+
+    def _append(
+        self, number: int, text: str, lead_ins: tuple[str, ...] = (), *, is_heading: bool = False
+    ) -> None:
+        for heading in self._headings:
+            heading.is_used = True
+        headings = tuple(heading.text for heading in self._headings)
+        self.found.append(Statement(number, text, headings, lead_ins, is_heading))
+
+    def _add(self, number: int, text: str, lead_ins: tuple[str, ...] = ()) -> None:
+        self._append(number, text, lead_ins)
         self._open = True
         self._wrapped = self._indented_code = False
 
@@ -158,20 +207,25 @@ class _Outline:
         # Not the parser's cells: it drops those past the last column, and knows no table without a rule.
         cells = [cell.strip() for cell in escapedSplit(re.sub(r"^\||(?<!\\)\|$", "", content))]
         self._columns = columns or cells
-        if columns and content.strip("-:| \t"):
+        if not columns and content.strip("-:| \t"):
+            self._header_row = number, "; ".join(filter(None, cells))
+        elif content.strip("-:| \t"):
+            self._header_row = None
             pairs = zip(columns + [""] * len(cells), cells, strict=False)
             self._add(number, "; ".join(f"{name}: {cell}" if name else cell for name, cell in pairs if cell))
 
     def _bullet(self, number: int, indent: int, text: str) -> None:
         while self._parents and self._parents[-1][0] >= indent:
             self._parents.pop()
-        lead_in = self._parents[-1][1] if self._parents else ""
+        lead_ins = tuple(parent for _, parent in self._parents)
+        lead_in = lead_ins[-1] if lead_ins else ""
         if self._open and lead_in.rstrip("*").endswith(":") and self.found[-1].text == lead_in:
-            self.found.pop()  # It says nothing alone.
+            if text and len(lead_in) <= LABEL_CHARACTERS:
+                self.found.pop()  # It says nothing alone.
             self._open = False
         self._parents.append((indent, text))
         if text:
-            self._add(number, text, lead_in)
+            self._add(number, text, lead_ins)
 
     def _prose(self, number: int, line: str) -> None:
         content = line.strip().removeprefix("> ")

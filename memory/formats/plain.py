@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import chain, islice
 
@@ -10,7 +10,7 @@ from memory.formats.blocks import storable_blocks
 from memory.formats.dates import DateError, DateOrder, instant, machine_time, order_of, read_time
 from memory.formats.json_stream import Entries, Entry
 from memory.formats.json_values import flat, identifier, mapping, sequence, string
-from memory.formats.records import ImportedMessage, Json, Note, Record, Skipped, Unreadable, digest
+from memory.formats.records import ImportedMessage, Json, Note, Record, Skipped, Title, Unreadable, digest
 from memory.formats.text import tidy
 
 # Each field's names, the most specific first.
@@ -52,16 +52,30 @@ def field_named(name: str) -> tuple[str, int]:
     return _FIELDS.get(re.sub(r"\([^()]*\)|[\W_]", "", name[:80].lower()), ("", 0))
 
 
-def recognises(entry: Json) -> bool:
+def holds_messages(entry: Json) -> bool:
     fields = _fields(entry)
     if "messages" in fields:
         return any(_is_message(inner) for chat in _chats(fields) for inner in _inner(chat))
+    return _is_message(fields)
+
+
+def is_note(entry: Json) -> bool:
+    fields = _fields(entry)
     # Text with a session but no speaker is a tool's prompt history, which its transcripts repeat.
-    is_note = isinstance(fields.get("text"), str) and "conversation" not in fields
-    return _is_message(fields) or (is_note and any(key.lower() in _NOTE_KEYS for key in entry))
+    stands_alone = fields.keys().isdisjoint(("conversation", "messages"))
+    return (
+        stands_alone
+        and isinstance(fields.get("text"), str)
+        and any(key.lower() in _NOTE_KEYS for key in entry)
+    )
 
 
-def date_order(entries: Entries) -> DateOrder | None:
+def read_dated(entries: Callable[[], Entries], order: DateOrder | None) -> Iterator[Record]:
+    """Without an `order`, a first pass looks for one in the file's own dates."""
+    yield from _read(entries(), order or _date_order(entries()))
+
+
+def _date_order(entries: Entries) -> DateOrder | None:
     dated = (
         (line, item.get(field))
         for line, entry in entries
@@ -73,7 +87,7 @@ def date_order(entries: Entries) -> DateOrder | None:
     return order_of(dated)
 
 
-def read(entries: Entries, order: DateOrder | None) -> Iterator[Record]:
+def _read(entries: Entries, order: DateOrder | None) -> Iterator[Record]:
     remaining = iter(entries)
     opening: list[Entry] = list(islice(remaining, 8))
     # Named by content, so that a renamed copy of the file is the same conversation.
@@ -84,12 +98,7 @@ def read(entries: Entries, order: DateOrder | None) -> Iterator[Record]:
             yield entry
         elif "messages" in (fields := _fields(entry)):
             for chat in _chats(fields):
-                shared: Json = {key: chat[key] for key in ("at", "user") if key in chat}
-                if name := identifier(chat.get("conversation") or chat.get("id")):
-                    shared["conversation"] = name
-                messages = [shared | inner for inner in _inner(chat)]
-                fallback = _name_for(messages)
-                yield from (reader.record(message, fallback, line) for message in messages)
+                yield from reader.chat(chat, line)
         else:
             yield reader.record(fields, unnamed, line)
 
@@ -98,6 +107,18 @@ class _Reader:
     def __init__(self, order: DateOrder | None) -> None:
         self._order = order
         self._occurrences: Counter[str] = Counter()
+
+    def chat(self, chat: Json, line: int) -> Iterator[Record]:
+        shared: Json = {key: chat[key] for key in ("at", "user") if key in chat}
+        if name := identifier(chat.get("conversation") or chat.get("id")):
+            shared["conversation"] = name
+        messages = [shared | inner for inner in _inner(chat)]
+        fallback = _name_for(messages)
+        records = [self.record(message, fallback, line) for message in messages]
+        yield from records or [Skipped("empty chats", line)]
+        first = next((record for record in records if isinstance(record, ImportedMessage)), None)
+        if first and (title := string(chat.get("name"))):
+            yield Title(first.conversation, title, user=first.user, line=line)
 
     def record(self, fields: Json, conversation: str, line: int) -> Record:
         if "text" not in fields:
@@ -120,7 +141,10 @@ class _Reader:
         name = string(fields.get("name")).strip() or ("" if who.lower() in _ROLES else who)
         if not role:
             return Skipped("system prompts and tool output", base.line)
-        if not (blocks := storable_blocks(_typed(fields["text"]))):
+        content = _fields(fields["text"]).get("text") if isinstance(fields["text"], dict) else fields["text"]
+        if content is None:
+            return Unreadable("the message's content is not text", base.line)
+        if not (blocks := storable_blocks(_typed(content))):
             return Skipped("no text", base.line)
         # Two files can begin alike and so get one name. Their ids, such as 1, 2, 3, must not then collide.
         message_id = identifier(fields.get("id")) if "conversation" in fields else ""
@@ -139,12 +163,16 @@ def _note(fields: Json, base: Note) -> Record:
     text, title = fields["text"].strip(), string(fields.get("name")).strip()
     if title and title.lower() not in text.lower():
         text = f"{title}: {text}"
-    metadata = flat(fields.get("metadata")) | ({"user_id": identifier(fields["user"])} if base.user else {})
+    owners = {"user_id": identifier(fields["user"])} if base.user else {}
     if author := string(fields.get("author")).strip():
-        metadata["author"] = author
+        owners["author"] = author
+    metadata = flat(fields.get("metadata")) | owners
+    # Release 0.1.0 kept the keys of nested metadata in the file's order.
+    as_written = flat(fields.get("metadata"), sort_keys=False) | owners
     return base._replace(
         text=text,
         origin=f"note:{digest(text, instant(base.at), metadata)}",
+        formerly=f"note:{digest(text, instant(base.at), as_written)}" if as_written != metadata else "",
         category=string(fields.get("category")).strip(),
         metadata=metadata,
         pinned=str(fields.get("pinned")).strip().lower() in _YES,
@@ -155,7 +183,7 @@ def _note(fields: Json, base: Note) -> Record:
 def _fields(entry: Json) -> Json:
     """The entry under our names for its fields. Empty values count as absent."""
     fields: Json = {}
-    for key in sorted(entry, key=field_named):
+    for key in sorted(entry, key=lambda key: (field_named(key), key)):
         field, value = field_named(key)[0], entry[key]
         value = tidy(value) if isinstance(value, str) else value
         if not field or value is None or (isinstance(value, str) and not value.strip()):
@@ -183,7 +211,8 @@ def _inner(fields: Json) -> Iterator[Json]:
 
 def _chats(fields: Json) -> list[Json]:
     """Under "conversations", some files list conversations and others the turns of one."""
-    return [inner for inner in _inner(fields) if "messages" in inner] or [fields]
+    inner = list(_inner(fields))
+    return inner if any("messages" in each for each in inner) else [fields]
 
 
 def _is_message(fields: Json) -> bool:

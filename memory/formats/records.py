@@ -24,6 +24,16 @@ class ImportedMessage(NamedTuple):
         return {key: value for key, value in fields.items() if value}
 
 
+class Title(NamedTuple):
+    """Of a conversation whose messages have come before it."""
+
+    conversation: str
+    text: str
+    folder: str = ""
+    user: str = ""
+    line: int = 0
+
+
 class Note(NamedTuple):
     text: str
     origin: str  # names the item for ever, so that it is never added twice
@@ -34,6 +44,7 @@ class Note(NamedTuple):
     expires_at: str | None = None
     pinned: bool = False
     slot: str = ""
+    formerly: str = ""  # its origin in release 0.1.0, if that was another
     folder: str = ""
     user: str = ""
     line: int = 0
@@ -60,13 +71,21 @@ class Unreadable(NamedTuple):
     rest_lost: bool = False  # more than this one item is missing
 
 
+class RefusedFile(NamedTuple):
+    """The only record of a file of which nothing is imported."""
+
+    cause: str
+
+
 class Notice(NamedTuple):
-    """Something that the user should know, though nothing was lost in reading."""
+    """Something that the user should know about a file. It is no item of it."""
 
     text: str
+    fails: bool = False  # the import does not count as complete
 
 
-Record = ImportedMessage | Note | ExportLine | Skipped | Unreadable | Notice
+Storable = ImportedMessage | Title | Note | ExportLine
+Record = Storable | Skipped | Unreadable | RefusedFile | Notice
 
 
 class FormatError(Exception):

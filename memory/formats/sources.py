@@ -20,8 +20,9 @@ from typing import IO, Any, TextIO, cast
 
 import zstandard
 
+from memory.formats import aider
 from memory.formats.markdown import DROP_BOX, MIRROR_STATE
-from memory.formats.records import FormatError, Skipped, Unreadable
+from memory.formats.records import FormatError, RefusedFile, Skipped, Unreadable
 from memory.formats.text import open_text
 from memory.predicates.limits import ARCHIVE_BYTES, ARCHIVE_DEPTH, ARCHIVE_MEMBERS, EXPANSION, UNPACKED_BYTES
 
@@ -35,9 +36,14 @@ _UNWANTED_FOLDERS = {"node_modules", "__MACOSX", "tool-results", "dreaming", "sh
 _TOOL_FOLDERS = {
     ".claude": ("projects", "memory", "agent-memory"),
     ".codex": ("sessions", "archived_sessions", "memories"),
-    ".openclaw": ("workspace",),
+    ".openclaw": ("workspace", "agents"),
 }
 _INSTRUCTIONS = {"AGENTS.md", "SOUL.md", "TOOLS.md", "HEARTBEAT.md", "BOOTSTRAP.md", "SKILL.md"}
+# Parts of a Claude.ai export that hold artifacts and the account's details.
+_EXPORT_EXTRAS = re.compile(r"(frames|light_metadata)-\d{3}(\.zip)?")
+# OpenClaw puts a mark and a time after the name of a transcript that it has closed.
+_CLOSED_MARK = re.compile(r"(?<=\.jsonl)\.reset\.[\dTZ:.-]+$", re.IGNORECASE)
+_OPENING_BYTES = 2048
 _CHATS = re.compile(r"conversations(-\d+)?\.json")
 
 
@@ -51,6 +57,7 @@ class SourceFile:
     named: bool = False  # by the user, and not merely found
     path: Path | None = None
     progress: int = 0
+    archived_with: frozenset[PurePosixPath] = frozenset()
 
     @property
     def suffix(self) -> str:
@@ -63,6 +70,19 @@ class SourceFile:
         with self.opener() as raw:
             self.progress = 0
             yield open_text(_CountingReader(_unpacked(raw, magic), self))
+
+    def opening(self) -> bytes:
+        magic = self.magic()
+        with self.opener() as raw:
+            return cast(io.BufferedIOBase, _unpacked(raw, magic)).read1(_OPENING_BYTES)
+
+    def beside(self, name: str) -> str:
+        """The name, if a file or folder beside this one has it. An upload has no neighbours."""
+        if self.path:
+            there = self.path.name == self.relative.name and os.path.exists(self.path.with_name(name))
+        else:
+            there = any(path.is_relative_to(self.relative.with_name(name)) for path in self.archived_with)
+        return name if there else ""
 
     def magic(self) -> bytes:
         with self.opener() as raw:
@@ -88,7 +108,7 @@ class _CountingReader(io.RawIOBase):
 
 
 # A name as shown to the user, with the file or with the cause for not reading it.
-FoundFile = tuple[str, SourceFile | Skipped | Unreadable]
+FoundFile = tuple[str, SourceFile | Skipped | Unreadable | RefusedFile]
 
 
 def find(path: Path, shown_as: str = "") -> Iterator[FoundFile]:
@@ -163,7 +183,7 @@ def _opened(source: SourceFile, budget: list[int] | None = None, depth: int = 0)
         else:
             yield source.name, source
     except FormatError as error:
-        yield source.name, Unreadable(str(error))
+        yield source.name, RefusedFile(str(error))
     except (*READ_ERRORS, NotImplementedError, ValueError) as error:
         yield source.name, Unreadable(cause_of(error))
 
@@ -179,21 +199,26 @@ def _in_archive(source: SourceFile, budget: list[int], depth: int) -> Iterator[F
         }
         if PurePosixPath("[Content_Types].xml") in members or PurePosixPath("mimetype") in members:
             raise FormatError("this is an office document: save it as CSV, Markdown or text")
-        listed = _with_skip_causes([path for path in members if all(map(_is_wanted_folder, path.parts[:-1]))])
+        listed = _with_skip_causes(
+            [path for path in members if all(map(_is_wanted_folder, path.parts[:-1]))], source.relative.name
+        )
         # zipfile stops at a member's stated size, so the stated sizes can be relied on.
         budget[0] -= sum(members[path].file_size for path, cause in listed if not cause)
         if budget[0] < 0:
             limits = f"{ARCHIVE_BYTES >> 30} GB or {EXPANSION} times its size"
             raise FormatError(f"the archive unpacks to more than {limits}: unpack it first")
+        paths = frozenset(members)
         for relative, cause in listed:
             name, member = f"{source.name}/{relative}", members[relative]
             if cause:
                 yield name, Skipped(cause)
             elif member.flag_bits & 1:
-                yield name, Unreadable("it is encrypted: unpack the archive first")
+                yield name, RefusedFile("it is encrypted: unpack the archive first")
             else:
                 opener = partial(archive.open, member)
-                inner = SourceFile(name, relative, member.file_size, _packed_at(member), opener)
+                inner = SourceFile(
+                    name, relative, member.file_size, _packed_at(member), opener, archived_with=paths
+                )
                 yield from _opened(inner, budget, depth)
 
 
@@ -222,6 +247,8 @@ def _is_wanted_folder(name: str) -> bool:
 
 
 def _is_tool_config(parts: tuple[str, ...]) -> bool:
+    if (".openclaw", "agents") in pairwise(parts) and not (parts[-2] == "sessions" and ".jsonl" in parts[-1]):
+        return True
     return any(
         folder in _TOOL_FOLDERS and not inner.startswith(_TOOL_FOLDERS[folder])
         for folder, inner in pairwise(parts)
@@ -239,11 +266,13 @@ def _with_skip_causes(files: list[PurePosixPath], root_name: str = "") -> list[t
     }
 
     def cause(file: PurePosixPath) -> str:
-        suffix = file.suffix.lower()
+        suffix = PurePosixPath(_CLOSED_MARK.sub("", file.name)).suffix.lower()
         if suffix not in _SUFFIXES:
             return "files of other kinds"
         if _is_tool_config((root_name, *file.parts)):
             return "a tool's settings, plugins and caches"
+        if any(map(_EXPORT_EXTRAS.fullmatch, (root_name, *file.parts))):
+            return "an export's artifacts and account details"
         if suffix in _PROSE and not chat_exports.isdisjoint(file.parents):
             return "files attached to chats"
         if file.name in _INSTRUCTIONS:
@@ -252,4 +281,5 @@ def _with_skip_causes(files: list[PurePosixPath], root_name: str = "") -> list[t
             return "compressed twins of other files"
         return ""
 
-    return [(file, cause(file)) for file in sorted(files) if file.name and not file.name.startswith(".")]
+    visible = (file for file in files if file.name == aider.FILE_NAME or file.name[:1] not in ("", "."))
+    return [(file, cause(file)) for file in sorted(visible)]

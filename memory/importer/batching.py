@@ -7,18 +7,21 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from memory.formats.recognise import ParsedFile
+from memory.formats.parsed_file import ParsedFile
 from memory.formats.records import (
     ExportLine,
     ImportedMessage,
     Json,
-    Note,
     Notice,
     Record,
+    RefusedFile,
     Skipped,
+    Storable,
+    Title,
     Unreadable,
     digest,
 )
+from memory.importer.fates import Fate, fate_of
 from memory.importer.report import ImportReport
 from memory.predicates.limits import BATCH_BYTES, ITEMS_PER_BATCH
 from memory.projects.spaces import current_space
@@ -26,6 +29,8 @@ from memory.projects.spaces import current_space
 # Takes a space and items, and answers as `POST import` does.
 Send = Callable[[str, list[Json]], Json]
 
+# These rows of an export belong to a memory, and share its fate.
+_PARTS_OF_ITEMS = ("link", "origin")
 _PLAIN_ID = re.compile(r"[\w@+-][\w.@+-]{0,99}")
 
 
@@ -34,7 +39,7 @@ class Routing:
     chosen: str | None  # everything goes here, if it is given
     fallback: str  # for what names no folder, user or space
 
-    def space_of(self, record: ImportedMessage | Note | ExportLine) -> str:
+    def space_of(self, record: Storable) -> str:
         if self.chosen is not None:
             return self.chosen
         if isinstance(record, ExportLine):
@@ -74,12 +79,16 @@ class Importer:
         elif isinstance(record, Unreadable):
             self.report.add_unreadable(record.cause, file.name, record.line)
             self.report.totals["cut_short"] += record.rest_lost
+        elif isinstance(record, RefusedFile):
+            self.report.refuse(record.cause, file.name)
         elif isinstance(record, Notice):
             self.report.notice(f"{file.name}: {record.text}")
+            if record.fails:
+                self.report.totals["cut_short"] += 1
         else:
             self.queue(self.route(file, record), item_for(record, file), file.name, record.line)
 
-    def route(self, file: ParsedFile, record: ImportedMessage | Note | ExportLine) -> str:
+    def route(self, file: ParsedFile, record: Storable) -> str:
         """The record's space, which the report then lists with the record's folder or file."""
         self.enter(file)
         space = self.routing.space_of(record)
@@ -125,25 +134,28 @@ class Importer:
             self._count(space, queued, result)
 
     def _count(self, space: str, queued: _Queued, result: Json) -> None:
-        outcome, item = result["outcome"], queued.item
+        cause, item = result.get("cause", ""), queued.item
+        fate = fate_of(result["outcome"], cause)
         kind = item["row"]["type"] if item["type"] == "row" else item["type"]
-        if outcome == "invalid":
-            self.report.add_unreadable(result["cause"], queued.file, queued.line)
+        if kind == "title":  # It shares the fate of its conversation's messages.
+            return
+        if fate is Fate.UNREADABLE:
+            self.report.add_unreadable(cause, queued.file, queued.line)
             return
         self.report.taken_from[queued.file] = True
-        if outcome == "added" and result.get("cause"):
-            self.report.notice(f"{queued.file}:{queued.line}: {result['cause']}")
-        if outcome == "skipped":
-            self.report.skip(result["cause"], queued.file, queued.line)
-        elif outcome == "held" or kind not in ("link", "origin"):
-            self.report.count(
-                space, outcome, "waiting entry" if kind == "waiting" else kind, result.get("size", 0)
-            )
+        if fate is Fate.ADDED and cause:
+            self.report.notice(f"{queued.file}:{queued.line}: {cause}")
+        if fate is Fate.SKIPPED:
+            self.report.skip(cause, queued.file, queued.line)
+        elif fate is Fate.HELD or kind not in _PARTS_OF_ITEMS:
+            self.report.count(space, fate.value, "note" if kind == "waiting" else kind, result.get("size", 0))
 
 
-def item_for(record: ImportedMessage | Note | ExportLine, file: ParsedFile) -> Json:
+def item_for(record: Storable, file: ParsedFile) -> Json:
     if isinstance(record, ExportLine):
         return {"type": "row", "row": record.fields}
+    if isinstance(record, Title):
+        return {"type": "title", "conversation": record.conversation, "title": record.text}
     if isinstance(record, ImportedMessage):
         place = {"conversation": record.conversation, "lane": file.lane, "forks": file.forks}
         return {"type": "message", **place, **record.for_capture()}

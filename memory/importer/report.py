@@ -1,14 +1,23 @@
 """What an import did, as figures and as the lines that it ends with."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from memory.formats.records import Json
+from memory.importer.fates import Correction, Fate
 from memory.wording import counted
 
-_OUTCOMES = ("added", "repeated", "revised", "retired", "held")
+# The fates that a report names only if any item came to them.
+_RARER_FATES = {
+    Fate.REVISED: "revised",
+    Fate.RETIRED: "retired",
+    Fate.MERGED: "merged",
+    Fate.WAITING: "waiting for the flush",
+    Fate.HELD: "held back",
+    Fate.ERASED: "erased earlier",
+}
 _KEPT_PROBLEMS = 1_000
 _SHOWN_PROBLEMS = 50
 _SHOWN_SPACES = 30
@@ -19,10 +28,10 @@ _SHOWN_PLACES = 3
 class ImportReport:
     dry_run: bool = False
     formats: Counter[str] = field(default_factory=Counter)
-    # Counts by outcome, and by kind of item for those added.
+    # Counts by fate, and by kind of item for those added.
     totals: Counter[str] = field(default_factory=Counter)
     added: Counter[str] = field(default_factory=Counter)
-    # For each space: the counts by outcome, the bytes added, and the room that the daily ceiling left.
+    # For each space: the counts by fate, the bytes added, and the room that the daily ceiling left.
     spaces: dict[str, dict[str, int]] = field(default_factory=dict)
     sources: dict[str, list[str]] = field(default_factory=dict)
     skipped: Counter[str] = field(default_factory=Counter)
@@ -31,6 +40,8 @@ class ImportReport:
     notices: list[str] = field(default_factory=list)
     # For each file: whether anything of it was taken. False for one that has given only errors.
     taken_from: dict[str, bool] = field(default_factory=dict)
+    # Files of which nothing was read, each with the cause.
+    refused: list[Json] = field(default_factory=list)
 
     def count(self, space: str, outcome: str, kind: str, size: int) -> None:
         self.totals[outcome] += 1
@@ -41,6 +52,19 @@ class ImportReport:
             figures["over_ceiling"] = figures.get("over_ceiling", 0) + 1
         if outcome == "added":
             self.added[kind] += 1
+
+    def correct(self, corrections: Iterable[Correction]) -> None:
+        """Move items to the fate that the flush gave them. Once, when everything has been sent."""
+        for each in corrections:
+            figures = self.spaces.setdefault(each.space, {})
+            for fate, change in ((each.foreseen, -each.count), (each.fate, each.count)):
+                if fate == Fate.SKIPPED:
+                    self.skipped[each.cause] += change
+                    continue
+                self.totals[fate] += change
+                figures[fate] = figures.get(fate, 0) + change
+                self.added[each.kind] += change * (fate == Fate.ADDED)
+        self.totals, self.added = +self.totals, +self.added
 
     def add_source(self, source: str, space: str) -> None:
         known = self.sources.setdefault(space, [])
@@ -59,6 +83,13 @@ class ImportReport:
         if len(self.unreadable) < _KEPT_PROBLEMS:
             self.unreadable.append({"file": file, "line": line or None, "cause": cause})
 
+    def refuse(self, cause: str, file: str) -> None:
+        """The file counts as one unreadable item."""
+        self.totals["unreadable"] += 1
+        self.taken_from[file] = False
+        if len(self.refused) < _KEPT_PROBLEMS:
+            self.refused.append({"file": file, "line": None, "cause": cause})
+
     def notice(self, text: str) -> None:
         if len(self.notices) < _KEPT_PROBLEMS:
             self.notices.append(text)
@@ -71,14 +102,14 @@ class ImportReport:
         """What `--json` prints."""
         return {
             "dry_run": self.dry_run,
-            **{outcome: self.totals[outcome] for outcome in _OUTCOMES},
+            **{fate.value: self.totals[fate] for fate in Fate},
             "skipped": self.skipped.total(),
-            "unreadable": self.totals["unreadable"],
             "formats": self.formats,
             "spaces": self.spaces,
             "sources": self.sources,
             "skipped_by_cause": self.skipped,
-            "problems": self.unreadable,
+            "problems": self.refused + self.unreadable,
+            "refused": [problem["file"] for problem in self.refused],
             "notices": self.notices,
         }
 
@@ -94,7 +125,7 @@ class ImportReport:
     def headline(self) -> str:
         added = ", ".join(counted(count, kind) for kind, count in self.added.items()) or "nothing"
         parts = [f"{'Would add' if self.dry_run else 'Added'} {added}"]
-        parts += (f"{self.totals[key]:,} {key}" for key in ("revised", "retired") if self.totals[key])
+        parts += (f"{self.totals[key]:,} {words}" for key, words in _RARER_FATES.items() if self.totals[key])
         parts.append(f"{self.totals['repeated']:,} already there")
         parts.append(f"{self.skipped.total():,} skipped")
         parts.append(f"{self.totals['unreadable']:,} unreadable")
@@ -108,12 +139,16 @@ class ImportReport:
             yield f"Read {files}."
         yield from self._space_lines()
         for cause, count in self.skipped.most_common():
-            more = ", ..." if count > len(self.skipped_at[cause]) else ""
-            yield f"Skipped {count:,}: {cause} ({', '.join(self.skipped_at[cause])}{more})"
+            places = self.skipped_at.get(cause, [])
+            shown = ", ".join(places) + (", ..." if count > len(places) else "")
+            yield f"Skipped {count:,}: {cause}" + (f" ({shown})" if places else "")
+        for problem in self.refused[:_SHOWN_PROBLEMS]:
+            yield f"Refused: {problem['file']}: {problem['cause']}"
         for problem in self.unreadable[:_SHOWN_PROBLEMS]:
             yield f"Unreadable: {_place(problem['file'], problem['line'])}: {problem['cause']}"
-        if self.totals["unreadable"] > _SHOWN_PROBLEMS:
-            yield f"Unreadable: {self.totals['unreadable'] - _SHOWN_PROBLEMS:,} more."
+        named = len(self.refused[:_SHOWN_PROBLEMS]) + len(self.unreadable[:_SHOWN_PROBLEMS])
+        if self.totals["unreadable"] > named:
+            yield f"Unreadable: {self.totals['unreadable'] - named:,} more."
         yield from (f"Note: {notice}" for notice in self.notices[:_SHOWN_PROBLEMS])
         yield from self._ceiling_lines()
 

@@ -1,6 +1,6 @@
 """Capture: messages into the inbox in one commit, with no embedding, dedup or model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -11,6 +11,7 @@ from memory import hot_queries, spaces
 from memory.db import writing
 from memory.errors import Invalid, TooLarge
 from memory.intake.inbox import fingerprint, once
+from memory.intake.resent import resent_rows
 from memory.jobs import wake
 from memory.models import Conversation, InboxEntry, Message, Space
 from memory.predicates import limits, validation
@@ -18,7 +19,6 @@ from memory.predicates.admission import is_neutral_opener
 from memory.predicates.redaction import clean, clean_blocks
 
 ROLES = (*limits.SPOKEN_ROLES, "system", "developer", "tool")
-INSTRUCTING_ROLES = ("system", "developer")
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,9 @@ def capture(
     writer: str = "capture",
     bulk: bool = False,
     key: str | None = None,
+    on_stored: Callable[[list[Message]], None] | None = None,
 ) -> Captured:
+    """`on_stored` gets the new messages, if there are any, inside the transaction."""
     if len(messages) > limits.MESSAGES_PER_CAPTURE:
         raise TooLarge(f"messages: must be at most {limits.MESSAGES_PER_CAPTURE:,} in one request")
     validation.checked_space_name(space)
@@ -65,7 +67,7 @@ def capture(
     request = [name, shared, [(row.external_id, row.digest, row.at) for row in rows]]
     with writing():
         locked = spaces.lock_for_write(space)
-        accepted = once(locked, key, request, lambda: _append(locked, name, rows, writer))
+        accepted = once(locked, key, request, lambda: _append(locked, name, rows, writer, on_stored))
     return Captured(accepted, len(messages) - accepted)
 
 
@@ -136,7 +138,13 @@ def _checked_blocks(blocks: list[dict[str, Any]], field: str) -> list[dict[str, 
     return clean_blocks(blocks)
 
 
-def _append(space: Space, name: str, rows: list[Message], writer: str) -> int:
+def _append(
+    space: Space,
+    name: str,
+    rows: list[Message],
+    writer: str,
+    on_stored: Callable[[list[Message]], None] | None,
+) -> int:
     known = Conversation.objects.filter(space=space, name=name).first()
     conversation = known or Conversation.objects.create(space=space, name=name, lane=rows[0].lane)
     rows = _unseen(conversation, rows, is_new=not known)
@@ -156,6 +164,8 @@ def _append(space: Space, name: str, rows: list[Message], writer: str) -> int:
         live_at=conversation.live_at if rows[0].bulk else now,
         erased=False,
     )
+    if on_stored:
+        on_stored(rows)
     return len(rows)
 
 
@@ -166,40 +176,13 @@ def _unseen(conversation: Conversation, rows: list[Message], is_new: bool) -> li
         if ids:
             seen.update(hot_queries.stored_message_ids(conversation.id, ids))
         if len(ids) < len(rows):
-            rows = _without_resent_history(conversation, rows)
+            resent = resent_rows(conversation, rows)
+            rows = [
+                row for index, row in enumerate(rows) if index not in resent or row.external_id is not None
+            ]
     unseen = []
     for row in rows:
         if row.external_id is None or row.external_id not in seen:
             unseen.append(row)
             seen.add(row.external_id)
     return unseen
-
-
-def _without_resent_history(conversation: Conversation, rows: list[Message]) -> list[Message]:
-    stored = Message.objects.filter(conversation=conversation)
-    history = list(stored.order_by("position").values_list("role", "digest", "at"))
-    # A system prompt may change from call to call, so it has no say in whether the rest was sent before.
-    turns = [index for index, row in enumerate(rows) if row.role not in INSTRUCTING_ROLES]
-    earlier = [(digest, at) for role, digest, at in history if role not in INSTRUCTING_ROLES]
-    resent = set(turns[: _told_again(earlier, [rows[index] for index in turns])])
-    if resent or not (turns and earlier):
-        prompts = {digest for role, digest, _ in history if role in INSTRUCTING_ROLES}
-        resent.update(index for index, row in enumerate(rows) if row.digest in prompts)
-    return [row for index, row in enumerate(rows) if index not in resent or row.external_id is not None]
-
-
-def _told_again(earlier: list[tuple[str, datetime]], rows: list[Message]) -> int:
-    """How many of the first rows tell the conversation again from its start."""
-    if not (earlier and rows and _is_same(rows[0], *earlier[0])):
-        return 0
-    # In order, but with gaps: the store also holds replies that the caller has since regenerated.
-    remaining = iter(earlier)
-    count = 0
-    while count < len(rows) and any(_is_same(rows[count], *message) for message in remaining):
-        count += 1
-    # Only the opening line in common is the same prompt asked anew, as a scheduled lane does every day.
-    return 0 if count == 1 < min(len(rows), len(earlier)) else count
-
-
-def _is_same(row: Message, digest: str, at: datetime) -> bool:
-    return row.digest == digest and row.at in (None, at)

@@ -43,20 +43,21 @@ def restore(memory: Memory, by: str) -> Memory:
         ):
             return said_again
         if successor is None or memory.kind == Kind.QUOTE:
-            returning = Memory.objects.filter(id=memory.id) | Memory.objects.filter(
-                ended_with=memory, state=State.RETIRED
-            )
-            returning.update(
-                state=State.CURRENT,
-                ended_at=None,
-                ended_with=None,
-                replaced_by=None,
-                changed=writer.generation(),
-            )
-            Event.objects.create(memory=memory, action=Action.RESTORED, by=by)
+            bring_back(writer, memory, by)
             memory.refresh_from_db()
             return memory
     return _revise(memory, memory.text, successor, by)
+
+
+def bring_back(writer: MemoryWriter, memory: Memory, by: str) -> None:
+    """With the quotes that left recall with it. Its slot must be free."""
+    returning = Memory.objects.filter(id=memory.id) | Memory.objects.filter(
+        ended_with=memory, state=State.RETIRED
+    )
+    returning.update(
+        state=State.CURRENT, ended_at=None, ended_with=None, replaced_by=None, changed=writer.generation()
+    )
+    Event.objects.create(memory=memory, action=Action.RESTORED, by=by)
 
 
 def edit(memory: Memory, by: str, **changes: Any) -> Memory:

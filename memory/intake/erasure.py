@@ -9,7 +9,7 @@ from django.utils import timezone
 from more_itertools import sliced
 
 from memory.index import vectors
-from memory.intake import inbox
+from memory.intake import inbox, titles
 from memory.intake.endings import earlier_versions, quotes_behind
 from memory.intake.erased_copies import ErasedTextCopies
 from memory.intake.writer import MemoryWriter, open_writer
@@ -55,6 +55,7 @@ def erase_memory(memory: Memory, by: str) -> None:
         cut_from_messages(locked, passages)
         # With quotes switched off, nothing says which part of a message a fact came from.
         _blank(locked, Message.objects.filter(sources__memory__in=copies, quotes=None))
+        titles.erase_titles_that_say(locked, wordings)
         _withdraw(inbox.owed().filter(space=locked, draft__text=memory.text))
         _write_tombstones(writer, {erased.id for erased in (*copies, *quotes, *facts)} | echoes.cut())
         Event.objects.create(memory=memory, action=Action.ERASED, by=by)
@@ -72,7 +73,7 @@ def erase_conversation(conversation: Conversation) -> None:
         Memory.objects.filter(id__in=said_elsewhere, conversation=conversation).update(conversation=None)
         own = Memory.objects.filter(conversation=conversation).values_list("id", flat=True)
         _blank(locked, Message.objects.filter(conversation=conversation))
-        Conversation.objects.filter(id=conversation.id).update(erased=True, opened_by="")
+        Conversation.objects.filter(id=conversation.id).update(erased=True, opened_by="", title="")
         _write_tombstones(writer, {*own, *(drawn - said_elsewhere)}, conversation_name=conversation.name)
 
 
@@ -95,6 +96,12 @@ def expire_messages(space: Space, message_ids: Collection[int]) -> None:
             writer,
             set(Memory.objects.filter(message__in=message_ids, pinned=False).values_list("id", flat=True)),
         )
+
+
+def erase_only(writer: MemoryWriter, memory_ids: Collection[int], message_ids: Collection[int]) -> None:
+    """These rows, and no copy or version of them."""
+    _blank(writer.space, Message.objects.filter(id__in=message_ids))
+    _write_tombstones(writer, set(memory_ids))
 
 
 def cut_from_messages(space: Space, by_message: dict[int, list[str]]) -> None:
@@ -120,6 +127,7 @@ def _blank(space: Space, messages: QuerySet[Message]) -> None:
     for some in sliced(ids, 5000):
         Message.objects.filter(id__in=some).update(text="", blocks=None, name="", metadata={}, erased=True)
         _forget_copies(space, some)
+        titles.erase_titles_left_alone(some)
 
 
 def _forget_copies(space: Space, message_ids: list[int]) -> None:

@@ -76,6 +76,11 @@ def record_done(entry: InboxEntry) -> None:
     entry.save()
 
 
+def forget_refused(entries: list[InboxEntry]) -> None:
+    """Under the space's lock: let their origins be submitted again."""
+    InboxEntry.objects.filter(id__in=[entry.id for entry in entries], outcome="refused").delete()
+
+
 def claim(space: Space, *, only: int | None = None, up_to: int | None = None) -> list[InboxEntry]:
     """Take the next batch under a lease, live entries before bulk ones."""
     now, lease = timezone.now(), uuid.uuid4().hex

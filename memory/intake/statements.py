@@ -1,7 +1,7 @@
 """What a promoted note or fact does to those already there: it is new, it repeats one, or it revises one."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
@@ -14,6 +14,9 @@ from memory.intake.writer import MemoryWriter, arrives_late, target_of
 from memory.models import Action, Event, InboxEntry, Kind, Memory, Message, Source, Space
 from memory.predicates.dedup import WINDOW, digest_of, is_near, same_claim, same_metadata
 from memory.predicates.paraphrases import PARAPHRASE_FROM, is_paraphrase
+
+# What a memory can take over from a draft that repeats it.
+MERGED_FIELDS = ("pinned", "slot", "category", "expires_at", "about")
 
 
 @dataclass(frozen=True)
@@ -51,8 +54,14 @@ def carry_out(
     draft = plan.draft
     messages = Message.objects.filter(id__in=draft.message_ids, conversation__space=writer.space)
     cited = list(messages.defer("text", "blocks"))
+    effects: dict[str, Any] = {}
     if plan.same:
+        before = _merged_values(plan.same)
         memory = _said_again(plan.same, plan)
+        after = _merged_values(memory)
+        effects["changed"] = {
+            name: [before[name], after[name]] for name in before if before[name] != after[name]
+        }
         revised = writer.supersede(
             [plan.target, plan.holder], memory, plan.at, entry.writer, draft.message_ids
         )
@@ -60,10 +69,20 @@ def carry_out(
         memory = _new(plan, entry, cited)
         memory.twin_of_id = plan.twin and (plan.twin.twin_of_id or plan.twin.id)
         revised = writer.create(memory, entry.writer, encoded, plan.target, sparing=draft.message_ids)
+    effects["ended"] = [
+        other.id for other in (plan.target, plan.holder) if revised and other and other != memory
+    ]
     wording = "" if draft.text == memory.text else draft.text
     Source.objects.bulk_create(
         Source(
-            memory=memory, message=message, writer=entry.writer, lane=entry.lane, wording=wording, at=plan.at
+            memory=memory,
+            message=message,
+            writer=entry.writer,
+            lane=entry.lane,
+            wording=wording,
+            at=plan.at,
+            entry_id=entry.id,
+            effects=effects if any(effects.values()) else None,
         )
         for message in cited or [None]  # type: ignore[list-item]
     )
@@ -71,6 +90,21 @@ def carry_out(
         memory=memory, action=Action.SAID_AGAIN if plan.same else Action.STORED, by=entry.writer
     )
     return memory, "revised" if revised else "duplicate" if plan.same else "stored"
+
+
+def revert(memory: Memory, changed: dict[str, list[Any]]) -> None:
+    """Give back what it took over in a merge, as a source's `effects` has it, unless that has changed since."""
+    now = _merged_values(memory)
+    for name, (before, after) in changed.items():
+        if now[name] == after:
+            setattr(
+                memory, name, datetime.fromisoformat(before) if before and name == "expires_at" else before
+            )
+
+
+def _merged_values(memory: Memory) -> dict[str, Any]:
+    expiry = memory.expires_at and memory.expires_at.astimezone(UTC).isoformat()
+    return {name: getattr(memory, name) for name in MERGED_FIELDS} | {"expires_at": expiry}
 
 
 def _repeated(

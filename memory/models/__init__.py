@@ -1,7 +1,7 @@
 """The tables, one module for each subject."""
 
 from memory.models.conversations import Conversation, Message
-from memory.models.exchange import FollowedLine, Mirror, Upload
+from memory.models.exchange import FollowedLine, ImportRun, ImportStep, Mirror, StepKind, Upload
 from memory.models.graph import Entity, GraphProgress, Mention, Relation
 from memory.models.inbox import InboxEntry, Purge, Refusal, RequestKey
 from memory.models.installation import JobRun, Lease, LoginLink, SignInAttempt, Token

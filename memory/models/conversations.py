@@ -9,6 +9,8 @@ from memory.models.spaces import Space
 class Conversation(models.Model):
     space = models.ForeignKey(Space, models.CASCADE, db_index=False)
     name = models.CharField(max_length=200)
+    # From an import. Null until it gets one, and empty once that was erased, so that no import brings it back.
+    title = models.CharField(max_length=200, null=True)
     lane = models.CharField(max_length=100)
     opened_by = models.CharField(max_length=20, default="")
     # Also the next message's position.
@@ -22,6 +24,10 @@ class Conversation(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["space", "name"], name="one_conversation_per_name")]
+
+    @property
+    def label(self) -> str:
+        return self.title or self.name
 
 
 class Message(models.Model):
@@ -44,7 +50,8 @@ class Message(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["recorded_at", "lane"], condition=models.Q(bulk=False), name="message_live")
+            models.Index(fields=["recorded_at", "lane"], condition=models.Q(bulk=False), name="message_live"),
+            models.Index(fields=["conversation", "digest", "position"], name="message_digests"),
         ]
         constraints = [
             models.UniqueConstraint(fields=["conversation", "position"], name="one_message_per_position"),

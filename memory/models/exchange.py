@@ -47,3 +47,45 @@ class Upload(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     worked_at = models.DateTimeField(default=timezone.now)
     done_at = models.DateTimeField(null=True)
+
+    @property
+    def run(self) -> str:
+        """The key of its ImportRuns."""
+        return self.stored_as[:12]
+
+
+class ImportRun(models.Model):
+    """One import's part in one space. It is kept for as long as the import can be undone."""
+
+    space = models.ForeignKey(Space, models.CASCADE)
+    # The importer's name for the whole import, the same in each space that it reached.
+    key = models.CharField(max_length=32)
+    files = models.CharField(max_length=200)
+    created_at = models.DateTimeField(default=timezone.now)
+    # When the undoing was asked for. It is owed while the run has steps.
+    undone_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["key", "space"], name="one_run_per_key")]
+
+
+class StepKind(models.TextChoices):
+    MESSAGE = "message"
+    NOTE = "note"
+    MEMORY = "memory"
+    ORIGIN = "origin"
+    CONVERSATION = "conversation"
+    TITLE = "title"
+    RETIREMENT = "retirement"
+    DELETED_LINE = "deleted_line"
+
+
+class ImportStep(models.Model):
+    """One thing that an import wrote."""
+
+    run = models.ForeignKey(ImportRun, models.CASCADE, related_name="steps")
+    kind = models.CharField(max_length=20, choices=StepKind)
+    # The id of a row, in the table that the kind implies. For a note or an origin, that is the inbox.
+    target = models.BigIntegerField()
+    # For a note: the outcome that the importer was told before the flush.
+    foreseen = models.CharField(max_length=20, default="")

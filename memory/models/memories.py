@@ -128,6 +128,9 @@ class Source(models.Model):
     # The words used that time, where they differ from the memory's.
     wording = models.TextField(default="")
     at = models.DateTimeField()
+    # For undoing an import: the inbox entry that said it, and what that did to memories which were there.
+    entry_id = models.BigIntegerField(null=True)
+    effects = models.JSONField(null=True)
 
 
 class Event(models.Model):

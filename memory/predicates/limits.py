@@ -39,6 +39,8 @@ BATCH_BYTES = 2 * 2**20
 ITEM_CHARACTERS = 16 * 2**20
 TOOL_RESULT_CHARACTERS = 50_000
 PRIVATE_SPAN_CHARACTERS = 2**20
+# An import's report is kept, and the import can be undone, for this long.
+IMPORTS_KEPT_DAYS = 30
 SPOKEN_ROLES = ("user", "assistant")
 ARCHIVE_MEMBERS = 100_000
 ARCHIVE_BYTES = 20 * 2**30

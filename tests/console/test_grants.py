@@ -108,6 +108,7 @@ WRITES = [
     "POST /watch/expect/?receipt={own[receipt]}&memory={memory}",
     "POST /watch/remove/?space={space}&question={question}",
     "POST /upload/?into={space}",
+    "POST /upload/{import}/undo/",
     "POST /conversations/{conversation}/erase/",
     "POST /spaces/{space_id}/erase/?name={space}",
 ]
@@ -141,6 +142,8 @@ def furnish(api, name, word):
     add_turns(f"{word} starved", 50, "timeout", space=name)
     spaces.configure(name, message_days=400)
     uploads.receive(OPERATOR, f"{word}.txt", 3, [b"Tea"], name, None)
+    titled = {"type": "title", "conversation": word, "title": f"About the {word}"}
+    api.post("import", space=name, items=[titled], run=str(space.id), files=f"{word}.json")
     Mirror.objects.create(folder=f"/{word}", space_name=name, scheduled=True, problems=["It is full."])
     ask_for(space)
     return {
@@ -148,6 +151,7 @@ def furnish(api, name, word):
         "space_id": space.id,
         "memory": memory,
         "spare": spare,
+        "import": str(space.id),
         "entity": Entity.objects.get(space=space).id,
         "conversation": Conversation.objects.get(name=word).id,
         "ledger": entries.get(parked=True).id,

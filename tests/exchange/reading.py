@@ -6,7 +6,7 @@ from pathlib import Path
 
 from memory.formats.blocks import text_of
 from memory.formats.recognise import records_under
-from memory.formats.records import ImportedMessage, Note, Unreadable
+from memory.formats.records import ImportedMessage, Note, RefusedFile, Unreadable
 
 FIXTURES = Path(__file__).parent / "fixtures"
 FILES = sorted(path for path in FIXTURES.rglob("*") if path.is_file())
@@ -28,7 +28,7 @@ def texts(records):
 
 
 def flaws(records):
-    return [(record.line, record.cause) for record in only(Unreadable, records)]
+    return [(getattr(record, "line", 0), record.cause) for record in only(Unreadable | RefusedFile, records)]
 
 
 def written(folder, name, content):

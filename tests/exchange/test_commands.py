@@ -13,7 +13,7 @@ def test_a_file_that_cannot_be_read_fails_the_command_and_the_rest_is_taken(serv
     done = server.run("import", picture, FIXTURES / "notes.txt", "--space", "exchange/mixed")
     assert done.returncode == 1
     assert (
-        f"Unreadable: {picture}:1: this is not a file of text" in done.stdout
+        f"Refused: {picture}: this is a PNG image" in done.stdout
         and "Added 3 notes" in done.stdout
     )
 

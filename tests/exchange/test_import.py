@@ -94,7 +94,7 @@ def test_what_was_erased_does_not_come_back(api, tmp_path):
     api.delete("conversations/kiln-session?space=s")
     bring(api, FIXTURES)
     report = bring(api, written(tmp_path, "n.txt", "The spare key is in the blue drawer, under the maps"))
-    assert report.skipped == {"erased earlier": 1}
+    assert report.totals == {"erased": 1}
     assert not [text for text in api.texts() if "spare key" in text or "7001" in text]
 
 

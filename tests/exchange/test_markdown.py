@@ -27,11 +27,11 @@ def test_markdown_lines_keep_the_context_they_stood_in(tmp_path):
     )
     notes = only(Note, records_in(written(tmp_path, "page.md", page)))
     assert [note.text for note in notes] == [
-        "Ann: Birthday is 3 May",
-        "Ann: Allergies: nuts",
-        "Deploy with this command, which has to be run from the folder that holds the makefile:\n"
+        "People: Ann: Birthday is 3 May",
+        "People: Ann: Allergies: nuts",
+        "People: Deploy with this command, which has to be run from the folder that holds the makefile:\n"
         "```sh\n# not a heading\nmake ship\n```",
-        "host: kiln; port: 81",
+        "People: host: kiln; port: 81",
     ]
     assert {note.category for note in notes} == {"user"}
 

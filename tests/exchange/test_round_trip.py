@@ -84,7 +84,7 @@ def in_the_tables(space):
         own = [
             f.name
             for f in model._meta.concrete_fields
-            if not f.is_relation and f.name not in ("id", "changed", "bulk")
+            if not f.is_relation and f.name not in ("id", "changed", "bulk", "entry_id", "effects")
         ]
         return sorted(
             map(repr, model.objects.filter(**{f"{to_space}__name": space}).values_list(*own, *through))
@@ -152,7 +152,7 @@ def test_an_older_export_does_not_bring_back_what_was_erased(api, tmp_path):
     api.remember("The vault is in the cellar")
     path = written(tmp_path, "s.jsonl", exported(api))
     api.delete(f"memories/{api.remember('The vault is in the cellar', space='other')['id']}?erase=true")
-    assert bring(api, path, "other").skipped == {"erased earlier": 1}
+    assert bring(api, path, "other").totals["erased"] == 1
     assert api.texts("other") == []
 
 

@@ -71,7 +71,7 @@ def test_what_someone_else_also_said_is_not_retired(api, edit):
 def test_an_unreadable_file_retires_nothing(api, edit, tmp_path):
     edit(PORT)
     written(tmp_path / "notes", "MEMORY.md", b"\0" * 40 + b"\x01\x02")
-    assert bring(api, tmp_path / "notes", follow=True).unreadable
+    assert bring(api, tmp_path / "notes", follow=True).refused
     assert api.texts() == [PORT]
 
 

@@ -65,4 +65,4 @@ def test_erasing_a_space_discards_the_uploads_made_before(api, send):
     api.delete("spaces/s")
     send("later.txt", b"The shed is red")
     api.flush()
-    assert (len(kept_files()), [upload.name for upload, _ in uploads.recent(OPERATOR)]) == (1, ["later.txt"])
+    assert (len(kept_files()), [each.upload.name for each in uploads.recent(OPERATOR)]) == (1, ["later.txt"])

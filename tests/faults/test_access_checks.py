@@ -12,6 +12,7 @@ NOTE = "The zebrafinch is ringed."
 READS = [
     ("GET", "conversations/{name}/messages?space=theirs", None),
     ("GET", "import/lines?space=theirs&path=notes", None),
+    ("GET", "imports/{run}", None),
     ("GET", "export?space=theirs", None),
     ("GET", "graph?space=theirs", None),
     ("GET", "lanes?space=theirs", None),
@@ -32,11 +33,14 @@ READS = [
     ("POST", "receipts", TURN),
     ("POST", "conversations/{name}/reset", THEIRS),
 ]
+# These list what the token may see.
+LISTS = [("GET", "imports", None)]
 WRITES = [
     ("POST", "capture", TURN | {"conversation": "talk", "messages": []}),
     ("POST", "remember", TURN | {"text": NOTE}),
     ("POST", "flush", THEIRS),
     ("POST", "import", THEIRS | {"items": []}),
+    ("POST", "imports/{run}/undo", None),
     ("POST", "watch/questions", THEIRS | {"questions": []}),
     ("POST", "watch/runs", THEIRS),
     ("POST", "watch/baseline", THEIRS | {"reason": "A test"}),
@@ -55,11 +59,14 @@ def answers(api):
     known = {
         "space": "theirs",
         "name": "talk",
+        "run": "first",
         "id": api.remember(NOTE, space="theirs")["id"],
         "own_id": api.remember("The ladder is in the garage.", space="mine")["id"],
         "receipt": api.recall("zebrafinch", space="theirs", lane="zebrafinch")["receipt"],
         "own_receipt": api.recall("ladder", space="mine")["receipt"],
     }
+    note = {"type": "note", "origin": "o", "text": "The wren is shy."}
+    api.post("import", space="theirs", items=[note], run="first", files="zebrafinch.md")
     api.capture(NOTE, space="theirs", conversation="talk")
     api.post("watch/questions", space="theirs", questions=[{"ask": "Who is ringed?", "memory": known["id"]}])
     return lambda client, requests: [
@@ -69,12 +76,14 @@ def answers(api):
 
 
 def test_the_requests_are_good_and_cover_every_route(api, answers):
-    assert [answer for answer in answers(api, READS + WRITES) if answer[2] != 200] == []
+    assert [answer for answer in answers(api, READS + LISTS + WRITES) if answer[2] != 200] == []
 
     def shape(method, path):
         return method, *("{}" if part.startswith("{") else part for part in path.partition("?")[0].split("/"))
 
-    assert {shape(*route[:2]) for route in operations()} == {shape(*sent[:2]) for sent in READS + WRITES}
+    assert {shape(*route[:2]) for route in operations()} == {
+        shape(*sent[:2]) for sent in READS + LISTS + WRITES
+    }
 
 
 def test_a_reading_token_gets_every_read_through_and_no_write(answers):
@@ -87,7 +96,7 @@ def test_a_token_for_another_space_gets_no_request_through_and_lists_only_its_ow
     limited = Api("mine")
     assert [answer for answer in answers(limited, READS + WRITES) if answer[2] not in (403, 404)] == []
     assert limited.call("PATCH", "spaces/mine", {"daily_ceiling": 10**9}).status_code == 403
-    for path in ("spaces", "export", "lanes"):
+    for path in ("spaces", "export", "lanes", "imports"):
         listed = limited.call("GET", path).getvalue()
         assert b"theirs" not in listed and b"zebrafinch" not in listed
     assert limited.get("status")["spaces"] == 1

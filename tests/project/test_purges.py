@@ -22,6 +22,8 @@ NO_USERS_TEXT = {
     "SpaceSetting": "prefix",
     "DailyLog": "writer",
     "FollowedLine": "origin file entry_origin",
+    "ImportRun": "key files",
+    "ImportStep": "kind foreseen",
     "Event": "action by",
     "RequestKey": "key request_digest result",
     "Purge": "space_name memory_ids conversation_name",

@@ -14,7 +14,8 @@ OWNERS = {
     "exchange": ("memory.exchange",),
     "graph": ("memory.graph",),
     "inbox": ("memory.intake",),
-    "ledger": ("memory.extraction", "memory.llm"),
+    # A conversation that is deleted takes its ledger entries with it.
+    "ledger": ("memory.extraction", "memory.llm", "memory.intake.undoing"),
     "map": ("memory.map",),
     "memories": ("memory.intake", "memory.spaces"),
     "receipts": ("memory.receipts",),

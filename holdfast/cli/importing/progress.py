@@ -7,7 +7,7 @@ from rich import progress
 from rich.console import Console
 
 from holdfast.agents.terminal import say
-from memory.formats.recognise import ParsedFile
+from memory.formats.parsed_file import ParsedFile
 from memory.formats.records import Record
 from memory.importer.report import ImportReport
 

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable
 from difflib import SequenceMatcher
 from pathlib import Path, PurePath
 
-from memory.formats.recognise import ParsedFile, followed_path
-from memory.formats.records import Json, Note, Record, Unreadable
+from memory.formats.parsed_file import ParsedFile
+from memory.formats.recognise import followed_path
+from memory.formats.records import Json, Note, Record, RefusedFile, Unreadable
 from memory.importer.batching import Importer, item_for
 
 _ALIKE = 0.5
@@ -20,25 +21,30 @@ def sync(
     root: Path, records: Iterable[tuple[ParsedFile, Record]], importer: Importer, known_lines: KnownLines
 ) -> None:
     routing = importer.routing
-    present: dict[str, dict[str, tuple[ParsedFile, Note]]] = {routing.chosen or routing.fallback: {}}
+    present: dict[str, list[tuple[ParsedFile, Note]]] = {routing.chosen or routing.fallback: []}
     unread: set[PurePath] = set()
     for file, record in records:
         if isinstance(record, Note) and file.followed_as:
-            present.setdefault(importer.route(file, record), {}).setdefault(record.origin, (file, record))
+            present.setdefault(importer.route(file, record), []).append((file, record))
         else:
             importer.take(file, record)
-            if isinstance(record, Unreadable):
+            if isinstance(record, Unreadable | RefusedFile):
                 unread.add(PurePath(followed_path(root, Path(file.name))))
     for space, notes in present.items():
         known = known_lines(space, followed_path(root, root))
+        standing = {origin for _, note in notes for origin in (note.origin, note.formerly)}
         # A line is gone only if its file could be read, or is gone itself.
-        gone = [line for line in known if line["origin"] not in notes and not _is_under(line["file"], unread)]
+        gone = [
+            line for line in known if line["origin"] not in standing and not _is_under(line["file"], unread)
+        ]
         origins = {line["origin"] for line in known}
-        replaced = _pairs(gone, [pair for origin, pair in notes.items() if origin not in origins])
-        for origin, (file, note) in notes.items():
-            revision = {"replaces": replaced[origin]} if origin in replaced else {}
-            importer.queue(space, item_for(note, file) | revision, file.name, note.line)
+        replaced = _pairs(
+            gone, [pair for pair in notes if origins.isdisjoint((pair[1].origin, pair[1].formerly))]
+        )
         revised = set(replaced.values())
+        for file, note in notes:
+            revision = {"replaces": replaced.pop(note.origin)} if note.origin in replaced else {}
+            importer.queue(space, item_for(note, file) | revision, file.name, note.line)
         for line in gone:
             if line["origin"] not in revised:
                 importer.queue(space, {"type": "gone", "origin": line["origin"]}, line["file"], 0)
