@@ -6,7 +6,7 @@ from itertools import chain, dropwhile, islice
 from pathlib import PurePosixPath
 
 from memory.formats.dates import machine_time
-from memory.formats.note_wording import day_in, is_a_statement, note_from
+from memory.formats.note_wording import day_in, note_from
 from memory.formats.outline import NumberedLine, Statement, statements
 from memory.formats.records import ImportedMessage, Note, Record, Skipped, digest
 from memory.formats.text import kept_whole, tidy
@@ -96,7 +96,7 @@ def _document(
 
 
 def _record(statement: Statement, day: str | None, title: str = "") -> Note | Skipped:
-    if statement.is_heading and not is_a_statement(statement.text):
+    if statement.is_empty_heading:
         return Skipped("headings with nothing under them", statement.line)
     return note_from(statement, day, title)
 

@@ -19,9 +19,6 @@ _BARE_HEADING = re.compile(
 )
 # A year, a version or an address names something. A time of day does not.
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
-# Scripts without spaces count by the pair of characters.
-_WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]{1,2}|\w+")
-_WORDS_IN_A_STATEMENT = 4
 
 
 def note_from(statement: Statement, day: str | None, title: str = "") -> Note:
@@ -42,14 +39,6 @@ def note_from(statement: Statement, day: str | None, title: str = "") -> Note:
 def day_in(name: str) -> str | None:
     found = _DAY.match(name)
     return machine_time(found[0]) if found else None
-
-
-def is_a_statement(heading: str) -> bool:
-    """Whether a heading says something by itself, as "The van is blue" does and "Open questions" does not."""
-    words = _undated(heading)
-    return len(_WORD.findall(words)) >= _WORDS_IN_A_STATEMENT and not _BARE_HEADING.fullmatch(
-        words[:LABEL_CHARACTERS]
-    )
 
 
 def _in_context(text: str, contexts: list[str]) -> str:

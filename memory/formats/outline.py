@@ -27,6 +27,9 @@ _JOINED_LENGTH = 2_000
 # A longer heading or parent bullet is a statement, and is not repeated before those under it.
 LABEL_CHARACTERS = 120
 _BOLD_LEVEL = 7
+# "The van is blue" says something by itself, and "Open questions" does not. Without spaces, two characters are a word.
+_WORDS_IN_A_STATEMENT = 4
+_WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]{1,2}|[^\W\d]\w*")
 _BULLET = re.compile(r"(\s*)(?:[-*+•]|\d{1,3}[.)])(?:\s+|$)(?:\[ \]\s+)?")
 _BOLD_HEADING = re.compile(r"\*\*([^*.!?]{1,60})\*\*:?")
 _RULE = re.compile(r"[-*_=\s]{3,}")
@@ -44,7 +47,7 @@ class Statement:
     text: str
     headings: tuple[str, ...] = ()  # the outermost first
     lead_ins: tuple[str, ...] = ()  # the parent bullets, under the line with a colon that opened their list
-    is_heading: bool = False  # one with nothing under it
+    is_empty_heading: bool = False  # it says nothing, and nothing stands under it
 
 
 @dataclass
@@ -175,22 +178,24 @@ class _Outline:
     def _close_headings(self, level: int) -> None:
         while self._headings and self._headings[-1].level >= level:
             heading = self._headings.pop()
-            if heading.text and not heading.is_used:
-                # A bold line with nothing under it was emphasis.
-                self._append(heading.line, heading.text, is_heading=heading.level < _BOLD_LEVEL)
+            if heading.is_used or not heading.text:
+                continue
+            # A bold line with nothing under it was emphasis.
+            if heading.level == _BOLD_LEVEL or len(_WORD.findall(heading.text)) >= _WORDS_IN_A_STATEMENT:
+                self._append(heading.line, heading.text)
+            else:
+                self.found.append(Statement(heading.line, heading.text, is_empty_heading=True))
 
     def _end_table(self) -> None:
         if self._header_row:
             self._append(*self._header_row)
             self._header_row, self._open = None, False
 
-    def _append(
-        self, number: int, text: str, lead_ins: tuple[str, ...] = (), *, is_heading: bool = False
-    ) -> None:
+    def _append(self, number: int, text: str, lead_ins: tuple[str, ...] = ()) -> None:
         for heading in self._headings:
             heading.is_used = True
         headings = tuple(heading.text for heading in self._headings)
-        self.found.append(Statement(number, text, headings, lead_ins, is_heading))
+        self.found.append(Statement(number, text, headings, lead_ins))
 
     def _add(self, number: int, text: str, lead_ins: tuple[str, ...] = ()) -> None:
         self._append(number, text, lead_ins)

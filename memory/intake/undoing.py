@@ -97,7 +97,9 @@ def _withdraw(
     Source.objects.filter(id__in=[source.id for source in sources]).delete()
     touched = Memory.objects.filter(id__in={*memory_ids, *(source.memory_id for source in sources)})
     found = touched.exclude(state=State.ERASED).in_bulk()
-    others = Source.objects.filter(memory__in=list(found)).values_list("memory_id").annotate(Min("at"), Max("at"))
+    others = (
+        Source.objects.filter(memory__in=list(found)).values_list("memory_id").annotate(Min("at"), Max("at"))
+    )
     staying = {}
     for key, first_at, at in others:
         staying[key] = found[key]

@@ -1,7 +1,9 @@
+import random
+
 import pytest
 
 from memory.formats import outline
-from memory.formats.records import Note
+from memory.formats.records import Note, Skipped
 from tests.exchange.reading import FILES, FIXTURES, flaws, only, records_in, texts, written
 
 
@@ -114,3 +116,62 @@ def test_notes_come_before_the_whole_file_is_read():
 def test_the_notes_before_a_span_that_never_closes_are_kept(tmp_path):
     records = records_in(written(tmp_path, "page.md", "- Tea\n- Milk\n- <private> marmot\n- more"))
     assert (texts(records), flaws(records)[0][0]) == (["Tea", "Milk"], 3)
+
+
+NAMED = {
+    "## Staging\n### Database\n- Port 6543\n## Production\n### Database\n- Port 6543": [
+        "Staging: Database: Port 6543",
+        "Production: Database: Port 6543",
+    ],
+    "## Ann\n### Preferences\n- Vegetarian\n## Bo\n**Preferences**\n- Vegetarian": [
+        "Ann: Preferences: Vegetarian",
+        "Bo: Preferences: Vegetarian",
+    ],
+    "## Ann\n### Notes\n- Planning a trip\n- Ann is away": ["Ann: Planning a trip", "Ann is away"],
+    "- Ann:\n  - Allergies:\n    - nuts": ["Ann: Allergies: nuts"],
+    "---\ntitle: Kiln\n---\n## 2024\n- Port 81\n## 09:30\n- Fired": ["Kiln: 2024: Port 81", "Kiln: Fired"],
+    "## Kiln\n**Never fire on Fridays**\n## Van\n**Locked**": ["Kiln: Never fire on Fridays", "Van: Locked"],
+    "# The van is in the shop\n# Open questions": ["The van is in the shop"],
+    "| Kiln | port 81 |\n\nTea": ["Kiln; port 81", "Tea"],
+    f"## {'long ' * 30}end\n- Tea": [f"{'long ' * 30}end", "Tea"],
+    f"{'long ' * 30}end:\n- Tea": [f"{'long ' * 30}end:", "Tea"],
+}
+
+
+@pytest.mark.parametrize("page", NAMED)
+def test_case_46_each_note_names_what_it_is_about(page, tmp_path):
+    assert texts(records_in(written(tmp_path, "page.md", page))) == NAMED[page]
+
+
+def test_a_note_takes_the_date_of_any_heading_above_it(tmp_path):
+    [note] = records_in(written(tmp_path, "log.md", "## 2025-01-20\n### Kiln\n- Fired twice"))
+    assert (note.text, note.at[:10]) == ("Kiln: Fired twice", "2025-01-20")
+
+
+def test_case_46_no_line_vanishes(tmp_path):
+    forms = [
+        "# {}",
+        "## {}",
+        "### {}",
+        "**{}**",
+        "- {}",
+        "- {}:",
+        "  - {}",
+        "{}",
+        "{}:",
+        "| {} |",
+        "> {}",
+        "",
+        "---",
+    ]
+    for seed in range(300):
+        chance = random.Random(seed)
+        lines = [chance.choice(forms).format(f"word{n}x") for n in range(1, 9)]
+        records = records_in(written(tmp_path, "page.md", "Tea\n" + "\n".join(lines)))
+        said, skipped = " ".join(texts(records)), {record.line - 1 for record in only(Skipped, records)}
+        lost = [
+            line
+            for n, line in enumerate(lines, 1)
+            if "word" in line and f"word{n}x" not in said and n not in skipped
+        ]
+        assert lost == [], lines

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -66,3 +68,21 @@ def test_erasing_a_space_discards_the_uploads_made_before(api, send):
     send("later.txt", b"The shed is red")
     api.flush()
     assert (len(kept_files()), [each.upload.name for each in uploads.recent(OPERATOR)]) == (1, ["later.txt"])
+
+
+def test_the_report_follows_the_flush_and_undoes_the_import(api, client, send):
+    send("notes.md", b"- The van is blue\n- the van is BLUE\n")
+    uploads.import_uploads()
+    assert "Added nothing; 2 waiting for the flush;" in client.get("/upload/").text
+    api.flush()
+    page = client.get("/upload/").text
+    assert "Added 1 note; 1 merged;" in page and 'hx-trigger="every 1s"' not in page
+    page = client.post(re.search(r"/upload/\w+/undo/", page)[0], follow=True).text
+    assert ("What it stored was taken back." in page, api.texts()) == (True, [])
+
+
+@pytest.mark.sqlite
+def test_case_48_an_upload_is_refused_as_what_it_is(client, send):
+    send("greet.py", b"import os\nprint(os.name)\n")
+    uploads.import_uploads()
+    assert "Refused: greet.py: this is Python source code" in client.get("/upload/").text
