@@ -19,7 +19,7 @@ from memory.formats.dates import DateOrder
 from memory.formats.json_stream import Entries
 from memory.formats.parsed_file import ParsedFile, unknown, unparsed
 from memory.formats.records import Json, Record, RefusedFile, Skipped, Unreadable
-from memory.formats.session_titles import SessionTitle
+from memory.formats.session_titles import SessionTitle, summaries_in
 from memory.formats.sources import SourceFile
 
 _SAMPLED_ENTRIES = 50
@@ -58,6 +58,7 @@ def _as_a_tools_own(entry: Json, entries: Callable[[], Entries], source: SourceF
             "OpenClaw", title.after(openclaw.read(title.entries(), stem)), openclaw.LANE, forks=True
         )
     if claude_code.recognises(entry):
+        title = SessionTitle(entries, summaries_in(source.path.parent) if source.path else None)
         records = claude_code.read(title.entries(), stem, claude_code.first_folder(entries()))
         return ParsedFile("Claude Code", title.after(records), claude_code.LANE, forks=True)
     if chatgpt.recognises(entry):

@@ -7,6 +7,7 @@ item at a time, so that a damaged item costs only itself.
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import TextIO
 
 from memory.formats.json_values import TOO_DEEP, json_line, not_json
@@ -26,7 +27,6 @@ _ITEM_KEYS = frozenset({"type", "id", "role", "text", "content", "memory"})
 _LINES_JUDGED = 10
 _CHUNK = 1 << 18
 _TOO_LARGE = f"an item of more than {ITEM_CHARACTERS >> 20} million characters"
-_LIST_OPENING = re.compile(rf'"({"|".join(_LISTS)})"\s*:\s*\[')
 _CONTENT = re.compile(r"[^\s,\ufeff]")
 _STRUCTURE = re.compile(r'\\.?|["\[\]{}]', re.DOTALL)
 _DECODER = json.JSONDecoder(strict=False)
@@ -40,9 +40,8 @@ def layout_of(head: str, text: TextIO) -> Callable[[TextIO], Iterator[Entry]]:
     if len(lines) > 1:
         return from_document if _first_value_spans_lines(head) else from_lines
     filled = (line for line in bounded_lines(text) if line.strip() and not line.startswith(ASIDES))
-    # One line: a transcript that has just begun, or a compact document of any size.
-    first = next(filled, "")
-    return from_lines if next(filled, "") or not _LIST_OPENING.search(first) else from_document
+    # The first line can be longer than the head. If it is the only one, it is a compact document of any size.
+    return from_lines if len(list(islice(filled, 2))) > 1 else from_document
 
 
 def _first_value_spans_lines(head: str) -> bool:

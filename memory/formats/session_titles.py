@@ -1,10 +1,14 @@
 """The titles that coding agents write among a transcript's other lines."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
 
 from memory.formats.json_stream import Entries, Entry
-from memory.formats.json_values import mapping, string
+from memory.formats.json_values import json_line, mapping, string
 from memory.formats.records import ImportedMessage, Json, Record, Title
+from memory.predicates.limits import NOTE_LENGTH
 
 # By the type of a line, its field. A title that a person gave outranks those before it here.
 _FIELDS = {
@@ -19,11 +23,12 @@ _FIELDS = {
 class SessionTitle:
     """Watches a reader's entries, and adds the title to its records."""
 
-    def __init__(self, entries: Callable[[], Entries]) -> None:
+    def __init__(self, entries: Callable[[], Entries], summaries: dict[str, str] | None = None) -> None:
         self._entries = entries
         self._found: dict[str, str] = {}
         # Claude Code's summaries come first, and are mostly of other sessions: by the line that each sums up.
         self._summaries: dict[str, str] = {}
+        self._summaries_elsewhere = summaries or {}
 
     def entries(self) -> Iterator[Entry]:
         for line, entry in self._entries():
@@ -48,5 +53,18 @@ class SessionTitle:
                 self._found[kind] = title
             elif leaf := string(entry.get("leafUuid")):
                 self._summaries[leaf] = title
-        elif summary := self._summaries.get(string(entry.get("uuid"))):
+        elif (key := string(entry.get("uuid"))) and (
+            summary := self._summaries.get(key) or self._summaries_elsewhere.get(key)
+        ):
             self._found["summary"] = summary
+
+
+@lru_cache(maxsize=8)
+def summaries_in(folder: Path) -> dict[str, str]:
+    """Those at the top of a project's transcripts, by the line that each sums up."""
+    found: dict[str, str] = {}
+    for path in sorted(filter(Path.is_file, folder.glob("*.jsonl"))):
+        with suppress(OSError), path.open(encoding="utf-8-sig", errors="replace") as file:
+            while (entry := mapping(json_line(file.readline(NOTE_LENGTH), 0))).get("type") == "summary":
+                found[string(entry.get("leafUuid"))] = string(entry.get("summary")).strip()
+    return found

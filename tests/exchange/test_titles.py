@@ -45,6 +45,14 @@ def test_a_summary_is_a_title_only_of_the_session_that_it_sums_up(tmp_path):
     ]
 
 
+def test_a_summary_in_a_later_transcript_titles_the_earlier_one(tmp_path):
+    written(tmp_path, "a.jsonl", as_lines([{"type": "user", "uuid": "u1", "message": {"content": SAID[0]}}]))
+    written(
+        tmp_path, "b.jsonl", as_lines([{"type": "summary", "summary": "Trip to Lisbon", "leafUuid": "u1"}])
+    )
+    assert only(Title, records_in(tmp_path)) == [Title("a", "Trip to Lisbon")]
+
+
 def test_case_49_the_title_shows_and_can_be_searched(chat, client):
     client.force_login(User.objects.create(username="operator", is_staff=True, is_superuser=True))
     conversation = chat("<i>Trip</i> to Lisbon")
