@@ -136,6 +136,7 @@ class _Cursor:
 
     def value(self) -> object:
         """The next value, or an Unreadable once it has been stepped over."""
+        self.peek()  # The decoder does not step over the space after a colon.
         while True:
             try:
                 value, end = _DECODER.raw_decode(self._buffer, self._at)
