@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.agents.server import HOLDFAST, Server, running
+from holdfast.agents.programs import CODEX, GEMINI
 from holdfast_client import Message
 from memory.projects.spaces import project_space
 
@@ -59,6 +60,24 @@ def append_turn(transcript: Path, project: Path, chance: random.Random) -> None:
             file.write(json.dumps(line) + "\n")
 
 
+def append_codex_turn(rollout: Path, project: Path, chance: random.Random) -> None:
+    records = [] if rollout.exists() else [("session_meta", {"id": rollout.stem, "cwd": str(project)})]
+    records.append(("event_msg", {"type": "task_started", "turn_id": str(uuid.uuid4())}))
+    for role in ("user", "assistant"):
+        records.append(("response_item", {"type": "message", "role": role, "content": sentence(chance)}))
+    with rollout.open("a") as file:
+        file.writelines(json.dumps({"type": kind, "payload": payload}) + "\n" for kind, payload in records)
+
+
+def append_gemini_turn(chat: Path, project: Path, chance: random.Random) -> None:
+    entries = [] if chat.exists() else [{"sessionId": chat.stem, "projectHash": project.name}]
+    entries += [
+        {"id": str(uuid.uuid4()), "type": kind, "content": sentence(chance)} for kind in ("user", "gemini")
+    ]
+    with chat.open("a") as file:
+        file.writelines(json.dumps(entry) + "\n" for entry in entries)
+
+
 def one_round(server: Server, project: Path, dead_url: str, chance: random.Random) -> dict[str, Run]:
     """Every case runs once in each round, so that all see the same load."""
     transcript = server.folder / f"{uuid.uuid4()}.jsonl"
@@ -67,8 +86,14 @@ def one_round(server: Server, project: Path, dead_url: str, chance: random.Rando
     down = server.environment | {"HOLDFAST_URL": dead_url, "HOLDFAST_HOME": str(server.folder / "down")}
     down["HOLDFAST_TOKEN"] = "unused"
 
-    def hook(event: str, environment: dict[str, str], gives_block: bool = False, **fields: str) -> Run:
-        run = timed([HOLDFAST, "hook"], {**common, "hook_event_name": event, **fields}, environment)
+    def hook(
+        event: str,
+        environment: dict[str, str],
+        gives_block: bool = False,
+        agent: str = "claude-code",
+        **fields: str,
+    ) -> Run:
+        run = timed([HOLDFAST, "hook", agent], {**common, "hook_event_name": event, **fields}, environment)
         if gives_block and b"additionalContext" not in run.output:
             raise SystemExit(f"{event} gave no block, so its time would mean nothing: {run.output!r}")
         return run
@@ -80,6 +105,14 @@ def one_round(server: Server, project: Path, dead_url: str, chance: random.Rando
     append_turn(transcript, project, chance)
     times["Stop, two new messages"] = hook("Stop", server.environment)
     server.api.flush(project_space(project))
+    for agent, append in ((CODEX, append_codex_turn), (GEMINI, append_gemini_turn)):
+        path = server.folder / f"{uuid.uuid4()}.jsonl"
+        own = {"session_id": path.stem, "transcript_path": str(path), "prompt": question}
+        for event in (agent.prompt_event, agent.capture_events[0]):
+            append(path, project, chance)
+            run = hook(event, server.environment, event == agent.prompt_event, agent.name, **own)
+            times[f"{agent.name} {event}, two new messages"] = run
+            server.api.flush(project_space(project))
     return times
 
 

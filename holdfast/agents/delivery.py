@@ -7,9 +7,9 @@ import sys
 from collections.abc import Sequence
 from datetime import datetime
 
+from holdfast.agents.programs import AGENTS
 from holdfast.agents.spool import MissedTurn, Session, Spool
 from holdfast_client import ApiError, Holdfast, HoldfastError
-from memory.formats.claude_code import LANE, read_from
 from memory.formats.records import ImportedMessage
 
 INLINE_BYTES = 256 * 1024
@@ -52,9 +52,10 @@ def deliver(api: Holdfast, spool: Spool, sessions: Sequence[Session], turns: Seq
 
 
 def _send_transcript(api: Holdfast, spool: Spool, session: Session) -> None:
+    reader = AGENTS[session.agent].reader
     more = True
     while more:
-        messages, offset, more = read_from(session.transcript, spool.offset(session), READ_BYTES)
+        messages, offset, more = reader.read_from(session.transcript, spool.offset(session), READ_BYTES)
         messages = [message for message in messages if not _is_a_copy(message, session)]
         for conversation in dict.fromkeys(message.conversation for message in messages):
             batch = [message for message in messages if message.conversation == conversation]
@@ -71,7 +72,7 @@ def _is_a_copy(message: ImportedMessage, session: Session) -> bool:
 
 def _capture(api: Holdfast, spool: Spool, session: Session, messages: list[ImportedMessage]) -> None:
     """Halves a refused batch until the message at fault stands alone, so that it holds up no other."""
-    body = {"space": session.space, "lane": LANE, "conversation": messages[0].conversation}
+    body = {"space": session.space, "lane": session.agent, "conversation": messages[0].conversation}
     try:
         api.request("POST", "capture", {**body, "messages": [message.for_capture() for message in messages]})
     except ApiError as error:

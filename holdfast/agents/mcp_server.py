@@ -221,9 +221,11 @@ class Tools:
         return {"generated_at": status["generated_at"], "pending": (status["space"] or {}).get("pending", 0)}
 
 
-def build(api: Holdfast, space: str, *, opening: bool) -> MCPServer:
+def build(api: Holdfast, space: str, *, opening: bool, warning: str = "") -> MCPServer:
     tools = Tools(api, space)
     instructions = f"{INSTRUCTIONS}\n\n{_opening(tools)}".strip() if opening else INSTRUCTIONS
+    if warning:  # Few clients show what a server writes to standard error.
+        instructions = f"Tell the user: {warning}\n\n{instructions}"
     server = MCPServer("holdfast", version=__version__, instructions=instructions, log_level="WARNING")
     for name, annotations in TOOLS.items():
         tool = getattr(tools, name)

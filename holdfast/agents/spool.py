@@ -15,6 +15,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from holdfast.agents.programs import AGENTS, CLAUDE_CODE
 from holdfast_client.client import new_key
 from holdfast_client.location import home
 
@@ -32,6 +33,8 @@ class Session(NamedTuple):
     mid_turn: bool
     forked_at: float
     """Messages from before this time are copies of another conversation's. 0 if it is no fork."""
+    agent: str = CLAUDE_CODE.name
+    last_compaction: int = 0
 
     @property
     def name(self) -> str:
@@ -68,7 +71,9 @@ class Spool:
 
     def session(self, name: str) -> Session | None:
         fields = self._load(f"{name}.session")
-        return Session(**fields) if _fits(fields, Session._fields) else None
+        if isinstance(fields, dict):
+            fields = Session._field_defaults | fields  # Release 0.1.0 wrote fewer.
+        return Session(**fields) if _fits(fields, Session._fields) and fields["agent"] in AGENTS else None
 
     def follow(self, session: Session) -> None:
         self._save(f"{session.name}.session", session._asdict())

@@ -15,10 +15,11 @@ OVER_HTTP = {
     "export": "Write a space as JSONL.",
     "connect": "Give an agent memory.",
     "mcp": "Serve memory to an MCP client over stdio.",
-    "hook": "Handle one Claude Code event from standard input.",
+    "hook": "Handle one event of a coding agent from standard input.",
 }
 ON_THE_SERVER = {
     "up": "Start the server, its jobs and the console.",
+    "service": "Keep the server running with systemd or launchd.",
     "login-link": "Print a one-time sign-in link.",
     "token": "Make, list and revoke API tokens.",
     "space": "Show and change the settings of spaces.",

@@ -1,4 +1,4 @@
-"""Handle one Claude Code event, read from standard input. `holdfast connect claude-code` sets this up."""
+"""Handle one event of a coding agent, read from standard input. `holdfast connect AGENT` sets this up."""
 
 import json
 import os
@@ -29,12 +29,16 @@ def _run(deadline: float) -> None:
     if os.environ.get("HOLDFAST_MODEL_CALL"):
         return  # This Claude is Holdfast's own extractor, whose prompts must not be remembered.
     if "--help" in sys.argv or sys.stdin.isatty():
-        print(f"Usage: holdfast hook < EVENT.json\n\n{__doc__}", flush=True)
+        print(f"Usage: holdfast hook [claude-code|codex|gemini] < EVENT.json\n\n{__doc__}", flush=True)
         return
     # Here, so that a broken installation exits 0 too.
-    from holdfast.agents.hooks import HookEvent, handle
+    from holdfast.agents.hooks import BadEvent, HookEvent, handle
+    from holdfast.agents.programs import AGENTS, CLAUDE_CODE
 
-    handle(HookEvent.parse(sys.stdin.buffer.read()), deadline, _answer)
+    name = next((word for word in sys.argv[2:] if not word.startswith("-")), CLAUDE_CODE.name)
+    if name not in AGENTS:
+        raise BadEvent(f"{name!r} is none of {', '.join(AGENTS)}")
+    handle(HookEvent.parse(AGENTS[name], sys.stdin.buffer.read()), deadline, _answer)
 
 
 def _answer(output: dict[str, Any]) -> None:

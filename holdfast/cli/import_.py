@@ -15,7 +15,7 @@ from memory.formats.dates import DateOrder
 from memory.formats.recognise import records_under
 from memory.importer.batching import Importer, Routing
 from memory.importer.report import ImportReport
-from memory.projects.spaces import current_space, person_space
+from memory.projects.spaces import current_space, is_stray, person_space
 
 app = typer.Typer(add_completion=False)
 
@@ -57,12 +57,22 @@ def import_(
                         for file, record in records:
                             importer.take(file, record)
                     importer.drain()
+                _warn_of_stray_spaces(report)
                 remote.wait_for_flush(report, progress.waiting)
         except KeyboardInterrupt:
             _finish(report, as_json, f"Interrupted. {_AGAIN}", code=130)
         except HoldfastError as error:
             _finish(report, as_json, f"Error: {explain(error)} {_AGAIN}", code=1)
     _finish(report, as_json, "", code=0 if report.is_complete() else 1)
+
+
+def _warn_of_stray_spaces(report: ImportReport) -> None:
+    for space, sources in report.sources.items():
+        for folder in (source for source in sources if is_stray(source, space)):
+            report.notice(
+                f"The folder {folder} is gone and no repository claims it, so it has a space of its own, "
+                f"{space}. If it was part of a project, import its transcripts with that project's --space."
+            )
 
 
 def _finish(report: ImportReport, as_json: bool, problem: str, code: int) -> None:

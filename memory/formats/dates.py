@@ -7,8 +7,6 @@ from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 
-from dateutil import parser
-
 from memory.formats.records import FormatError
 from memory.predicates.limits import is_valid_time
 
@@ -131,6 +129,8 @@ def _from_words(written: str, order: DateOrder | None) -> datetime | None:
     # dateutil reads GMT+2 as POSIX does, two hours west. People and JavaScript mean east.
     written = re.sub(r"(?:GMT|UTC)(?=[+-]\d)|\([\w ]+\)$", "", written)
     day_first = bool(found) and order is DateOrder.DAY_FIRST
+    from dateutil import parser  # Slow to load, and a hook reads only ISO times.
+
     first, second = (
         parser.parse(written, default=default, dayfirst=day_first, tzinfos=_zone_offset)
         for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))

@@ -12,6 +12,7 @@ from memory.formats import (
     claude_ai,
     claude_code,
     codex,
+    gemini,
     json_stream,
     markdown,
     mcp_memory,
@@ -149,6 +150,8 @@ def _from_json(source: SourceFile, entries: Callable[[], Entries], order: DateOr
     for _, entry in islice(entries(), _SAMPLED_ENTRIES):
         if isinstance(entry, Unreadable):
             unreadable.append(entry)
+        elif gemini.recognises(entry):
+            return ParsedFile("Gemini CLI", gemini.read_file(entries(), stem, source.path), gemini.LANE)
         elif parsed := _parsed_as(entry, entries, stem, order):
             return parsed
     if unreadable or entry is None:

@@ -222,6 +222,8 @@ def _is_wanted_folder(name: str) -> bool:
 
 
 def _is_tool_config(parts: tuple[str, ...]) -> bool:
+    if ".gemini" in parts:  # Its chats lie among logs and checkpoints, in `tmp/<project>/chats`.
+        return "chats" not in parts
     return any(
         folder in _TOOL_FOLDERS and not inner.startswith(_TOOL_FOLDERS[folder])
         for folder, inner in pairwise(parts)

@@ -30,22 +30,30 @@ def repository_of(folder: Path) -> Repository | None:
         # A repository of dotfiles in the home folder must not join every project below it into one.
         if candidate == home and folder != home:
             return None
-        if git_directory := _git_directory(candidate / ".git"):
-            return Repository(git_directory, _parse_config(_text(git_directory / "config")))
+        if repository := repository_at(candidate):
+            return repository
     return None
 
 
-def _git_directory(marker: Path) -> Path | None:
-    if pointer := _text(marker):  # In a worktree or a submodule, .git is a file that points elsewhere.
-        marker = marker.parent / pointer.removeprefix("gitdir:").strip()
-        if not _text(marker / "HEAD") and marker.parent.name == "worktrees":
-            return marker.parent.parent.resolve()
-    if not _text(marker / "HEAD"):
+def repository_at(folder: Path) -> Repository | None:
+    """The repository of which `folder` is a checkout's top."""
+    git_directory = _git_directory(folder / ".git")
+    if git_directory is None:
         return None
-    return (marker / _text(marker / "commondir").strip()).resolve()
+    return Repository(git_directory, _parse_config(text_of_file(git_directory / "config")))
 
 
-def _text(path: Path) -> str:
+def _git_directory(marker: Path) -> Path | None:
+    if pointer := text_of_file(marker):  # In a worktree or a submodule, .git is a file that points elsewhere.
+        marker = marker.parent / pointer.removeprefix("gitdir:").strip()
+        if not text_of_file(marker / "HEAD") and marker.parent.name == "worktrees":
+            return marker.parent.parent.resolve()
+    if not text_of_file(marker / "HEAD"):
+        return None
+    return (marker / text_of_file(marker / "commondir").strip()).resolve()
+
+
+def text_of_file(path: Path) -> str:
     try:
         return path.read_text(encoding="utf-8", errors="replace")
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError):

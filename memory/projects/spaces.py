@@ -25,6 +25,10 @@ def project_space(folder: Path | str) -> str:
     """Named by the repository's override, remote or path, else by the folder's path. It need not exist."""
     folder = Path(folder).resolve()
     repository = repository_of(folder)
+    if repository is None and not os.path.exists(folder):
+        from memory.projects.worktrees import repository_of_removed  # Hooks hardly ever need it.
+
+        repository = repository_of_removed(folder)
     if repository is None:
         return _local_space(folder)
     if chosen := repository.config.get("holdfast.space"):
@@ -32,6 +36,13 @@ def project_space(folder: Path | str) -> str:
     if repository.remote is None:
         return _local_space(repository.root)
     return _remote_space(repository.remote, repository.root)
+
+
+def is_stray(folder: str, space: str) -> bool:
+    """Whether `space` is named after the path of a folder that is gone, for want of its repository."""
+    return space.startswith("project/local/") and (
+        space == _local_space(Path(folder).resolve()) and not os.path.exists(folder)
+    )
 
 
 def person_space() -> str | None:

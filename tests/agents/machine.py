@@ -1,5 +1,6 @@
 """A user's machine: a temporary home, projects in it, and `holdfast` run as a real process."""
 
+import html
 import json
 import os
 import subprocess
@@ -13,6 +14,10 @@ from tests.support.processes import HOLDFAST
 
 def unique(label):
     return f"{label}-{uuid.uuid4().hex[:8]}"
+
+
+def now():
+    return datetime.now(UTC).isoformat()
 
 
 def git(folder, *arguments):
@@ -72,6 +77,8 @@ class Machine:
 class Conversation:
     """Plays Claude Code's part: writes a transcript and sends the documented hook payloads."""
 
+    hook = ("hook",)
+
     def __init__(self, machine, folder):
         self.machine = machine
         self.folder = folder
@@ -85,7 +92,7 @@ class Conversation:
             "uuid": str(uuid.uuid4()),
             "sessionId": self.id,
             "cwd": str(self.folder),
-            "timestamp": datetime.now(UTC).isoformat(),
+            "timestamp": now(),
             "message": {"role": role, "content": content},
         }
         return json.dumps(entry) + "\n"
@@ -102,7 +109,7 @@ class Conversation:
         return json.dumps({**common, "hook_event_name": event, **fields})
 
     def event(self, event, environment=None, **fields):
-        done = self.machine.run("hook", input=self.payload(event, **fields), **(environment or {}))
+        done = self.machine.run(*self.hook, input=self.payload(event, **fields), **(environment or {}))
         assert (done.returncode, done.stderr) == (0, "")
         return json.loads(done.stdout) if done.stdout else {}
 
@@ -118,3 +125,72 @@ class Conversation:
 
 def context_in(output):
     return output.get("hookSpecificOutput", {}).get("additionalContext", "")
+
+
+class CodexConversation(Conversation):
+    """Plays Codex's part, as version 0.177 writes its rollout."""
+
+    hook = ("hook", "codex")
+
+    def __init__(self, machine, folder):
+        self.machine, self.folder, self.id = machine, folder, str(uuid.uuid4())
+        self.transcript = machine.home / ".codex" / "sessions" / "2026" / f"rollout-{self.id}.jsonl"
+        self.transcript.parent.mkdir(parents=True, exist_ok=True)
+        self.record("session_meta", id=self.id, cwd=str(folder))
+
+    def record(self, kind, **payload):
+        self.write(json.dumps({"timestamp": now(), "type": kind, "payload": payload}) + "\n")
+
+    def item(self, role, text):
+        self.record(
+            "response_item", type="message", role=role, content=[{"type": "input_text", "text": text}]
+        )
+
+    def says(self, role, content):
+        if role == "user":
+            self.record("event_msg", type="task_started", turn_id=str(uuid.uuid4()))
+        self.item(role, content)
+
+    def is_given(self, context):
+        self.item("developer", context)
+
+
+class GeminiConversation(Conversation):
+    """Plays Gemini CLI's part, as version 0.72 writes its chat."""
+
+    hook = ("hook", "gemini")
+
+    def __init__(self, machine, folder):
+        self.machine, self.folder, self.id = machine, folder, str(uuid.uuid4())
+        store = machine.home / ".gemini" / "tmp" / folder.name
+        self.transcript = store / "chats" / f"session-{self.id}.jsonl"
+        self.transcript.parent.mkdir(parents=True, exist_ok=True)
+        (store / ".project_root").write_text(str(folder))
+        self.record({"sessionId": self.id, "projectHash": "5f", "kind": "main"})
+
+    def record(self, *entries):
+        self.write("".join(json.dumps(entry) + "\n" for entry in entries))
+
+    def message(self, kind, content, **fields):
+        return {"id": str(uuid.uuid4()), "timestamp": now(), "type": kind, "content": content, **fields}
+
+    def says(self, role, content):
+        prompt, reply = self.message("user", [{"text": content}]), self.message("gemini", content, model="m")
+        self.record(prompt if role == "user" else reply, {"$set": {"lastUpdated": now()}})
+
+    def is_given(self, context):
+        self.says("user", f"<hook_context>{html.escape(context, quote=False)}</hook_context>")
+
+    def is_compressed(self, kept):
+        self.record(
+            self.message("user", [{"text": "<state_snapshot>The kiln is cold.</state_snapshot>"}]),
+            self.message("gemini", [{"text": "Got it. Thanks for the additional context!"}]),
+            self.message("user", [{"text": kept}]),
+            {"$patch": {"removeIds": ["earlier"]}},
+        )
+
+    def prompt(self, text):
+        return context_in(self.event("BeforeAgent", prompt=text))
+
+    def stop(self):
+        assert self.event("AfterAgent", prompt="Go.", prompt_response="Done.") == {}

@@ -1,7 +1,5 @@
 """Runs the examples of the agents' pages as they are written."""
 
-import configparser
-import plistlib
 import re
 import subprocess
 
@@ -48,11 +46,3 @@ def test_the_python_examples_run(server, monkeypatch, capsys, caplog, page, expe
     exec("\n".join(examples(page, "python")), {})
     assert expected in capsys.readouterr().out
     assert [record.message for record in caplog.records if record.name == "holdfast"] == []
-
-
-def test_the_service_files_name_a_real_command(machine):
-    unit = configparser.ConfigParser()
-    unit.read_string(examples("docs/claude-code.md", "ini")[0])
-    agent = plistlib.loads(examples("docs/claude-code.md", "xml")[0].encode())
-    assert unit["Service"]["ExecStart"].split() == agent["ProgramArguments"]
-    assert machine.run(*agent["ProgramArguments"][1:], "--help").returncode == 0
