@@ -36,7 +36,8 @@ class HookEvent(NamedTuple):
 
     @property
     def recalls(self) -> bool:
-        return self.is_prompt or self.name == SESSION_START
+        is_start = self.name == SESSION_START and self.source not in self.agent.starts_that_drop_context
+        return self.is_prompt or is_start
 
     @classmethod
     def parse(cls, agent: Agent, payload: bytes) -> "HookEvent":
@@ -109,7 +110,8 @@ def _follow(spool: Spool, event: HookEvent) -> Session:
         agent=event.agent.name,
         last_compaction=event.agent.last_compaction(event.transcript),
     )
-    announced = event.name == SESSION_START and event.source in SOURCES_THAT_LOSE_CONTEXT
+    losing_context = (*SOURCES_THAT_LOSE_CONTEXT, *event.agent.starts_that_drop_context)
+    announced = event.name == SESSION_START and event.source in losing_context
     if announced or (known and session.last_compaction > known.last_compaction):
         spool.add_reset(session)
     spool.follow(session)

@@ -24,6 +24,8 @@ class Agent(NamedTuple):
     prompt_event: str
     capture_events: tuple[str, ...]
     reader_module: str
+    starts_that_drop_context: tuple[str, ...] = ()
+    """After these, it throws away what `SessionStart` gave. The opening block then waits for the prompt."""
 
     @property
     def events(self) -> tuple[str, ...]:
@@ -45,6 +47,8 @@ CLAUDE_CODE = Agent(
 )
 CODEX = Agent("codex", "UserPromptSubmit", ("Stop", "PreCompact", "SessionEnd"), "memory.formats.codex_live")
 # Not PreCompress: it fires before every call of the model, whether or not anything is compressed.
-GEMINI = Agent("gemini", "BeforeAgent", ("AfterAgent", "SessionEnd"), "memory.formats.gemini")
+GEMINI = Agent(
+    "gemini", "BeforeAgent", ("AfterAgent", "SessionEnd"), "memory.formats.gemini", ("resume", "clear")
+)
 
 AGENTS = {agent.name: agent for agent in (CLAUDE_CODE, CODEX, GEMINI)}

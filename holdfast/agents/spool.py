@@ -21,6 +21,7 @@ from holdfast_client.location import home
 
 ABANDONED_AFTER = 5 * 60
 REMOVED_AFTER = 24 * 60 * 60
+RESET_EXPIRES_AFTER = 30 * REMOVED_AFTER
 DELIVERY_EXPIRES_AFTER = 120
 LOOPBACK_URL = re.compile(r"https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(/.*)?")
 
@@ -110,20 +111,23 @@ class Spool:
                 continue
             session = self.session(path.stem)
             if session is None or not self._is_needed(session):
-                for suffix in (".offset", ".reset", ".session"):
+                for suffix in (".offset", ".session"):
                     path.with_suffix(suffix).unlink(missing_ok=True)
+        for path in self.folder.glob("*.reset"):
+            if _age(path) > RESET_EXPIRES_AFTER:
+                path.unlink(missing_ok=True)
 
     def _is_needed(self, session: Session) -> bool:
         return bool(self.backlog(session) or (session.forked_at and os.path.isfile(session.transcript)))
 
     def add_reset(self, session: Session) -> None:
-        self._save(f"{session.name}.reset", True)
+        self._save(_reset_name(session), True)
 
     def has_reset(self, session: Session) -> bool:
-        return (self.folder / f"{session.name}.reset").exists()
+        return (self.folder / _reset_name(session)).exists()
 
     def remove_reset(self, session: Session) -> None:
-        self._remove(f"{session.name}.reset")
+        self._remove(_reset_name(session))
 
     def add_missed_turn(self, turn: MissedTurn) -> None:
         self._save(f"{turn.key}.turn", turn._asdict())
@@ -185,6 +189,11 @@ class Spool:
 
     def _remove(self, name: str) -> None:
         (self.folder / name).unlink(missing_ok=True)
+
+
+def _reset_name(session: Session) -> str:
+    # Not by the transcript: Gemini CLI names another one when it resumes than at the next prompt.
+    return f"{_digest(session.conversation)}.reset"
 
 
 def _fits(fields: Any, names: tuple[str, ...]) -> bool:

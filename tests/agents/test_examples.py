@@ -13,7 +13,7 @@ from tests.agents.model import Model
 @pytest.mark.parametrize(
     ("page", "expected"),
     [
-        ("docs/claude-code.md", r"additionalContext.*6543"),
+        ("docs/coding-agents.md", r"additionalContext.*6543"),
         ("docs/mcp.md", r'"--space",\s+"team/kiln"'),
         ("docs/commands.md", r"(?s)Note: The staging database.*Retired memory \d+"),
     ],

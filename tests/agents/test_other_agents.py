@@ -44,6 +44,14 @@ def test_after_geminis_compression_the_next_prompt_gets_the_opening_again(machin
     assert RULE not in chat.prompt("Tell me another.")
 
 
+def test_gemini_drops_what_a_resumed_start_gives_so_the_opening_comes_with_the_prompt(machine, holdfast):
+    holdfast.remember(machine.space, RULE, pinned=True)
+    chat = GeminiConversation(machine, machine.project)
+    assert RULE in chat.start()
+    assert chat.event("SessionStart", source="resume", transcript_path=f"{chat.transcript}.new") == {}
+    assert RULE in chat.prompt("Tell me a joke about penguins.")
+
+
 def test_what_release_0_1_0_left_in_the_spool_is_delivered(machine, texts):
     conversation = machine.conversation()
     conversation.says("user", PORT)
