@@ -30,9 +30,9 @@ def entries_after(
 
 
 def first_entry(file: BinaryIO, offset: int = 0) -> Json:
-    """The entry that starts at `offset`, or an empty one if that line cannot be read."""
+    """The first entry from `offset`, or an empty one if that line cannot be read."""
     file.seek(offset)
-    return mapping(_entry(file.readline()))
+    return mapping(_entry(next(filter(bytes.strip, file), b"")))
 
 
 def last_position(file: BinaryIO, needle: bytes, before: int | None = None) -> int:
