@@ -62,7 +62,10 @@ def fit(given: Sequence[Example]) -> Stages:
     # Each kind of data counts as if half of its turns needed nothing.
     groups = [(each.kind, each.needs_memory) for each in given]
     sizes, kinds = Counter(groups), Counter(each.kind for each in given)
-    memories = [chance.of_memories(each.examined.matches, each.examined.meaning, shares[id(each)][1]) for each in answerable]
+    memories = [
+        chance.of_memories(each.examined.matches, each.examined.meaning, shares[id(each)][1])
+        for each in answerable
+    ]
     counts = [
         np.full(len(each.wanted), share) * each.examined.matches.news
         for each, share in zip(answerable, _importance(answerable), strict=True)

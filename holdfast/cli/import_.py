@@ -15,7 +15,7 @@ from memory.formats.dates import DateOrder
 from memory.formats.recognise import records_under
 from memory.importer.batching import Importer, Routing
 from memory.importer.report import ImportReport
-from memory.projects.spaces import current_space, person_space
+from memory.projects.spaces import current_space, is_stray, person_space
 
 app = typer.Typer(add_completion=False)
 
@@ -75,6 +75,7 @@ def import_(
                         for file, record in records:
                             importer.take(file, record)
                     importer.drain()
+                _warn_of_stray_spaces(report)
                 remote.wait_for_flush(report, progress.waiting, to_the_end=wait)
         except KeyboardInterrupt:
             problem, code = f"Interrupted. {_AGAIN}", 130
@@ -83,6 +84,15 @@ def import_(
         else:
             problem, code = "", 0 if report.is_complete() else 1
         _finish(report, remote.settle(report), as_json, problem, code)
+
+
+def _warn_of_stray_spaces(report: ImportReport) -> None:
+    for space, sources in report.sources.items():
+        for folder in (source for source in sources if is_stray(source, space)):
+            report.notice(
+                f"The folder {folder} is gone and no repository claims it, so it has a space of its own, "
+                f"{space}. If it was part of a project, import its transcripts with that project's --space."
+            )
 
 
 def _shown(path: Path) -> str:

@@ -8,6 +8,7 @@ from memory.formats import (
     claude_ai,
     claude_code,
     codex,
+    gemini,
     mcp_memory,
     mem0,
     native,
@@ -51,6 +52,8 @@ def _as_a_tools_own(entry: Json, entries: Callable[[], Entries], source: SourceF
     stem, title = source.relative.name.partition(".")[0], SessionTitle(entries)
     if native.recognises(entry):
         return ParsedFile("Holdfast export", native.read(entries()))
+    if gemini.recognises(entry):
+        return ParsedFile("Gemini CLI", gemini.read_file(entries(), stem, source.path), gemini.LANE)
     if codex.recognises(entry):
         return ParsedFile("Codex", title.after(codex.read(title.entries, stem)), "codex", forks=True)
     if openclaw.recognises(entry):

@@ -101,7 +101,7 @@ def expire_messages(space: Space, message_ids: Collection[int]) -> None:
 def erase_only(writer: MemoryWriter, memory_ids: Collection[int], message_ids: Collection[int]) -> None:
     """These rows, and no copy or version of them."""
     _blank(writer.space, Message.objects.filter(id__in=message_ids))
-    _write_tombstones(writer, set(memory_ids))
+    write_tombstones(writer, set(memory_ids))
 
 
 def cut_from_messages(space: Space, by_message: dict[int, list[str]]) -> None:

@@ -66,7 +66,15 @@ def examine(
         return []  # "When is it again?", and nothing tells what "it" is.
     timer.lap("embed")
     found = (
-        _examine(read_query(part.text, now, part.follow_up), part.weight, meaning, scopes, limit, timer, [*include, *pins])
+        _examine(
+            read_query(part.text, now, part.follow_up),
+            part.weight,
+            meaning,
+            scopes,
+            limit,
+            timer,
+            [*include, *pins],
+        )
         for part, meaning in parts
     )
     return [examined for examined in found if examined]
