@@ -1,11 +1,13 @@
 """How a memory leaves recall, and which quotes go with it."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
-from memory.index.terms import terms
+from django.db.models import Q
+
+from memory.index.open_views import view_of
+from memory.index.terms import query_words, terms
 from memory.models import Event, Kind, Memory, State
 from memory.predicates.claims import claim_of
 from memory.predicates.dedup import same_claim
@@ -36,11 +38,9 @@ def end(
 def quotes_that_say(statement: Memory) -> Iterator[tuple[Memory, list[str]]]:
     """The current quotes in which a note's words stand as sentences, each with what it says before and after them."""
     count = len(sentence_spans(statement.text))
-    # SQLite folds the case of ASCII only, so only such a word may narrow the search.
-    longest = max(re.findall(r"[A-Za-z\d]+", statement.text), key=len, default=statement.text[1:-1])
-    quotes = Memory.objects.filter(
-        space_id=statement.space_id, kind=Kind.QUOTE, state=State.CURRENT, text__icontains=longest
-    )
+    candidates = Memory.objects.filter(_may_say(statement), space_id=statement.space_id)
+    # Asked to filter by state, SQLite takes an index that walks the whole space.
+    quotes = (each for each in candidates if (each.kind, each.state) == (Kind.QUOTE, State.CURRENT))
     claimed = set(claim_of(statement.text))
     for quote in quotes if count <= MOST_SENTENCES_LOOKED_FOR else ():
         # Under other metadata the same words are about someone else.
@@ -53,6 +53,16 @@ def quotes_that_say(statement: Memory) -> Iterator[tuple[Memory, list[str]]]:
             if same_claim(quote.text[start:end], statement.text):
                 yield quote, [rest.strip() for rest in (quote.text[:start], quote.text[end:]) if rest.strip()]
                 break
+
+
+def _may_say(statement: Memory) -> Q:
+    """Those that hold its rarest word, so that the cost does not grow with the space."""
+    view, words = view_of(statement.space), query_words(statement.text)
+    if view.missing or not words:
+        return Q(text__icontains=statement.text[1:-1])
+    rows = min((view.postings(word.spellings[0])[0] for word in words), key=len)
+    later = Memory.objects.filter(space_id=statement.space_id, changed__gt=view.generation)
+    return Q(id__in=[*view.id[rows].tolist(), *later.values_list("id", flat=True)])
 
 
 def quotes_behind(statement: Memory) -> list[Memory]:

@@ -13,6 +13,9 @@ from memory.recall.ranking.matches import Matches
 from memory.recall.ranking.meaning import Meaning, is_task
 from memory.recall.ranking.query import Query
 
+# Under this closeness a memory is about something else, however few there are to choose from.
+UNRELATED_BELOW = 0.25
+
 
 def of_turn(query: Query, matches: Matches, meaning: Meaning | None, shares: Floats, size: int) -> Features:
     """`size` is the number of memories searched: the best of many scores higher by chance than the best of few."""
@@ -33,7 +36,6 @@ def of_turn(query: Query, matches: Matches, meaning: Meaning | None, shares: Flo
         "words.around": expected(matches.words_around),
         "words.rarest": expected(matches.rarest_word),
         "words.rarity": best(np.minimum(matches.rarity, 20)) / 10,
-        "words.none": float(not best(matches.word_share)),
         "identifier": best(matches.identifier),
         "speaker": best(matches.speaker_named),
         "date": best(matches.date_fit**4) * query.mainly_a_date,
@@ -45,6 +47,7 @@ def of_turn(query: Query, matches: Matches, meaning: Meaning | None, shares: Flo
         task, kinds = is_task(meaning), meaning.kinds
         found |= {
             "meaning.best": best(matches.raw_cosine),
+            "meaning.unrelated": max(1 - best(matches.raw_cosine) / UNRELATED_BELOW, 0),
             "meaning.best_own": best(matches.raw_cosine, own),
             "meaning.expected": expected(matches.raw_cosine),
             "meaning.centred": expected(np.nan_to_num(matches.best_cosine)),

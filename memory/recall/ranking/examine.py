@@ -63,7 +63,8 @@ def examine(
         bare = [] if chance >= FOLLOWS_UP else parts
         parts = [(Part(whole, min(chance / FOLLOWS_UP, 1), prompt), embed(whole)), *bare]
     elif chance >= FOLLOWS_UP and not (query_words(prompt) or include or read_query(prompt, now).periods):
-        return []  # "When is it again?", and nothing tells what "it" is.
+        # "When is it again?", and nothing tells what "it" is.
+        parts = [(part._replace(weight=_not_a_follow_up(meaning)), meaning) for part, meaning in parts]
     timer.lap("embed")
     found = (
         _examine(
@@ -126,6 +127,10 @@ def _follow_up_chance(prompt: str, meaning: Meaning | None) -> float:
     if _mode(reads_as_english(prompt), meaning) is not SearchMode.SEMANTIC or meaning is None:
         return FOLLOWS_UP if words <= MOST_WORDS_OF_A_BARE_FOLLOW_UP else 0.0
     return float(meaning.kinds[SentenceKind.FOLLOW_UP] if words else 1 - meaning.kinds[SentenceKind.ABOUT_ME])
+
+
+def _not_a_follow_up(meaning: Meaning | None) -> float:
+    return 1 - float(meaning.kinds[SentenceKind.FOLLOW_UP]) if meaning else 0.0
 
 
 def _embedding(scopes: Sequence[Scope]) -> Callable[[str], Meaning | None]:

@@ -28,6 +28,8 @@ IDENTIFIER_BONUS = 1.0
 # From this chance that the turn is a task, a standing memory is given as applying to it and not as a record.
 APPLIES_FROM = 0.4
 FOREIGN_WITHOUT_WORDS = 0.05
+# Whoever types an identifier, or mostly the words of one memory, is looking it up. The labelled turns have few such.
+LOOKED_UP_FROM, NEED_OF_A_LOOK_UP = 0.7, 0.5
 
 _FATES = (
     *HELD_FATES,
@@ -140,7 +142,10 @@ def _chances(examined: Examined, shares: Floats, competing_shares: Floats) -> tu
     if np.isnan(matches.main_cosine[np.argmax(competing_shares)]):
         mode = model.SearchMode.KEYWORDS
     of_turn = chance.of_turn(examined.query, matches, meaning, competing_shares, examined.size)
-    need = examined.weight * float(chance.logistic(of_turn, model.weights_for(mode, "turn"))[0])
+    need = float(chance.logistic(of_turn, model.weights_for(mode, "turn"))[0])
+    if (matches.identifier | (matches.word_share >= LOOKED_UP_FROM)).any(where=matches.news):
+        need = max(need, NEED_OF_A_LOOK_UP)
+    need *= examined.weight
     each = chance.logistic(chance.of_memories(matches, meaning, shares), model.weights_for(mode, "memory"))
     if mode is model.SearchMode.FOREIGN:
         # To an English embedder, all texts in one foreign language are alike.
