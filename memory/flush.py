@@ -3,6 +3,7 @@
 import time
 from dataclasses import dataclass
 
+from memory.episodes.jobs import write_owed
 from memory.exchange import dropbox
 from memory.extraction import ledger
 from memory.intake import inbox
@@ -45,6 +46,7 @@ def _flush_space(space: Space, deadline: float) -> Left:
     while time.monotonic() < deadline and ledger.owed(space, ticket)[0]:
         time.sleep(POLL_SECONDS)
     drain(space, owed, deadline - time.monotonic())  # The facts that extraction has just submitted.
+    write_owed(space, deadline)
     # In this order: extraction hands work to the inbox, never the other way.
     pending, deferred = ledger.owed(space)
     backlog = inbox.backlog(owed)

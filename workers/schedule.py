@@ -37,6 +37,7 @@ JOBS = {
         Job("embed", "memory.index.backlog.embed_backlog", "index", every=30, poll=5),
         Job("map", "memory.map.jobs.lay_out", "map", every=10, poll=2),
         Job("extract", "memory.extraction.jobs.extract", "model", every=5, poll=1),
+        Job("episodes", "memory.episodes.jobs.write_episodes", "index", every=2, poll=1),
         Job("graph", "memory.graph.building.catch_up_spaces", "upkeep", every=5, poll=2),
         Job("purge", "memory.purge.purge_round", "upkeep", every=10, poll=2),
         Job("lanes", "memory.receipts.lanes.rollup.roll_up", "upkeep", every=10),

@@ -25,7 +25,7 @@ from memory.receipts import context, store
 from memory.receipts.outcomes import Outcome
 
 router = Router(tags=["recall"])
-Kind = Literal["note", "fact", "quote"]
+Kind = Literal["note", "fact", "quote", "episode"]
 Labels = Annotated[list[str], Field(max_length=50)]
 
 

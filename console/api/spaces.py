@@ -47,6 +47,7 @@ class SpacePage(BaseModel):
 class SpaceStatus(SpaceOut):
     memories: dict[str, int] = Field(description="Current memories, by kind.")
     conversations: int
+    episodes: int
     pending: int
     deferred: int
     promoted_today: int = Field(description="In bytes, of `settings.daily_ceiling`.")
@@ -149,6 +150,7 @@ def _status_of(space: Space) -> SpaceStatus:
         created_at=space.created_at,
         memories=size.kinds,
         conversations=size.conversations,
+        episodes=size.episodes,
         pending=backlog.pending,
         deferred=backlog.deferred,
         promoted_today=spaces.day_of(space.name).size,

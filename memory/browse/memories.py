@@ -23,15 +23,14 @@ def matching(space: Space, search: str, kind: str, category: str, show: str) -> 
         "expired": Q(state=State.CURRENT) & ~in_force(),
     }
     found = Memory.objects.filter(states.get(show, Q(state=show)), holding("text", search), space=space)
-    if kind:
-        found = found.filter(kind=kind)
+    found = found.filter(kind=kind) if kind else found.said()
     if category:
         found = found.filter(category=category)
     return found.order_by("-at", "-id")
 
 
 def categories(space: Space) -> list[str]:
-    statements = Memory.objects.filter(space=space).exclude(kind=Kind.QUOTE).exclude(category="")
+    statements = Memory.objects.filter(space=space).statements().exclude(category="")
     return list(
         statements.order_by("category").values_list("category", flat=True).distinct()[:MOST_CATEGORIES]
     )
@@ -39,7 +38,13 @@ def categories(space: Space) -> list[str]:
 
 def latest(grant: Grant, limit: int) -> list[Memory]:
     """The last said among those stored lately. No index orders all spaces by time."""
-    lately = memories_for(grant).filter(in_force()).order_by("-id").values_list("at", "id")[:STORED_LATELY]
+    lately = (
+        memories_for(grant)
+        .filter(in_force())
+        .exclude(kind=Kind.EPISODE)
+        .order_by("-id")
+        .values_list("at", "id")[:STORED_LATELY]
+    )
     return in_order(grant, [memory_id for _, memory_id in sorted(lately, reverse=True)[:limit]])
 
 

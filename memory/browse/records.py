@@ -19,6 +19,8 @@ def page(
         .filter(space=space)
         .filter(**{lookup: value for lookup, value in lookups.items() if value})
     )
+    if not lookups.get("kind__in"):
+        matching = matching.said()
     if before is not None:
         matching = matching.filter(id__lt=before)
     if metadata:

@@ -21,6 +21,7 @@ class Size:
     space: Space
     kinds: dict[str, int]
     conversations: int
+    episodes: int
 
     @property
     def memories(self) -> int:
@@ -52,13 +53,20 @@ def sizes(spaces: list[Space]) -> list[Size]:
     held = Conversation.objects.filter(space__in=spaces, erased=False)
     conversations = dict(held.values_list("space_id").annotate(Count("id")))
     return [
-        Size(space, {kind: kinds[space.id][kind] for kind in Kind.values}, conversations.get(space.id, 0))
+        Size(
+            space,
+            {kind: kinds[space.id][kind] for kind in Kind.values if kind != Kind.EPISODE},
+            conversations.get(space.id, 0),
+            kinds[space.id][Kind.EPISODE],
+        )
         for space in spaces
     ]
 
 
 def totals(grant: Grant) -> Totals:
-    return Totals(spaces_for(grant).count(), memories_for(grant).filter(in_force()).count())
+    return Totals(
+        spaces_for(grant).count(), memories_for(grant).filter(in_force()).exclude(kind=Kind.EPISODE).count()
+    )
 
 
 def setting_rows(grant: Grant) -> QuerySet[SpaceSetting]:

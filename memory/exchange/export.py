@@ -13,7 +13,18 @@ from memory.db import consistent_read
 from memory.formats import native
 from memory.formats.records import Json, digest
 from memory.intake import inbox
-from memory.models import Conversation, Event, FollowedLine, InboxEntry, Memory, Message, Source, Space, State
+from memory.models import (
+    Conversation,
+    Event,
+    FollowedLine,
+    InboxEntry,
+    Kind,
+    Memory,
+    Message,
+    Source,
+    Space,
+    State,
+)
 
 _PAGE = 200
 _MESSAGE_FIELDS = "position role name content lane metadata at recorded_at digest erased"
@@ -42,11 +53,11 @@ def _rows(space: Space) -> Iterator[Json]:
         for conversation in conversations:
             yield {
                 "type": "conversation",
-                **_fields(conversation, "name title lane opened_by created_at erased"),
+                **_fields(conversation, "name title lane opened_by created_at erased keeps_episode"),
             }
             yield from _messages(conversation)
     # Those without a digest are what an undone import left for the index to see.
-    memories = Memory.objects.filter(space=space).exclude(digest="")
+    memories = Memory.objects.filter(space=space).said().exclude(digest="")
     # Tombstones last: an import lets no text in that the space has a tombstone for.
     for part in (memories.exclude(state=State.ERASED), memories.filter(state=State.ERASED)):
         for page in _pages(part.select_related("conversation")):
@@ -62,6 +73,11 @@ def _rows(space: Space) -> Iterator[Json]:
         yield from _origins(space, entries)
     for entries in _pages(inbox.owed().filter(space=space, message=None)):
         yield from map(_waiting, entries)
+    episodes = Memory.objects.filter(space=space, state=State.CURRENT, kind=Kind.EPISODE)
+    for page in _pages(episodes.select_related("conversation"), "conversation_id"):
+        for episode in page:
+            episode.about.pop("work", None)  # How far its worker has read.
+        yield from _memories(page)
 
 
 def _messages(conversation: Conversation) -> Iterator[Json]:

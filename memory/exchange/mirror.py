@@ -17,7 +17,7 @@ from memory.exchange import mirror_git, mirror_pages, sealed_files
 from memory.exchange.mirror_pages import Entry
 from memory.exchange.sealed_files import FileState
 from memory.formats.markdown import MIRROR_STATE
-from memory.models import Kind, Memory, Mirror, Space, State, in_force
+from memory.models import STATEMENT_KINDS, Kind, Memory, Mirror, Space, State, in_force
 from memory.outcomes import Done, Failed
 from memory.predicates.validation import checked_space_name
 
@@ -97,10 +97,10 @@ def is_behind(mirror: Mirror) -> bool:
     if mirror.written_at is None or (mirror.problems and abs(now - mirror.written_at) > RETRY_AFTER):
         return True
     expired = Q(expires_at__gt=mirror.written_at, expires_at__lte=now)
-    statements = _statements(mirror.space_name)
+    mirrored = _mirrored(mirror.space_name)
     return (
-        statements.filter(changed__gt=mirror.generation).exists()
-        or statements.filter(expired, state=State.CURRENT).exists()
+        mirrored.filter(changed__gt=mirror.generation).exists()
+        or mirrored.filter(expired, state=State.CURRENT).exists()
     )
 
 
@@ -156,12 +156,12 @@ def problems() -> list[tuple[str, str, str]]:
     ]
 
 
-def _statements(space_name: str) -> QuerySet[Memory]:
-    return Memory.objects.filter(space__name=space_name, kind__in=(Kind.NOTE, Kind.FACT))
+def _mirrored(space_name: str) -> QuerySet[Memory]:
+    return Memory.objects.filter(space__name=space_name, kind__in=(*STATEMENT_KINDS, Kind.EPISODE))
 
 
 def _entries(space_name: str) -> Iterator[Entry]:
-    current = _statements(space_name).filter(in_force())
+    current = _mirrored(space_name).filter(in_force())
     fields = ("id", "text", "kind", "category", "about", "at", "pinned")
     for memory_id, text, kind, category, about, at, pinned in current.order_by("at", "id").values_list(
         *fields
@@ -208,7 +208,7 @@ def _cut_erased_from_edited(folder: Path, space_name: str) -> None:
             continue
         text = (folder / name).read_bytes().decode(errors="surrogateescape")
         listed = mirror_pages.ids_in(text)
-        kept = _statements(space_name).filter(id__in=listed).exclude(state=State.ERASED)
+        kept = _mirrored(space_name).filter(id__in=listed).exclude(state=State.ERASED)
         if erased := set(listed) - set(kept.values_list("id", flat=True)):
             rest = mirror_pages.without_entries(text, erased).encode(errors="surrogateescape")
             sealed_files.replace(folder, name, rest, expected=FileState.EDITED)

@@ -1,10 +1,11 @@
-"""Lays a space's notes and facts out as Markdown: daily logs, topic files and a routing table."""
+"""Lays a space's notes, facts and episodes out as Markdown: daily logs, topic files and a routing table."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
+from itertools import groupby
 
 from memory.formats.records import digest
 from memory.index.common_words import ENGLISH, OTHER_LANGUAGES
@@ -34,6 +35,8 @@ def pages(space_name: str, entries: list[Entry]) -> dict[str, str]:
     """Each file's text by its path. `entries` come oldest first, so new ones change the last page only."""
     by_day: dict[date, list[Entry]] = defaultdict(list)
     by_topic: dict[str, list[Entry]] = defaultdict(list)
+    episodes = [entry for entry in entries if entry.kind == "episode"]
+    entries = [entry for entry in entries if entry.kind != "episode"]
     for entry in entries:
         by_day[entry.day].append(entry)
         by_topic[_slug(entry.topic)].append(entry)
@@ -51,7 +54,15 @@ def pages(space_name: str, entries: list[Entry]) -> dict[str, str]:
             on_page = of_topic[start : start + PAGE_ENTRIES]
             files[paths[-1]] = _page(title, (_bullet(entry, str(entry.day)) for entry in on_page))
         routes.append(_route(title, paths, of_topic, spread))
-    return files | _routing(space_name, entries, routes, sorted(by_day, reverse=True))
+    months = groupby(episodes, lambda episode: f"{episode.day:%Y-%m}")
+    timeline = {
+        f"episodes/{month}.md": _page(
+            f"Episodes of {month}", (_bullet(each, str(each.day)) for each in of_month)
+        )
+        for month, of_month in months
+    }
+    days = sorted(by_day, reverse=True)
+    return files | timeline | _routing(space_name, entries, routes, days, max(timeline, default=""))
 
 
 def without_entries(text: str, memory_ids: Iterable[int]) -> str:
@@ -65,7 +76,9 @@ def ids_in(text: str) -> list[int]:
     return [int(found) for found in re.findall(r"<!-- #(\d{1,18}) -->", text)]
 
 
-def _routing(space_name: str, entries: list[Entry], routes: list[str], days: list[date]) -> dict[str, str]:
+def _routing(
+    space_name: str, entries: list[Entry], routes: list[str], days: list[date], episodes: str
+) -> dict[str, str]:
     pinned = [entry for entry in reversed(entries) if entry.pinned]
     opening = [
         f"# Memory of {_inline(space_name)}",
@@ -87,6 +100,11 @@ def _routing(space_name: str, entries: list[Entry], routes: list[str], days: lis
     closing = ["", "## Recent days", "", *(f"- [{day}](daily/{day}.md)" for day in days[:_DAYS_SHOWN])]
     if len(days) > _DAYS_SHOWN:
         closing.append(f"- Earlier days, back to {days[-1]}, are in `daily/`.")
+    if episodes:
+        closing += [
+            "",
+            f"What each conversation did is in `episodes/`, the latest in [{episodes}]({episodes}).",
+        ]
     table = ["| topic | memories | about |", "|---|---|---|"]
     opening += ["", "## Topics", "", *table]
     # The file's first line is its seal.

@@ -59,7 +59,8 @@ class RowLookup:
         ).first()
 
     def _has_memory(self, row: rows.MemoryRow) -> bool:
-        if self.memory(row):
+        # An episode is never taken from a file: it is written from the messages that did come in.
+        if row.kind == Kind.EPISODE or self.memory(row):
             return True
         if row.kind == Kind.QUOTE:
             # A hook may have captured the same message here, and the flush quotes it by itself.
@@ -69,5 +70,5 @@ class RowLookup:
                 or InboxEntry.objects.filter(message=message, done_at=None).exists()
             )
         alike = row.model_dump(include={"digest", "state", "category", "slot", "speaker", "expires_at"})
-        twins = Memory.objects.filter(space=self._space, **alike).exclude(kind=Kind.QUOTE)
+        twins = Memory.objects.filter(space=self._space, **alike).statements()
         return row.state == State.CURRENT and twins.exists()

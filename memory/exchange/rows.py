@@ -52,6 +52,7 @@ class ConversationRow(BaseModel):
     opened_by: Word = ""
     created_at: Time
     erased: bool = False
+    keeps_episode: bool = True
 
 
 class MessageRow(MessageKey):

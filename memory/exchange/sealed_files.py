@@ -10,7 +10,7 @@ from pathlib import Path
 
 from memory.formats.markdown import MIRROR_MARK
 
-_PATTERNS = ("MEMORY.md", "TOPICS.md", "PINNED.md", "daily/*.md", "topics/*.md")
+_PATTERNS = ("MEMORY.md", "TOPICS.md", "PINNED.md", "daily/*.md", "topics/*.md", "episodes/*.md")
 _SCRATCH = ".holdfast-writing"
 
 

@@ -92,6 +92,8 @@ def _origin(memory: Memory) -> str:
     place = f" in the conversation “{memory.conversation.name}”" if memory.conversation else ""
     if memory.kind == Kind.QUOTE:
         return f"On {day}, {who or 'someone'} said{place}: {words}"
+    if memory.kind == Kind.EPISODE:
+        return f"The record of what was done from {day}{place}: {words}"
     if memory.kind == Kind.FACT:
         source = f", drawn from what {who} said{place}" if who else ""
         return f"A fact dated {day}{source}: {words}"

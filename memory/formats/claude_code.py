@@ -12,6 +12,7 @@ from typing import BinaryIO, NamedTuple
 from memory.formats.blocks import storable_blocks, text_block
 from memory.formats.json_values import iso_time, json_line, mapping, string
 from memory.formats.records import ImportedMessage, Json, Skipped, Unreadable, digest
+from memory.predicates.harness import MAIN_AGENT
 from memory.predicates.limits import SPOKEN_ROLES
 
 LANE = "claude-code"
@@ -28,6 +29,7 @@ _NOISE_OPENINGS = (
     "Stop hook feedback:",
     "Caveat: The messages below were generated",
 )
+_OTHER_ORIGINS = ("peer", "channel", "coordinator", "task-notification")
 _INJECTED_TAGS = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics")
 
 
@@ -205,7 +207,7 @@ def _message(entry: Json, number: int, session: str, folder: str) -> ImportedMes
         content=blocks,
         at=at,
         # A subagent's prompts come from the main agent, and must not be quoted as the user's words.
-        name="main agent" if entry.get("isSidechain") and role == "user" else "",
+        name=MAIN_AGENT if entry.get("isSidechain") and role == "user" else "",
         folder=folder,
         line=number,
     )
@@ -215,6 +217,8 @@ def _is_noise(entry: Json, body: Json) -> bool:
     return (
         any(entry.get(flag) for flag in _NOISE_FLAGS)
         or entry.get("promptSource") == "system"
+        or mapping(entry.get("origin") or mapping(entry.get("attachment")).get("origin")).get("kind")
+        in _OTHER_ORIGINS
         or body.get("model") == "<synthetic>"
     )
 

@@ -10,7 +10,19 @@ from memory import spaces
 from memory.db import writing
 from memory.errors import NotFound
 from memory.graph.names import Name, Named, named_in
-from memory.models import Entity, GraphProgress, Kind, Memory, Mention, Purge, Relation, Source, Space, State
+from memory.models import (
+    STATEMENT_KINDS,
+    Entity,
+    GraphProgress,
+    Kind,
+    Memory,
+    Mention,
+    Purge,
+    Relation,
+    Source,
+    Space,
+    State,
+)
 
 BATCH = 200
 
@@ -132,7 +144,7 @@ def _outdate_dossiers(
     memories: list[Memory], gained: set[tuple[int, int]], lost: set[tuple[int, int]]
 ) -> None:
     # Whatever the model was shown may be in its dossier, cited or not.
-    statements = {memory.id for memory in memories if memory.kind != Kind.QUOTE}
+    statements = {memory.id for memory in memories if memory.kind in STATEMENT_KINDS}
     spoiled = Entity.objects.filter(id__in={entity for entity, memory in lost if memory in statements})
     spoiled.exclude(dossier="").update(dossier="", dossier_sources=[], dossier_owed_since=timezone.now())
     # Only facts from live conversations ask for a dossier: an import must not spend tokens.

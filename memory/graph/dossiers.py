@@ -10,7 +10,7 @@ from django.utils import timezone
 from memory.db import writing
 from memory.graph import queries
 from memory.graph.widen import starting_points
-from memory.models import Entity, Kind, Memory, Space, in_force
+from memory.models import STATEMENT_KINDS, Entity, Memory, Space, in_force
 from memory.predicates.due import has_lasted
 
 LONGEST = 600
@@ -46,7 +46,7 @@ def dossier_of(entity: Entity) -> Dossier | None:
 
 def statements_about(entity: Entity) -> QuerySet[Memory]:
     """Notes and facts only: a quote is evidence, and a dossier would present it as a fact."""
-    return queries.memories_of(entity.id).exclude(kind=Kind.QUOTE)[:MOST_STATEMENTS]
+    return queries.memories_of(entity.id).filter(kind__in=STATEMENT_KINDS)[:MOST_STATEMENTS]
 
 
 def next_owed() -> Entity | None:

@@ -5,10 +5,12 @@ import unicodedata
 from dataclasses import dataclass, field
 from typing import Any
 
+from memory.predicates.harness import APPROVED_PLAN, MAIN_AGENT
 from memory.predicates.limits import ENTITIES_PER_MEMORY, ENTITY_LABEL_LENGTH, ENTITY_NAME_LENGTH
 
 # Roles, not people: as entities they would tie every memory to every other.
 NOBODY = {"user", "the user", "assistant", "the assistant", "system", "tool", "human", "ai", "i", "me", "you"}
+NOBODY |= {MAIN_AGENT, APPROVED_PLAN}
 _DIRECTIVES = {"include", "define", "ifdef", "ifndef", "endif", "pragma", "undef", "if", "else", "elif"}
 
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`", re.DOTALL)

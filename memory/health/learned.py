@@ -42,7 +42,7 @@ def learned_on(day: date, prefix: str = "") -> list[Learned]:
     revisions = _revisions(start, end, prefix)
 
     spaces = sorted({*counts, *revisions}, key=lambda space: (-counts[space].total(), space))
-    fresh = stored.filter(state=State.CURRENT, replaces=None).exclude(kind=Kind.QUOTE)
+    fresh = stored.filter(state=State.CURRENT, replaces=None).statements()
     fresh_ids = fresh.order_by("-pinned", "-at", "-id").values_list("id", flat=True)
     return [
         Learned(

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from memory.index.rows import KINDS
+from memory.index.rows import QUOTE
 from memory.index.segment import Arrays
 
 Links = tuple[NDArray[np.int32], NDArray[np.int32]]
@@ -69,7 +69,7 @@ def link(columns: Arrays, alive: NDArray[np.bool_], known: Links | None = None, 
         changed = np.unique(changed[changed != 0])
         rows = np.flatnonzero(np.isin(conversation, changed, kind="sort" if len(changed) < 20 else None))
         previous[rows] = following[rows] = -1
-    rows = rows[alive[rows] & (columns["kind"][rows] == KINDS.index("quote"))]
+    rows = rows[alive[rows] & (columns["kind"][rows] == QUOTE)]
     rows = rows[np.lexsort([columns[name][rows] for name in ("id", "part", "position", "conversation")])]
     together = conversation[rows[:-1]] == conversation[rows[1:]]
     earlier, later = rows[:-1][together], rows[1:][together]

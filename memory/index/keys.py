@@ -49,6 +49,8 @@ class KeyKind(IntEnum):
 
 def keys(passage: Passage) -> list[tuple[KeyKind, str]]:
     """The texts to embed for one memory, the main one first."""
+    if passage.kind == "episode":  # It is found by time and by its words. Its start places it on the map.
+        return [(KeyKind.MAIN, passage.text[:SHORT_CHARS])]
     text, label, parts = passage.text, passage.label, part_keys(passage.text, passage.standing_spans)
     found = [(KeyKind.MAIN, label + text)]
     if len(text) <= SHORT_CHARS and passage.kind == "quote" and passage.context:

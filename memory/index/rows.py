@@ -15,7 +15,8 @@ from memory.index import terms, traits
 from memory.predicates.passages import Span
 from memory.predicates.standing import Standing
 
-KINDS = ("note", "fact", "quote")
+KINDS = ("note", "fact", "quote", "episode")
+QUOTE, EPISODE = KINDS.index("quote"), KINDS.index("episode")
 WORDING_VERSION = f"{terms.VERSION}.{traits.VERSION}.{len(traits.NAMES)}"
 
 # After this head come the hashes of the distinct terms, then one byte of count for each.

@@ -4,6 +4,7 @@ import math
 import re
 
 from memory.index.terms import reads_as_english
+from memory.predicates.narration import only_announces
 
 VERSION = 2
 
@@ -37,6 +38,7 @@ NAMES = (
     "past_tense",
     "change_words",
     "standing_words",
+    "only_announces",
 )
 
 
@@ -53,6 +55,7 @@ def traits(text: str) -> tuple[float, ...]:
         _saturated(_PAST, text),
         float(bool(_CHANGE.search(text))),
         float(bool(_STANDING.search(text))),
+        only_announces(text) * (1.0 if text.endswith((":", "：")) else 0.5),
     )
 
 

@@ -14,10 +14,11 @@ from memory.embedding.probes import SentenceKind
 from memory.index.key_table import quantize, unit
 from memory.index.keys import MEAN_OF_THE_REST, KeyKind, Passage, keys
 from memory.index.open_views import view_of
-from memory.index.rows import KINDS, WORDING_VERSION, Encoded, wording_of
+from memory.index.rows import EPISODE, QUOTE, WORDING_VERSION, Encoded, wording_of
 from memory.index.view import View
 from memory.models import Encoding, Memory, Space, State
 from memory.predicates import standing
+from memory.predicates.harness import MAIN_AGENT
 
 _CHUNK = 500
 
@@ -54,7 +55,9 @@ def encode_with(embedder: Embedder, passages: Sequence[Passage]) -> list[Encoded
 
 def _to_judge(passage: Passage) -> list[str]:
     """Its sentences, and then what may introduce them as someone else's."""
-    spans = [] if passage.standing else standing.sentences_to_judge(passage.text, passage.kind, passage.role)
+    if passage.standing or passage.kind == "episode" or passage.speaker == MAIN_AGENT:
+        return []
+    spans = standing.sentences_to_judge(passage.text, passage.kind, passage.role)
     sentences = [passage.label + passage.text[start:end].strip() for start, end in spans]
     return sentences + (standing.lead_ins(passage.message or "") if spans else [])
 
@@ -113,7 +116,7 @@ def nearest_statements(space: Space, encoded: Encoded, limit: int) -> list[tuple
     if view.embedder is None or view.embedder.identity != encoded.model:
         return []
     main = _main(encoded)
-    statements = view.alive & view.current & (view.kind != KINDS.index("quote"))
+    statements = view.alive & view.current & (view.kind != QUOTE) & (view.kind != EPISODE)
     # The short list goes by any key of a memory, the answer by the main one.
     rows, _ = view.nearest(main, statements, 4 * limit)
     cosines = view.embedder.closeness(view.cosines(main, rows)[:, 0])

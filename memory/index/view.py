@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from memory.embedding import embedder
 from memory.embedding.encoder import Embedder
 from memory.index.columns import Columns, Links, link
-from memory.index.rows import KINDS, label, metadata_term
+from memory.index.exchanges import Exchanges
+from memory.index.rows import EPISODE, KINDS, label, metadata_term
 from memory.index.segment import Segment, merge
 from memory.predicates.standing import RANKED_AS_LASTING, STANDINGS
 
@@ -131,6 +132,14 @@ class View:
     def lasting(self) -> NDArray[np.bool_]:
         """The rows that rank as standing."""
         return np.asarray(_IS_LASTING.take(self.standing) | self.pinned)
+
+    @cached_property
+    def episode_rows(self) -> NDArray[np.intp]:
+        return np.flatnonzero(self.kind == EPISODE)
+
+    @cached_property
+    def exchanges(self) -> Exchanges:
+        return Exchanges.of(self._columns.arrays, self.next)
 
     @cached_property
     def mean_length(self) -> float:

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from memory.db import writing
 from memory.errors import Conflict, Invalid
+from memory.intake import episode_sources
 from memory.intake.drafts import Draft
 from memory.intake.endings import latest_version
 from memory.intake.remember import remember
@@ -33,14 +34,17 @@ def restore(memory: Memory, by: str) -> Memory:
     with _changing(memory) as writer:
         if memory.state == State.CURRENT:
             return memory
+        if memory.kind == Kind.EPISODE:
+            if memory.state == State.REVISED:
+                raise Conflict("An episode follows its conversation, so an earlier version cannot come back.")
+            episode_sources.keep(memory.conversation_id, wanted=True)
+            bring_back(writer, memory, by)
+            memory.refresh_from_db()
+            return memory
         holders = Memory.objects.filter(space=memory.space, state=State.CURRENT, slot=memory.slot)
         successor = latest_version(memory) or (holders.first() if memory.slot else None)
         copies = Memory.objects.filter(space=memory.space, state=State.CURRENT, digest=memory.digest)
-        if (
-            memory.kind != Kind.QUOTE
-            and not successor
-            and (said_again := copies.exclude(kind=Kind.QUOTE).first())
-        ):
+        if memory.kind != Kind.QUOTE and not successor and (said_again := copies.statements().first()):
             return said_again
         if successor is None or memory.kind == Kind.QUOTE:
             bring_back(writer, memory, by)
@@ -63,6 +67,10 @@ def bring_back(writer: MemoryWriter, memory: Memory, by: str) -> None:
 def edit(memory: Memory, by: str, **changes: Any) -> Memory:
     """Change `pinned`, `standing`, `category` or `expires_at` in place. A new `text` makes and returns a version."""
     text = changes.pop("text", None)
+    if memory.kind == Kind.EPISODE and any(changes.values()):
+        raise Conflict(
+            "An episode is written anew as its conversation grows. Edit its text to make it a note."
+        )
     if "category" in changes:
         changes["category"] = validation.checked_name(
             changes["category"], "category", limits.LABEL_LENGTH, required=False

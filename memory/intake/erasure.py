@@ -9,7 +9,7 @@ from django.utils import timezone
 from more_itertools import sliced
 
 from memory.index import vectors
-from memory.intake import inbox, titles
+from memory.intake import episode_sources, inbox, titles
 from memory.intake.endings import earlier_versions, quotes_behind
 from memory.intake.erased_copies import ErasedTextCopies
 from memory.intake.writer import MemoryWriter, open_writer
@@ -57,7 +57,10 @@ def erase_memory(memory: Memory, by: str) -> None:
         _blank(locked, Message.objects.filter(sources__memory__in=copies, quotes=None))
         titles.erase_titles_that_say(locked, wordings)
         _withdraw(inbox.owed().filter(space=locked, draft__text=memory.text))
-        write_tombstones(writer, {erased.id for erased in (*copies, *quotes, *facts)} | echoes.cut())
+        going = {erased.id for erased in (*copies, *quotes, *facts)} | echoes.cut()
+        write_tombstones(writer, going, message_ids=echoes.message_ids)
+        if memory.kind == Kind.EPISODE:
+            episode_sources.keep(memory.conversation_id, wanted=False)
         Event.objects.create(memory=memory, action=Action.ERASED, by=by)
     memory.refresh_from_db()
 
@@ -95,13 +98,14 @@ def expire_messages(space: Space, message_ids: Collection[int]) -> None:
         write_tombstones(
             writer,
             set(Memory.objects.filter(message__in=message_ids, pinned=False).values_list("id", flat=True)),
+            message_ids=message_ids,
         )
 
 
 def erase_only(writer: MemoryWriter, memory_ids: Collection[int], message_ids: Collection[int]) -> None:
     """These rows, and no copy or version of them."""
     _blank(writer.space, Message.objects.filter(id__in=message_ids))
-    write_tombstones(writer, set(memory_ids))
+    write_tombstones(writer, set(memory_ids), message_ids=message_ids)
 
 
 def cut_from_messages(space: Space, by_message: dict[int, list[str]]) -> None:
@@ -144,9 +148,13 @@ def _withdraw(entries: QuerySet[InboxEntry]) -> None:
 
 
 def write_tombstones(
-    writer: MemoryWriter, memory_ids: set[int], conversation_name: str | None = None
+    writer: MemoryWriter,
+    memory_ids: set[int],
+    conversation_name: str | None = None,
+    message_ids: Collection[int] = (),
 ) -> None:
-    generation, ids = writer.generation(), sorted(memory_ids)
+    """`message_ids` are those that lost text, whether or not a quote goes with it."""
+    generation, ids = writer.generation(), sorted(memory_ids | _episodes_drawn_from(memory_ids, message_ids))
     blank: dict[str, Any] = dict.fromkeys(("text", "category", "speaker", "slot", "standing"), "")
     blank |= {
         "metadata": {},
@@ -163,6 +171,17 @@ def write_tombstones(
         Source.objects.filter(memory__in=some).delete()
         vectors.drop(some)
     schedule_purge(writer.space, memory_ids=ids, conversation_name=conversation_name)
+
+
+def _episodes_drawn_from(memory_ids: Collection[int], message_ids: Collection[int]) -> set[int]:
+    """In all their versions. They are written again from what is left."""
+    conversations: set[int | None] = set()
+    for table, ids in ((Memory, memory_ids), (Message, message_ids)):
+        for some in sliced(list(ids), 5000):
+            conversations.update(table.objects.filter(id__in=some).values_list("conversation", flat=True))
+    keys = list(filter(None, conversations))
+    episode_sources.spoil(keys)
+    return set(episode_sources.episodes_of(keys).exclude(text="").values_list("id", flat=True))
 
 
 def schedule_purge(space: Space, **what: Any) -> None:

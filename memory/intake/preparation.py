@@ -16,13 +16,17 @@ from memory.models import InboxEntry, Kind, Message, Space
 from memory.outcomes import Allowed
 from memory.predicates.admission import (
     Admission,
+    admit_message,
     last_passage,
 )
 from memory.predicates.ceiling import may_append
+from memory.predicates.decisions import Decision, decision_in, may_hold_a_decision
 from memory.predicates.dedup import NEAREST_VECTORS
 from memory.spaces import settings_of
 
 EMBEDDED_AT_ONCE = 128
+# In messages before its result.
+CALL_LOOKED_FOR = 20
 
 
 @dataclass
@@ -90,7 +94,25 @@ def _quotes(entry: InboxEntry, message: Message, said_before: dict[tuple[int, in
         Piece(Passage(text, Kind.QUOTE.value, message.role, message.speaker, context, message=message.text))
         for context, text in pairwise([before, *admission.texts])
     ]
+    for decision in _decisions(message):
+        pieces += [
+            Piece(Passage(text, Kind.QUOTE.value, decision.role, decision.speaker, message=decision.text))
+            for text in admit_message(decision.text, decision.role).texts
+        ]
     return Prepared(entry, admission, pieces)
+
+
+def _decisions(message: Message) -> list[Decision]:
+    results = [b for b in message.blocks or () if b["type"] == "tool_result" and may_hold_a_decision(b)]
+    before = Message.objects.filter(
+        conversation_id=message.conversation_id,
+        position__range=(message.position - CALL_LOOKED_FOR, message.position),
+        role="assistant",
+    )
+    earlier = before.values_list("blocks", flat=True) if results else ()
+    calls = {str(block.get("id")): block for blocks in earlier for block in blocks or ()}
+    found = (decision_in(result, calls.get(str(result.get("tool_use_id")), {})) for result in results)
+    return list(filter(None, found))
 
 
 def _said_before(messages: list[Message]) -> dict[tuple[int, int], str]:

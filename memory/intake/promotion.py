@@ -65,6 +65,7 @@ class _Promotion:
         held = set(entries.select_for_update().values_list("id", flat=True))
         batch = [prepared for prepared in batch if prepared.entry.id in held]
         self._drop_erased(batch)
+        self.writer.grown.update(each.entry.message.conversation_id for each in batch if each.entry.message)
         for prepared in batch:
             if not prepared.pieces:
                 cause = prepared.admission.cause
@@ -117,8 +118,8 @@ class _Promotion:
                 kind=Kind.QUOTE,
                 text=piece.passage.text,
                 digest=_digest(prepared, piece),
-                role=message.role,
-                speaker=message.speaker,
+                role=piece.passage.role,
+                speaker=piece.passage.speaker,
                 lane=message.lane,
                 metadata=message.metadata,
                 conversation_id=message.conversation_id,

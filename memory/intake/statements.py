@@ -11,7 +11,7 @@ from django.utils import timezone
 from memory.index.rows import Encoded
 from memory.intake.drafts import Draft
 from memory.intake.writer import MemoryWriter, arrives_late, target_of
-from memory.models import Action, Event, InboxEntry, Kind, Memory, Message, Source, Space
+from memory.models import STATEMENT_KINDS, Action, Event, InboxEntry, Kind, Memory, Message, Source, Space
 from memory.predicates.dedup import WINDOW, digest_of, is_near, same_claim, same_metadata
 from memory.predicates.paraphrases import PARAPHRASE_FROM, is_paraphrase
 
@@ -123,7 +123,7 @@ def _repeated(
     ):
         return same
     # What was stored since the vectors were searched, by this batch too, is not among the nearest.
-    meanwhile = Memory.objects.filter(space=space, changed__gt=seen).exclude(kind=Kind.QUOTE)
+    meanwhile = Memory.objects.filter(space=space, changed__gt=seen).statements()
     recent = [*_window(space, draft).values_list("id", "text"), *meanwhile.values_list("id", "text")]
     nominated = [memory_id for memory_id, text in recent if is_near(draft.text, text)]
     nominated += nearest
@@ -150,7 +150,7 @@ def _may_join(space: Space, draft: Draft, memory: Memory) -> bool:
     return (
         memory.space_id == space.id
         and memory.is_in_force()
-        and memory.kind != Kind.QUOTE
+        and memory.kind in STATEMENT_KINDS
         and same_metadata(memory.metadata, draft.metadata)
         and (not draft.slot or memory.slot in ("", draft.slot))
         and not other_speaker

@@ -111,7 +111,8 @@ def _replace(writer: MemoryWriter, memory: Memory, changes: Changes) -> None:
     successor.digest, successor.standing_spans = digest_of(successor.text, successor.metadata), []
     sources = list(memory.sources.all())
     erasure.write_tombstones(writer, {memory.id})
-    if successor.text.replace(REDACTED, "").strip():
+    # An episode is written again from its sources.
+    if memory.kind != Kind.EPISODE and successor.text.replace(REDACTED, "").strip():
         writer.create(successor, WRITER)
         for source in sources:
             source.memory, source.wording = successor, clean(source.wording)

@@ -19,6 +19,7 @@ from memory import spaces
 from memory.db import writing
 from memory.index import vectors
 from memory.index.rows import Encoded
+from memory.intake import episode_sources
 from memory.intake.drafts import Draft
 from memory.intake.endings import end, latest_version, quotes_that_say
 from memory.jobs import wake
@@ -120,6 +121,8 @@ class MemoryWriter:
         self._encodings: list[tuple[Memory, Encoded]] = []
         self._refusals: list[Refusal] = []
         self._wakes = set(READERS)
+        # The ids of conversations whose messages were promoted.
+        self.grown: set[int] = set()
 
     def generation(self) -> int:
         """For the `changed` of each memory that this transaction touches. Asking raises the space's, once."""
@@ -164,6 +167,11 @@ class MemoryWriter:
         """For what has no slot and needs no id yet: these are inserted together, at the commit."""
         self._unsaved.append(self._stamped(quote, encoded))
 
+    def rewrite(self, episode: Memory, encoded: Encoded | None) -> None:
+        """Create it, or with an id write it in place."""
+        vectors.drop([episode.id] if episode.id else [])
+        self._stamped(episode, encoded).save()
+
     def create(
         self,
         memory: Memory,
@@ -204,6 +212,8 @@ class MemoryWriter:
     def end(self, memory: Memory, state: State, at: datetime, by: str, sparing: Iterable[int] = ()) -> None:
         """Take it out of recall. Where a chat said a note's words too, what that quote says besides goes on alone."""
         end(memory, state, at, self.generation(), by, sparing)
+        if memory.kind == Kind.EPISODE:
+            episode_sources.keep(memory.conversation_id, wanted=False)
         for quote, rests in list(quotes_that_say(memory)) if memory.kind == Kind.NOTE else ():
             if quote.message_id in sparing or quote.pinned:
                 continue
@@ -246,6 +256,7 @@ class MemoryWriter:
         Memory.objects.bulk_create(self._unsaved)
         vectors.store(self.space.id, [(memory.id, encoded) for memory, encoded in self._encodings])
         Refusal.objects.bulk_create(self._refusals)
+        episode_sources.follow(self.space.id, self._generation, self.grown)
         for by, size in self._sizes.items():
             own = {"space": self.space, "day": self.day.date, "writer": by}
             entries, ceiling = self._entries[by], self.day.ceiling

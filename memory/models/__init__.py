@@ -7,7 +7,7 @@ from memory.models.inbox import InboxEntry, Purge, Refusal, RequestKey
 from memory.models.installation import JobRun, Lease, LoginLink, SignInAttempt, Token
 from memory.models.ledger import CachedSummary, LedgerEntry, ModelCall, ModelSetup, Pause
 from memory.models.map import PointBatch, SpaceMap
-from memory.models.memories import Action, Event, Kind, Memory, Source, State, in_force
+from memory.models.memories import STATEMENT_KINDS, Action, Event, Kind, Memory, Source, State, in_force
 from memory.models.receipts import (
     ContextReset,
     LaneHour,

@@ -21,6 +21,12 @@ class Conversation(models.Model):
     captured_at = models.DateTimeField(default=timezone.now, db_index=True)
     live_at = models.DateTimeField(null=True, db_index=True)
     erased = models.BooleanField(default=False)
+    keeps_episode = models.BooleanField(default=True, db_default=True)
+    # When its episode is to be written again, or null if that is up to date.
+    episode_due = models.DateTimeField(null=True, db_index=True)
+    # Counters that tell a worker what happened while it composed: its sources grew, or its text became unfit.
+    episode_sources = models.BigIntegerField(default=0, db_default=0)
+    episode_edition = models.BigIntegerField(default=0, db_default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["space", "name"], name="one_conversation_per_name")]

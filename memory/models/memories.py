@@ -13,6 +13,10 @@ class Kind(models.TextChoices):
     NOTE = "note"
     FACT = "fact"
     QUOTE = "quote"
+    EPISODE = "episode"
+
+
+STATEMENT_KINDS = (Kind.NOTE, Kind.FACT)
 
 
 class State(models.TextChoices):
@@ -46,7 +50,12 @@ class MemoryQuerySet(models.QuerySet["Memory"]):
 
     def statements(self) -> Self:
         """Notes and facts."""
-        return self.exclude(kind=Kind.QUOTE)
+        # Two exclusions, so that the database can use its index of what is no quote.
+        return self.exclude(kind=Kind.QUOTE).exclude(kind=Kind.EPISODE)
+
+    def said(self) -> Self:
+        """All but episodes, which are only a record of the others."""
+        return self.exclude(kind=Kind.EPISODE)
 
 
 class Memory(models.Model):

@@ -4,6 +4,11 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 
+# Speakers that are no person: the agent that briefs a subagent, and a plan that the user let pass.
+MAIN_AGENT, APPROVED_PLAN = "main agent", "approved plan"
+# What a harness sends a subagent to fill a cache.
+WARM_UP = "Warmup"
+
 # A harness may put these anywhere in a turn.
 _KNOWN_TAG = re.compile(
     r"task-notification|teammate-message|relevant-memories|hook_prompt|codex_internal_context|goal_context"

@@ -26,6 +26,7 @@ _FATE_SENTENCES = {
     Fate.BEYOND_SHARE: "It is pinned, but other pins that were more relevant filled the pins' share of the block.",
     Fate.PARAPHRASE: "Another memory says the same in other words, and one line is enough.",
     Fate.SAYS_NOTHING: "It only asks what this turn asks, or says that there was no record.",
+    Fate.NARRATION: "It only says what the agent was about to do, or is a subagent's warm-up.",
     Fate.ALREADY_GIVEN: "This conversation had already been given it.",
     Fate.JUST_SAID: "This conversation had just said it.",
     Fate.DUPLICATE: "Another memory has the same text, and identical texts stand once.",
@@ -145,8 +146,14 @@ def _by_searching_again(receipt: ReceiptView, memory: Memory) -> Explanation:
         and memory.standing not in FOLLOWED
     ):
         return Explanation(
-            "not_for_opening", "An opening holds standing memories, notes and facts. This is a quote."
+            "not_for_opening",
+            "An opening holds standing memories, episodes, notes and facts. This is a quote.",
         )
+    if memory.kind == Kind.EPISODE and memory.kind not in request.filter.kind:
+        sentence = (
+            "An episode is given for its time, its files or its commands. This turn asked for none of its."
+        )
+        return Explanation("not_asked_for", sentence)
     # A memory that has ended since can only be searched for as of the turn.
     as_of = request.as_of or (None if memory.state == State.CURRENT else receipt.created_at)
     found = search(profile, replace(request, as_of=as_of, now=receipt.created_at), include=[memory.id])

@@ -35,7 +35,7 @@ class Profile:
     rerank: int = 0
     # Memories that the graph may add.
     widen: int = 0
-    # The share of the budget that dossiers and a synthesis may take together.
+    # The share of the budget that derived text may take: dossiers and a synthesis, or an opening's commands.
     dossier_share: float = 0.0
     synthesis: bool = False
 
@@ -76,7 +76,14 @@ TOPIC = Profile(
     dossier_share=0.2,
 )
 OPENING = Profile(
-    "opening", budget=4_000, limit=80, snippet=400, timeout=2.0, needs_query=False, pinned_share=0.75
+    "opening",
+    budget=4_000,
+    limit=80,
+    snippet=400,
+    timeout=2.0,
+    needs_query=False,
+    pinned_share=0.75,
+    dossier_share=0.15,
 )
 PROFILES = {profile.name: profile for profile in (LIVE, ANSWER, TOPIC, OPENING)}
 

@@ -7,6 +7,7 @@ OUTDATED = "outdated"
 CLOSEST = "closest"
 APPLIES = "applies"
 UNASKED = "unasked"
+LAST_WORK = "last_work"
 MOST_WORDS_NAMED = 5
 
 _FOR = {
@@ -23,6 +24,10 @@ _FOR = {
     "standing": "it is a lasting statement that bears on the turn",
     APPLIES: "it holds until it is changed",
     "recent": "it is recent",
+    LAST_WORK: "it tells where the last work stopped",
+    "file": "its conversation dealt with a file that the query names",
+    "command": "it holds a command of the kind that the query asks for",
+    "record": "its conversation is about the subject",
     "linked": "the graph links it to the subject",
     "reranked": "the reranker favoured it",
     LATEST: "it is the latest of several notes on one subject",

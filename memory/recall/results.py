@@ -69,6 +69,8 @@ class Candidate(NamedTuple):
     # Which of its `part_keys` is nearest to the query, or -1.
     focus: int = -1
     shared_words: tuple[str, ...] = ()
+    # For an episode: the lines that were chosen of it.
+    offered: tuple[Span, ...] = ()
 
     @property
     def relevant(self) -> bool:

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memory import hot_queries
-from memory.index.columns import Flags, Floats
+from memory.index.columns import Flags, Floats, Ints
 from memory.index.open_views import view_of
 from memory.index.view import View
-from memory.models import Space
+from memory.models import Kind, Space
 from memory.recall.profiles import Profile
 from memory.recall.request import RecallRequest
 from memory.receipts import context
@@ -28,6 +28,10 @@ class Scope:
     held: NDArray[np.uint8]
     # When each row was last said. With `as_of`, a repetition after that moment has not happened yet.
     at: Floats
+    # The rows of the episodes, latest first. They are not `allowed` for ranking, unless the filter names them.
+    episodes: Ints
+    # The id of the conversation that asks, if this space has it.
+    conversation: int = 0
 
 
 def scopes_of(profile: Profile, request: RecallRequest, now: datetime) -> list[Scope]:
@@ -60,7 +64,14 @@ def scopes_of(profile: Profile, request: RecallRequest, now: datetime) -> list[S
             if request.as_of
             else view.at
         )
-        scopes.append(Scope(space, view, allowed, held, at))
+        episodes = view.episode_rows[allowed[view.episode_rows]]
+        if request.as_of:  # It would tell what happened afterwards.
+            allowed[episodes] = view.at[episodes] <= request.as_of.timestamp()
+            episodes = episodes[allowed[episodes]]
+        allowed[episodes] = Kind.EPISODE in request.filter.kind
+        latest_first = episodes[np.argsort(-view.at[episodes], kind="stable")]
+        own = next(iter(known.said_from), 0) if known and space.name == request.space else 0
+        scopes.append(Scope(space, view, allowed, held, at, latest_first, own))
     return scopes
 
 

@@ -11,13 +11,16 @@ from memory.embedding import embedder as embedders
 from memory.embedding import reranker
 from memory.predicates.redaction import clean
 from memory.recall import topic
+from memory.recall.episodes import finding
+from memory.recall.episodes.intent import intent_of
 from memory.recall.loading import with_memories
 from memory.recall.overlap import with_overlaps
 from memory.recall.profiles import Profile, require_profile
 from memory.recall.ranking import unasked
-from memory.recall.ranking.examine import examine
+from memory.recall.ranking.examine import Examined, examine
 from memory.recall.ranking.model import SearchMode
 from memory.recall.ranking.parts import shortened
+from memory.recall.ranking.query import read_query
 from memory.recall.ranking.rank import rank
 from memory.recall.ranking.rerank import reranked
 from memory.recall.request import RecallRequest
@@ -65,7 +68,7 @@ def _search(
         if parts and parts[0].mode is SearchMode.KEYWORDS:
             found = replace(found, embedder=None)
     else:
-        pins, ranking = [], unasked.rank_opening(scopes, profile.limit)
+        parts, pins, ranking = [], [], unasked.rank_opening(scopes, profile.limit)
     timer.note("rank")
     ranked = ranking.candidates
     if profile.widen and ranked:
@@ -76,10 +79,28 @@ def _search(
         with_memories(unasked.with_pins(ranked, pins), request.as_of), ranking.vectors, embedder
     )
     found = replace(found, candidates=candidates)
+    if any(len(scope.episodes) for scope in scopes):
+        found = _with_episodes(profile, found, parts, scopes, now)
     timer.note("load")
-    if not any(each.relevant for each in candidates):
+    if not any(each.relevant for each in found.candidates):
         return _with_cause(profile, found, scopes, now)
     return _with_derived(profile, _with_reranker(profile, found, timer), scopes, now, timer)
+
+
+def _with_episodes(
+    profile: Profile, found: SearchResult, parts: Sequence[Examined], scopes: list[Scope], now: datetime
+) -> SearchResult:
+    request = found.request
+    if not profile.needs_query:
+        candidates, commands = finding.for_opening(request, scopes[0], found.candidates)
+        return replace(found, candidates=candidates, dossiers=commands)
+    # The prompt's own words, not those that a follow-up borrows.
+    asked = next((part for part in parts if request.query not in part.query.text[1:]), None)
+    query, meaning = (asked.query, asked.meaning) if asked else (read_query(request.query, now), None)
+    intent = intent_of(query, meaning)
+    return replace(
+        found, candidates=finding.with_episodes(profile, request, query, intent, scopes, found.candidates)
+    )
 
 
 def _with_cause(profile: Profile, found: SearchResult, scopes: list[Scope], now: datetime) -> SearchResult:
@@ -87,7 +108,7 @@ def _with_cause(profile: Profile, found: SearchResult, scopes: list[Scope], now:
         return replace(found, outcome=Outcome.ALREADY_GIVEN)
     cause = cause_of_nothing(found.request, scopes, now)
     if cause is Outcome.BELOW_FLOOR and not profile.needs_query:
-        notice = "There are only quotes, and an opening holds standing memories, notes and facts."
+        notice = "There are only quotes, and an opening holds standing memories, episodes, notes and facts."
         return replace(found, outcome=Outcome.SPACE_EMPTY, notices=(*found.notices, notice))
     return replace(found, outcome=cause)
 
@@ -121,7 +142,7 @@ def _with_reranker(profile: Profile, found: SearchResult, timer: StageTimer) -> 
 def _with_derived(
     profile: Profile, found: SearchResult, scopes: list[Scope], now: datetime, timer: StageTimer
 ) -> SearchResult:
-    if not profile.dossier_share:
+    if not profile.dossier_share or not profile.needs_query:
         return found
 
     found = replace(found, dossiers=topic.dossiers(found.request, scopes, found.candidates))

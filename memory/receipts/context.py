@@ -1,14 +1,16 @@
 """What a conversation already holds: what it has just said, and what it was given since its last reset."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import Max
+from django.db.models import Exists, Max, OuterRef
 from django.db.models.functions import Left
 
 from memory import hot_queries
 from memory.db import receipts_alias, writing
-from memory.models import ContextReset, Conversation, Message, TurnReceipt
+from memory.models import ContextReset, Conversation, MemoryUse, Message, TurnReceipt
+from memory.predicates.passages import Span
 
 LAST_SAID = 6
 LAST_SAID_CHARS = 4_000
@@ -31,6 +33,20 @@ def context_of(spaces: Sequence[str], conversation: str, recent_messages: int) -
     return ConversationContext(
         given, {key: max(after_position, count - recent_messages) for key, count in said}
     )
+
+
+def spans_given(space: str, conversation: str, memory_ids: Sequence[int]) -> dict[int, list[Span]]:
+    """What the conversation's blocks have shown of these memories since its last reset."""
+    shown: dict[int, list[Span]] = defaultdict(list)
+    if not memory_ids:
+        return shown
+    after_receipt, _ = next(iter(hot_queries.last_reset(space, conversation)), (0, 0))
+    gave = Exists(MemoryUse.objects.filter(receipt_id=OuterRef("id"), memory_id__in=memory_ids))
+    turns = TurnReceipt.objects.filter(gave, space=space, conversation=conversation, id__gt=after_receipt)
+    for detail in turns.values_list("detail", flat=True):
+        for memory_id, _, spans, *_ in (detail or {}).get("lines", ()):
+            shown[memory_id] += map(tuple, spans)
+    return shown
 
 
 def reset(space: str, conversation: str) -> None:

@@ -30,3 +30,4 @@ class Fate(TextChoices):
     BEYOND_SHARE = "beyond_share", "beyond the pins' share"
     PARAPHRASE = "paraphrase", "a paraphrase"
     SAYS_NOTHING = "says_nothing", "says nothing"
+    NARRATION = "narration", "narration"

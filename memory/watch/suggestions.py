@@ -67,7 +67,7 @@ def _from_turns(space: Space) -> Iterator[Suggestion]:
 
 
 def _from_memories(space: Space) -> Iterator[Suggestion]:
-    statements = space.memory_set.in_force().exclude(kind=Kind.QUOTE).order_by("-pinned", "-at", "-id")
+    statements = space.memory_set.in_force().statements().order_by("-pinned", "-at", "-id")
     quotes = space.memory_set.in_force().filter(kind=Kind.QUOTE).order_by("-at", "-id")
     for memory in chain(statements[:MEMORIES_READ], quotes[:MEMORIES_READ]):
         if memory.questions:

@@ -54,7 +54,8 @@ def entry(memory: LoadedMemory, spans: tuple[Span, ...], mark: str = "") -> str:
         label = f"- {memory.kind.capitalize()}"
     if mark:
         label += f" ({mark})"
-    return _as_data(f"{label}: {_spanned(memory.text, spans)}")
+    shown = _lines(memory.text, spans) if memory.kind == "episode" else _spanned(memory.text, spans)
+    return _as_data(f"{label}: {shown}")
 
 
 def derived_entry(addition: DerivedText) -> str:
@@ -66,6 +67,11 @@ def _spanned(text: str, spans: tuple[Span, ...]) -> str:
     before = f"{GAP} " if spans[0][0] > 0 else ""
     after = f" {GAP}" if spans[-1][1] < len(text) else ""
     return before + shown + after
+
+
+def _lines(text: str, spans: tuple[Span, ...]) -> str:
+    """An episode's lines stand alone, so only a cut within one is marked."""
+    return "\n".join(text[start:end] + f" {GAP}" * (text[end : end + 1] not in "\n") for start, end in spans)
 
 
 def _one_line(name: str) -> str:

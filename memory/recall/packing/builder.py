@@ -52,6 +52,12 @@ class BlockBuilder:
         size = len(candidate.memory.text)
         return self.holds(candidate) or (size < self.room and self.add(candidate, ((0, size),)))
 
+    def add_lines(self, episode: Candidate) -> None:
+        """As many of the lines that it offers as fit, from the first."""
+        spans = episode.offered
+        while spans and not self.add(episode, spans):
+            spans = spans[:-1]
+
     def add_excerpt(self, candidate: Candidate, longest: int, *, may_cut: bool = False) -> None:
         frame = len(block.entry(candidate.memory, ((1, 1),), _mark(candidate))) + len(block.heading("0" * 10))
         room = min(longest, self.room - frame)

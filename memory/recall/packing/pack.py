@@ -31,11 +31,14 @@ def pack(profile: Profile, found: SearchResult) -> Packed:
     asked_for = _with_answers_worth([each for each in waiting if each.relevant], bare_answers)
     _add_pins(builder, profile, [each for each in waiting if each.memory.pinned])
     not_worth_it: set[int] = set()
+    if profile.needs_query:
+        not_worth_it = _add_episodes(builder, profile, [each for each in asked_for if each.offered])
+    others = [each for each in asked_for if not each.offered]
     if not profile.needs_query:
         _fill_in_order(builder, profile, [each for each in asked_for if not each.memory.pinned])
     elif profile.price:
-        not_worth_it = _add_what_earns_it(builder, profile, asked_for)
-    elif rest := [each for each in asked_for if not builder.holds(each)]:
+        not_worth_it |= _add_what_earns_it(builder, profile, others)
+    elif rest := [each for each in others if not builder.holds(each)]:
         _fill_by_worth(builder, profile, rest)
 
     candidates = tuple(_with_fate(each, builder.lines, not_worth_it, profile) for each in found.candidates)
@@ -80,10 +83,22 @@ def _add_pins(builder: BlockBuilder, profile: Profile, pins: Sequence[Candidate]
 
 def _fill_in_order(builder: BlockBuilder, profile: Profile, waiting: Sequence[Candidate]) -> None:
     for candidate in waiting:
-        if spans := _applying_sentences(candidate):
+        if candidate.offered:
+            builder.add_lines(candidate)
+        elif spans := _applying_sentences(candidate):
             builder.add(candidate, spans)
         elif _may_stand(builder, candidate) and not builder.add_whole(candidate) and not builder.lines:
             builder.add_excerpt(candidate, profile.snippet, may_cut=True)
+
+
+def _add_episodes(builder: BlockBuilder, profile: Profile, episodes: Sequence[Candidate]) -> set[int]:
+    """Gives the ids of those that are not worth their characters."""
+    worth = [
+        each for each in episodes if earns_its_characters(each.score, _length(each.offered), profile.price)
+    ]
+    for episode in worth:
+        builder.add_lines(episode)
+    return {each.memory.id for each in episodes} - {each.memory.id for each in worth}
 
 
 def _add_what_earns_it(builder: BlockBuilder, profile: Profile, waiting: Sequence[Candidate]) -> set[int]:

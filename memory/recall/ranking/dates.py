@@ -37,14 +37,30 @@ _WEEKDAYS = (
 )
 _WEEKDAY = {name: number for number, names in enumerate(_WEEKDAYS.split("|")) for name in names.split()}
 _COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "zwei": 2, "drei": 3}
+_COUNTS |= {"seven": 7, "ten": 10, "couple": 2, "few": 4, "several": 5, "paar": 4}
 _COUNT = rf"(\d{{1,3}}|{'|'.join(_COUNTS)})"
 _AGO = re.compile(rf"\b{_COUNT} (day|week|month)s? ago\b|\bvor {_COUNT} (tag|woche|monat)e?n?\b")
-_UNIT_DAYS = {"day": 1, "tag": 1, "week": 7, "woche": 7, "month": 30, "monat": 30}
-_LAST_WEEKDAY = re.compile(rf"\b(?:last|on|letzten|am) ({'|'.join(_WEEKDAY)})\b")
+_UNIT_DAYS = {
+    "day": 1,
+    "tag": 1,
+    "week": 7,
+    "woche": 7,
+    "month": 30,
+    "monat": 30,
+    "hour": 1 / 24,
+    "stunde": 1 / 24,
+}
+_LAST_WEEKDAY = re.compile(rf"\b(last|on|from|since|letzten|am|seit) ({'|'.join(_WEEKDAY)})\b")
+_LAST_FEW = re.compile(
+    rf"\b(?:(?:last|past|previous|letzten) {_COUNT}(?: of)?|past|(?<=the )last(?= (?:day|week|month)\b(?! of)))"
+    r" (hour|day|week|month|stunde|tag|woche|monat)(?:s|e?n)?\b"
+)
 _RELATIVE = re.compile(
-    r"\b(?:(?P<today>today|this morning|heute)|(?P<two_days>day before yesterday|vorgestern)"
+    r"\b(?:(?P<today>today|this (?:morning|afternoon|evening)|heute)|(?P<two_days>day before yesterday|vorgestern)"
     r"|(?P<yesterday>yesterday|last night|gestern)|(?P<last_week>last week|letzten? woche)"
-    r"|(?P<this_week>this week|dieser? woche)|(?P<last_month>last month|letzten monat))\b"
+    r"|(?P<this_week>this week|dieser? woche)|(?P<last_month>last month|letzten monat)"
+    r"|(?P<this_month>this month|diese[nm] monat)|(?P<this_year>this year|diese[sm] jahr)"
+    r"|(?P<weekend>(?:last|past|(?:over|on|at|during) the) weekend|am wochenende))\b"
 )
 
 
@@ -64,7 +80,9 @@ def periods_in(query: str, now: datetime) -> tuple[list[Period], str]:
         days += [list(_calendar_days(match.groupdict(), today)) for match in pattern.finditer(rest)]
         rest = pattern.sub(" ", rest)
     if not any(days):  # "Last week" beside a date counts from that date, not from today.
-        days = [[span] for span in _relative_days(rest, today)]
+        days = [[span] for span in _last_few_days(rest, now)]
+        rest = _LAST_FEW.sub(" ", rest)
+        days += [[span] for span in _relative_days(rest, today)]
         for pattern in (_RELATIVE, _AGO, _LAST_WEEKDAY):
             rest = pattern.sub(" ", rest)
 
@@ -88,6 +106,12 @@ def _calendar_days(parts: dict[str, str | None], today: date) -> Iterator[tuple[
             yield first, first + timedelta(1) if day else (first + timedelta(31)).replace(day=1)
 
 
+def _last_few_days(query: str, now: datetime) -> Iterator[tuple[date, date]]:
+    for count, unit in _LAST_FEW.findall(query):
+        length = timedelta((_COUNTS.get(count) or int(count or 1)) * _UNIT_DAYS[unit])
+        yield (now - length).date(), now.date() + timedelta(1)
+
+
 def _relative_days(query: str, today: date) -> Iterator[tuple[date, date]]:
     def back(first: int, last: int) -> tuple[date, date]:
         return today - timedelta(first), today - timedelta(last - 1)
@@ -101,11 +125,14 @@ def _relative_days(query: str, today: date) -> Iterator[tuple[date, date]]:
             "this_week": back(weekday, 0),
             "last_week": back(weekday + 7, weekday + 1),
             "last_month": ((today - timedelta(today.day)).replace(day=1), today.replace(day=1)),
+            "this_month": back(today.day - 1, 0),
+            "this_year": (today.replace(month=1, day=1), today + timedelta(1)),
+            "weekend": back((weekday + 2) % 7, (weekday + 2) % 7 - 1),
         }[str(match.lastgroup)]
     for match in _AGO.finditer(query):
-        count, unit = match[1] or match[3], _UNIT_DAYS[match[2] or match[4]]
+        count, unit = match[1] or match[3], int(_UNIT_DAYS[match[2] or match[4]])
         middle = (_COUNTS.get(count) or int(count)) * unit
         yield back(middle + unit // 2, middle - unit // 2)
     for match in _LAST_WEEKDAY.finditer(query):
-        since = (weekday - _WEEKDAY[match[1]]) % 7 or 7
-        yield back(since, since)
+        since = (weekday - _WEEKDAY[match[2]]) % 7 or 7
+        yield back(since, 0 if match[1] in ("since", "seit") else since)

@@ -9,15 +9,15 @@ import numpy as np
 
 from memory.index import traits
 from memory.index.columns import Flags, Floats, Ints
-from memory.index.rows import KINDS
+from memory.index.exchanges import ASSISTANT
+from memory.index.rows import QUOTE
 from memory.recall.ranking.keywords import Keywords, Subject
 from memory.recall.ranking.meaning import Closeness, Meaning, closeness
 from memory.recall.ranking.query import Query
-from memory.recall.ranking.shortlist import ASSISTANT, date_fit
+from memory.recall.ranking.shortlist import date_fit
 from memory.recall.scope import HELD_FATES, Scope
 from memory.receipts.outcomes import Fate
 
-QUOTE = KINDS.index("quote")
 _ENDS_IN_QUESTION = traits.NAMES.index("ends_in_question")
 # Conversation and position in one number, so that a neighbouring message is one more or one less.
 _POSITIONS = 1 << 24
@@ -40,6 +40,10 @@ class Matches:
     held: Ints
     # An old question that is like the query, or a reply that had no record.
     says_nothing: Flags
+    # See `Exchanges`. `ending` is an id, or 0.
+    narration: Flags
+    step: Flags
+    ending: Ints
     twins: Ints
     statement: Flags
     reply: Flags
@@ -90,7 +94,7 @@ class Matches:
         just_said = self.held == HELD_FATES.index(Fate.JUST_SAID)
         if just_said.any():
             just_said = np.isin(self.digest, self.digest[just_said])
-        return ~just_said & ~self.says_nothing
+        return ~just_said & ~self.says_nothing & ~self.narration
 
 
 def joined(parts: Sequence[Matches]) -> Matches:
@@ -137,6 +141,9 @@ def measure(scope: Scope, rows: Ints, query: Query, keywords: Keywords, meaning:
             close, asks, reply & (view.chars[rows] <= LONGEST_DENIAL), ~statement, word_share
         )
         & ~view.pinned[rows],
+        narration=view.exchanges.narration[rows],
+        step=view.exchanges.step[rows],
+        ending=np.where(view.exchanges.ending[rows] >= 0, view.id[view.exchanges.ending[rows]], 0),
         twins=np.where(view.twin_of[rows] > 0, view.twin_of[rows], ids),
         statement=statement,
         reply=reply,

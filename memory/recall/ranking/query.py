@@ -36,6 +36,7 @@ class Query:
     text: str
     words: tuple[QueryWord, ...]
     periods: tuple[Period, ...]
+    undated: str
     # "What did we do yesterday?": the day is all there is to go by.
     mainly_a_date: bool
     english: bool
@@ -60,6 +61,7 @@ def read_query(text: str, now: datetime, prompt: str = "") -> Query:
         text=text,
         words=tuple(words),
         periods=tuple(periods),
+        undated=undated,
         mainly_a_date=wholly_past and len(query_words(undated)) <= MOST_WORDS_BESIDE_A_DATE,
         english=reads_as_english(text),
         about_reply=bool(_ABOUT_REPLY.search(asked)),

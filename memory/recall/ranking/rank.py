@@ -28,6 +28,8 @@ IDENTIFIER_BONUS = 1.0
 # From this chance that the turn is a task, a standing memory is given as applying to it and not as a record.
 APPLIES_FROM = 0.4
 FOREIGN_WITHOUT_WORDS = 0.05
+# Of its chance. The rest goes to how the work ended.
+STEP_KEEPS = 0.35
 # Whoever types an identifier, or mostly the words of one memory, is looking it up. The labelled turns have few such.
 LOOKED_UP_FROM, NEED_OF_A_LOOK_UP = 0.7, 0.5
 
@@ -38,6 +40,7 @@ _FATES = (
     Fate.CUT_BY_LIMIT,
     Fate.PARAPHRASE,
     Fate.SAYS_NOTHING,
+    Fate.NARRATION,
 )
 
 
@@ -81,6 +84,7 @@ def _rank(examined: Examined, profile: Profile, include: Sequence[int]) -> Ranki
     matches, meaning = examined.matches, examined.meaning
     scored, shares, competing_shares = shares_of(examined)
     need, scores = _chances(examined, shares, competing_shares)
+    scores = _endings_first(matches, scores)
     by_meaning = examined.mode is model.SearchMode.SEMANTIC
     order: Ints = np.lexsort((-matches.id, -matches.at, -scores))
     fates = _fates(matches, order, is_relevant(scores, need, profile.least_need, by_meaning))
@@ -154,6 +158,18 @@ def _chances(examined: Examined, shares: Floats, competing_shares: Floats) -> tu
     return need, need * each
 
 
+def _endings_first(matches: Matches, scores: Floats) -> Floats:
+    """A step that matches speaks for the reply that tells how it ended. So does the request that led there."""
+    if not matches.ending.any():
+        return scores
+    result = np.where(matches.step & (matches.ending > 0), scores * STEP_KEEPS, scores)
+    for ending in np.flatnonzero(np.isin(matches.id, matches.ending)):
+        way = scores[(matches.ending == matches.id[ending]) & matches.news]
+        result[ending] = 1 - (1 - scores[ending]) * np.prod(1 - way * (1 - STEP_KEEPS))
+        result[ending] = max(result[ending], way.max(initial=0))
+    return result
+
+
 def _fates(matches: Matches, order: Ints, relevant: Flags) -> Ints:
     """Indexes into _FATES. A copy or a twin of what the conversation holds is held with it."""
     fates = matches.held.astype(np.int64)
@@ -167,6 +183,7 @@ def _fates(matches: Matches, order: Ints, relevant: Flags) -> Ints:
     )
     fates[matches.says_nothing & ~answered & (fates == 0)] = _FATES.index(Fate.SAYS_NOTHING)
     fates[~relevant & ~answered] = _FATES.index(Fate.BELOW_FLOOR)
+    fates[matches.narration] = _FATES.index(Fate.NARRATION)
     left = order[fates[order] == 0]
     # Of identical texts a note stands before a quote, then the latest: A, not A, A ends with A.
     fates[left] = _FATES.index(Fate.DUPLICATE)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from memory.index.columns import Flags, Floats, Ints, best_of
-from memory.index.rows import label
+from memory.index.exchanges import ASSISTANT
 from memory.recall.ranking.keywords import Keywords
 from memory.recall.ranking.meaning import Meaning, calls_for_standing
 from memory.recall.ranking.query import Query
@@ -15,7 +15,6 @@ LEAST_TASK = 0.2
 STEPS_TO_PROMPT = 8
 ROUNDS_AGAINST_COPIES = 3
 DAY = 86_400.0
-ASSISTANT = label("assistant")
 
 
 def shortlist(scope: Scope, query: Query, keywords: Keywords, meaning: Meaning | None, limit: int) -> Ints:
@@ -23,7 +22,7 @@ def shortlist(scope: Scope, query: Query, keywords: Keywords, meaning: Meaning |
     view, vector = scope.view, meaning.query.vector - meaning.centre if meaning else None
     # Rows that will be held back take no place from the others.
     depth = max(LEAST_DEPTH, limit * 5 // 4) + int(np.count_nonzero(scope.held))
-    allowed = scope.allowed
+    allowed = scope.allowed & ~view.exchanges.narration
     for _ in range(ROUNDS_AGAINST_COPIES):
         lists = _best_lists(scope, allowed, keywords, vector, depth)
         rows = np.unique(np.concatenate(lists))
@@ -36,6 +35,7 @@ def shortlist(scope: Scope, query: Query, keywords: Keywords, meaning: Meaning |
         lists.append(best_of(dated, keywords.bm25[dated], depth * 2 // 3))
     leaders = np.concatenate([each[: depth // 4] for each in lists])
     rows = np.unique(np.concatenate([*lists, *_around(scope, leaders), *_standing(scope, allowed, meaning)]))
+    rows = np.union1d(rows, view.exchanges.ending[rows[rows >= 0]])
     rows = rows[rows >= 0]
     return np.compress(allowed[rows], rows)
 

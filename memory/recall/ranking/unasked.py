@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from memory.index.columns import Floats
+from memory.index.rows import QUOTE
 from memory.predicates.standing import FOLLOWED, STANDINGS
 from memory.recall import reasons
-from memory.recall.ranking.matches import QUOTE
 from memory.recall.ranking.rank import LISTED_PER_FATE, Ranking
 from memory.recall.results import Candidate, LoadedMemory
 from memory.recall.scope import HELD_FATES, Scope

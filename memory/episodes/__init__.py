@@ -1,0 +1,1 @@
+"""Episodes: the record of each conversation's work, read off its quotes and tool calls with no model."""
