@@ -20,6 +20,12 @@ class GraphDossier(Schema):
     by: str
 
 
+class GraphEpisode(Schema):
+    id: int
+    at: datetime
+    text: str
+
+
 class GraphNode(Schema):
     id: int
     name: str
@@ -27,6 +33,7 @@ class GraphNode(Schema):
     memories: int
     matched: bool
     dossier: GraphDossier | None
+    episodes: list[GraphEpisode]
 
 
 class GraphEdge(Schema):

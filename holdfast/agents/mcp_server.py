@@ -18,6 +18,7 @@ from holdfast.agents.spool import MissedTurn, Spool
 from holdfast.agents.terminal import remembered_in_words
 from holdfast_client import ApiError, Holdfast, HoldfastError, Memory, Recalled
 from memory import __version__
+from memory.predicates.limits import LARGEST_BUDGET
 from memory.projects.spaces import person_space, spaces_beside
 
 OPENING_SECONDS = 2.0
@@ -31,14 +32,25 @@ READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 ADDS = ToolAnnotations(destructive_hint=False, idempotent_hint=True, open_world_hint=False)
 REMOVES = ToolAnnotations(destructive_hint=True, idempotent_hint=True, open_world_hint=False)
 
-TOOLS = {"recall": READS, "remember": ADDS, "forget": REMOVES, "graph_search": READS, "explain": READS}
+TOOLS = {
+    "recall": READS,
+    "remember": ADDS,
+    "forget": REMOVES,
+    "history": READS,
+    "graph_search": READS,
+    "explain": READS,
+}
 COULD_NOT_LOOK = "Could not look, so it is unknown whether there is a record. Do not say that there is none."
-EXCERPT_LENGTH = 80
+# In characters: the block of a recall by default, and what the rest of its reply may add to it.
+BUDGET, BESIDE_THE_BLOCK = 2_600, 1_350
+EXCERPT_LENGTH = 30
 SOURCE_LENGTH = 1500
 MOST_SOURCES = 10
 RECEIPTS_PER_CALL = 20
 
 MemoryId = Annotated[int, Field(description="The memory's id, from recall or remember.", ge=1)]
+Since = Annotated[str | None, Field(description="The first day or moment, such as 2026-03-15.")]
+Until = Annotated[str | None, Field(description="The last day or moment.")]
 
 
 class ToolReply(BaseModel):
@@ -74,6 +86,10 @@ class GraphReply(ToolReply):
     edges: list[dict[str, Any]]
 
 
+class HistoryReply(ToolReply):
+    items: list[dict[str, Any]]
+
+
 class ExplainReply(ToolReply):
     memory: dict[str, Any] = Field(description="The memory with its sources and history.")
 
@@ -84,16 +100,22 @@ class Tools:
         self._space = space
 
     def recall(
-        self, query: Annotated[str, Field(description="A question or topic, in plain words.", min_length=1)]
+        self,
+        query: Annotated[str, Field(description="A question or topic, in plain words.", min_length=1)],
+        since: Since = None,
+        until: Until = None,
+        budget: Annotated[
+            int, Field(description="Characters in the block.", ge=200, le=LARGEST_BUDGET)
+        ] = BUDGET,
     ) -> RecallReply:
-        """Search the long-term memory of this project and this person: notes, facts and quotes of past talks.
+        """Search the long-term memory of this project and this person: notes, facts, quotes and past work.
 
         Call it before you answer about earlier work, decisions or preferences, and before you ask the user
         something they may have said before. `found: false` means that memory was searched and holds no
         record. An error means that it could not be searched, which is not the same.
         """
         with _failing_with(COULD_NOT_LOOK):
-            recalled = self.turn(query, "answer")
+            recalled = self.turn(query, "answer", budget=budget, period=_period(since, until))
         if recalled.failed:
             raise ToolError(f"{COULD_NOT_LOOK} The search ended in: {recalled.outcome}.")
         memories = [
@@ -103,7 +125,7 @@ class Tools:
         ]
         found = bool(recalled.block) and not recalled.pins_only
         message = "The block holds what was found." if found else _nothing_found(recalled)
-        return RecallReply(
+        reply = RecallReply(
             message=" ".join([message, *recalled.raw.get("notices", [])]),
             generated_at=recalled.raw["generated_at"],
             pending=recalled.pending,
@@ -113,6 +135,43 @@ class Tools:
             outcome=recalled.outcome,
             receipt=recalled.receipt,
         )
+        # The list only gives ids to the block's lines, so it gives way, from the least likely.
+        while reply.memories and len(reply.model_dump_json(indent=2)) > budget * (
+            1 + BESIDE_THE_BLOCK / BUDGET
+        ):
+            reply.memories.pop()
+        return reply
+
+    def history(
+        self,
+        around: Annotated[
+            int | None, Field(description="A memory's id, to read its conversation there.", ge=1)
+        ] = None,
+        since: Since = None,
+        until: Until = None,
+        count: Annotated[int, Field(description="Episodes, or passages on each side.", ge=1, le=20)] = 3,
+    ) -> HistoryReply:
+        """List this project's episodes, latest first: what each conversation was asked, changed and left open.
+
+        With `around`, read instead what was said before and after that memory, or at the end of that episode.
+        """
+        with _failing_with(COULD_NOT_LOOK):
+            if around is None:
+                asked = {"space": self._space, "limit": count, **_period(since, until)}
+                page = self._api.request("GET", "episodes", params=asked)
+                message = f"The latest {len(page['items'])} of {page['total']} episodes."
+            else:
+                self._own_memory(around)
+                page = self._api.request("GET", f"memories/{around}/around", params={"count": count})
+                onward = [
+                    f" Read {side} with around={page[side]}." for side in ("earlier", "later") if page[side]
+                ]
+                message = "In order." + "".join(onward) if page["items"] else "It comes from no conversation."
+        items = [
+            {name: item[name] for name in ("id", "at", "speaker", "text") if item[name]}
+            for item in page["items"]
+        ]
+        return HistoryReply(message=message, items=items, **self._freshness(self._space))
 
     def remember(
         self,
@@ -157,7 +216,7 @@ class Tools:
     ) -> GraphReply:
         """Find the people, systems and things that match a query (nodes), and how they are related (edges).
 
-        Use it for questions such as "what depends on X". For anything else, recall finds more.
+        Use it for questions such as "what depends on X", or with a file's name for the work on it. For anything else, recall finds more.
         """
         with _failing_with(COULD_NOT_LOOK):
             graphs = {
@@ -166,7 +225,7 @@ class Tools:
             }
         nodes = [{**node, "space": space} for space, graph in graphs.items() for node in graph["nodes"]]
         edges = [{**edge, "space": space} for space, graph in graphs.items() for edge in graph["edges"]]
-        nothing = "No such entity. The graph covers only extracted and imported facts: try recall."
+        nothing = "No such entity. The graph covers only changed files, and extracted and imported facts: try recall."
         return GraphReply(
             message=f"Nodes: {len(nodes)}. Edges: {len(edges)}." if nodes else nothing,
             generated_at=graphs[self._space]["generated_at"],
@@ -186,12 +245,28 @@ class Tools:
         record = {**memory.raw, "sources": sources[:MOST_SOURCES], "source_count": len(sources)}
         return ExplainReply(message=summary, memory=record, **self._freshness(memory.space))
 
-    def turn(self, query: str, profile: str, *, timeout: float | None = None) -> Recalled:
+    def turn(
+        self,
+        query: str,
+        profile: str,
+        *,
+        timeout: float | None = None,
+        budget: int | None = None,
+        period: Any = None,
+    ) -> Recalled:
         """A recall that gets its receipt even if the server is down: later, through the spool."""
         api, spool = self._api.with_options(timeout=timeout), Spool()
         turn = MissedTurn.beginning(self._space, api.lane)
         try:
-            recalled = api.recall(self._space, query, profile=profile, also=self._spaces()[1:], key=turn.key)
+            recalled = api.recall(
+                self._space,
+                query,
+                profile=profile,
+                budget=budget,
+                also=self._spaces()[1:],
+                filter=period,
+                key=turn.key,
+            )
         except HoldfastError as error:
             if error.may_clear:
                 spool.add_missed_turn(turn)
@@ -239,6 +314,10 @@ def _opening(tools: Tools) -> str:
         return tools.turn("", "opening", timeout=OPENING_SECONDS).block
     except HoldfastError as error:
         return f"Memory could not be read when this server started. Each tool call tries again. {error}"
+
+
+def _period(since: str | None, until: str | None) -> dict[str, str]:
+    return {name: value for name, value in (("since", since), ("until", until)) if value}
 
 
 def _nothing_found(recalled: Recalled) -> str:

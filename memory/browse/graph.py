@@ -9,7 +9,7 @@ from memory.graph.entities import Edge, edges_of, matching
 from memory.graph.names import key_of
 from memory.graph.widen import starting_points
 from memory.intake import inbox
-from memory.models import Entity, Space
+from memory.models import Entity, Kind, Memory, Space
 from memory.predicates.redaction import clean
 from memory.recall.profiles import Profile
 from memory.recall.request import RecallRequest
@@ -18,6 +18,7 @@ from memory.recall.search import search
 BY_MEANING = Profile("graph", budget=2_000, limit=10, snippet=400, timeout=5.0)
 MOST_NODES = 200
 DOSSIERS = 5
+EPISODES = 5
 CATCH_UP_BATCHES = 2
 
 
@@ -29,6 +30,8 @@ class Node:
     memories: int
     matched: bool
     dossier: Dossier | None
+    # For a file that the query names: the latest conversations that changed it.
+    episodes: list[Memory]
 
 
 @dataclass(frozen=True)
@@ -59,12 +62,21 @@ def search_graph(space: Space | None, query: str, limit: int) -> Subgraph:
     with_dossier = list(matched)[:DOSSIERS]
     nodes = [
         Node(
-            e.id, e.name, e.kind, e.memories, e.id in matched, dossier_of(e) if e.id in with_dossier else None
+            e.id,
+            e.name,
+            e.kind,
+            e.memories,
+            e.id in matched,
+            *(_about(e) if e.id in with_dossier else (None, [])),
         )
         for entity_id in ids
         if (e := entities.get(entity_id))
     ]
     return Subgraph(nodes, edges, pending)
+
+
+def _about(entity: Entity) -> tuple[Dossier | None, list[Memory]]:
+    return dossier_of(entity), list(queries.memories_of(entity.id).filter(kind=Kind.EPISODE)[:EPISODES])
 
 
 def _matches(space: Space, query: str, limit: int) -> list[Entity]:

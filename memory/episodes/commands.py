@@ -91,7 +91,7 @@ _RUNNERS = frozenset(
     ]
 )
 _PLUMBING = re.compile(r"\s+(?:\d?>&?\s?\S+|\|\s*(?:head|tail|grep|rg|tee|cat|wc|sort)\b.*)")
-_SCRIPT = re.compile(r"<<|\n|`|\s-[ce]\s+[\"']|\s--(?:help|version|collect-only)\b")
+_SCRIPT = re.compile(r"<<|\n|`|\s-[ce]\s+[\"']|\s--(?:help|version|collect-only|markers|list)\b")
 _SETTING = re.compile(r"\w+=\S*")
 _QUOTED_OR_CHAIN = re.compile(r"""(?:"[^"]*"|'[^']*'|(?!&&)[^;])+""")
 _ARGUMENT = re.compile(r""""[^"]*"|'[^']*'|\S+""")

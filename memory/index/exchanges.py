@@ -23,7 +23,7 @@ class Exchanges:
     step: Flags
     # Steps that only say what comes next, and a subagent's warm-up.
     narration: Flags
-    # For a step, and for the request that began the steps: the row at which the last reply starts. Else -1.
+    # From the request that began the steps to the last reply: the row at which that reply starts. Else -1.
     ending: Ints
 
     @classmethod
@@ -48,4 +48,8 @@ class Exchanges:
             for _ in range(_JUMPS):
                 target = target[target]
             ending = np.where(leads_on & reply[target] & ~narration[target], target, -1)
+            if len(heads := np.unique(ending[ending >= 0])):
+                heads = heads[np.argsort(message[heads])]
+                nearest = heads[np.minimum(message[heads].searchsorted(message), len(heads) - 1)]
+                ending = np.where(message[nearest] == message, nearest, ending)
         return cls(step, narration & ~columns["pinned"], ending)

@@ -8,6 +8,7 @@ CLOSEST = "closest"
 APPLIES = "applies"
 UNASKED = "unasked"
 LAST_WORK = "last_work"
+STEP = "step"
 MOST_WORDS_NAMED = 5
 
 _FOR = {
@@ -43,6 +44,7 @@ _AGAINST = {
     "-wording": "its wording suggests small talk, a question or general advice",
     "-standing": "others are lasting statements that bear on the turn",
     "-reranked": "the reranker doubted it",
+    STEP: "it is a step on the way, and the work went on",
     OUTDATED: "a later note is on the same subject",
 }
 

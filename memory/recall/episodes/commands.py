@@ -8,7 +8,8 @@ from memory.episodes import commands
 from memory.episodes.lines import Label, Line, command_in
 from memory.index.terms import query_words, terms
 from memory.recall.episodes.intent import Intent
-from memory.recall.episodes.offers import Episode, Offer
+from memory.recall.episodes.offers import Episode, Offer, loaded, of_work
+from memory.recall.scope import Scope
 
 # The commands come from so many of the latest episodes.
 EPISODES_READ = 40
@@ -31,7 +32,9 @@ class Used(NamedTuple):
     habit: int
 
 
-def asked_for(intent: Intent, episodes: Sequence[Episode]) -> list[Offer]:
+def asked_for(intent: Intent, scope: Scope) -> list[Offer]:
+    if not intent.runs:
+        return []
     words = {word.spellings[0] for word in intent.subject} - _ONLY_ASKS
     # "tests" is met by the purpose. "browser" has to be met by the command.
     particular = {word.spellings[0] for word in intent.subject if not commands.purposes_in(word.text)} & words
@@ -41,9 +44,9 @@ def asked_for(intent: Intent, episodes: Sequence[Episode]) -> list[Offer]:
             particular.intersection(terms(used.line.text))
         )
         unasked = sum(len(set(terms(word)) - words) for word in commands.selection(used.command))
-        return shared, -unasked, used.habit
+        return shared, -unasked - used.command.count(" --"), used.habit
 
-    known = sorted(_used(episodes), key=fit, reverse=True)
+    known = sorted(_used(loaded(scope, of_work(scope)[:EPISODES_READ])), key=fit, reverse=True)
     chosen: list[Used] = []
     for purpose in intent.purposes:
         serving = [used for used in known if commands.purpose_of(used.command) is purpose]
@@ -51,7 +54,11 @@ def asked_for(intent: Intent, episodes: Sequence[Episode]) -> list[Offer]:
         # A word can select or exclude, so the runner-up stands beside a narrow choice.
         chosen += [used for used in serving[1:2] if fit(used)[0]]
     for used in known[:1]:
-        if len(words.intersection(terms(used.line.text))) >= min(max(len(words), 1), 2):
+        if (
+            particular
+            and fit(used)[0]
+            and len(words.intersection(terms(used.line.text))) >= min(len(words), 2)
+        ):
             chosen.append(used)
     return [Offer(used.episode, [used.line.span], CHANCE, ("command",)) for used in chosen[:MOST_GIVEN]]
 

@@ -1,7 +1,6 @@
 """Chooses the episodes for a turn or an opening, and sets them among the ranked memories."""
 
-import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -10,32 +9,30 @@ from memory.episodes.lines import Label
 from memory.index.columns import Ints
 from memory.index.terms import query_words, terms
 from memory.recall import reasons
-from memory.recall.episodes import commands, offers
-from memory.recall.episodes.intent import Intent
+from memory.recall.episodes import commands, offers, quotes
+from memory.recall.episodes.intent import Intent, names
 from memory.recall.episodes.offers import HEADLINE, IN_FULL, IN_SHORT, WHOLE, Detail, Episode, Offer
 from memory.recall.profiles import Profile
 from memory.recall.ranking.dates import Period
 from memory.recall.ranking.keywords import match_keywords
 from memory.recall.ranking.query import Query
 from memory.recall.request import RecallRequest
-from memory.recall.results import Candidate, DerivedText, LoadedMemory
+from memory.recall.results import Candidate, DerivedText
 from memory.recall.scope import Scope
-from memory.receipts.outcomes import Fate
 
 # The chance of being needed, for the first episode that a prompt asks for. Each next one has a share of the last's.
 ASKED_FOR, NEXT = 0.95, 0.93
-# A period with more episodes gives each in less detail. So many characters of budget are room for one in short.
-ROOM_FOR_ONE = 650
 LATELY = 6
 IN_AN_OPENING = 3
 PER_FILE = 3
 MOST_LOOKED_AT = 30
-# The share of a turn's chances from which a conversation counts as being about its subject.
-ABOUT_FROM = 0.3
-# What an earlier conversation said of an identifier keeps this much of its chance.
-OUTDATED_KEEPS = 0.3
+# The share of a turn's chances from which a conversation counts as touching on its subject.
+TOUCHES_FROM = 0.06
+SURELY_GIVEN = 0.1
 
-_ONLY_ON_RECORD = (Label.CHANGED, Label.COMMIT, Label.FAILS, Label.TO_DO)
+_ONLY_ON_RECORD = (Label.COMMIT, Label.FAILS, Label.TO_DO)
+_OF_A_FILE: Detail = {**IN_SHORT, Label.ENDED: 500}
+_OUTCOME: Detail = {Label.ENDED: 260, Label.CHANGED: 160} | dict.fromkeys(_ONLY_ON_RECORD, 200)
 
 
 def with_episodes(
@@ -50,22 +47,32 @@ def with_episodes(
     own = scopes[0]
     work = {int(key) for scope in scopes for key in scope.view.conversation[offers.of_work(scope)]}
     periods = intent.periods or _of_filter(request, intent)
-    found = list(_by_time(own, intent, periods, profile.budget))
-    if (intent.resumes or periods) and not intent.subject:
-        # "Continue" shares a word with "continues on error", and nothing else.
-        ranked = [
-            _stopped(each) if each.memory.place[0] in work or intent.goes_on else each for each in ranked
-        ]
-    for scope in scopes if work else ():
-        if intent.runs:
-            recent = offers.loaded(scope, offers.of_work(scope)[: commands.EPISODES_READ])
-            found += commands.asked_for(intent, recent)
-        found += _by_file(scope, intent.files)
-        found += _by_subject(scope, query, ranked, whole=not profile.price)
-        if latest := _last_to_name_the_identifier(scope, query, intent):
-            found.append(Offer(latest, latest.spans(IN_FULL), ASKED_FOR, ("identifier", reasons.LATEST)))
-            ranked = [_outdated(each, latest, work) for each in ranked]
-    return _among(ranked, offers.candidates_of(found, request))
+    by_time = list(_by_time(own, intent, periods, profile.budget))
+    at_work = [scope for scope in scopes if len(offers.of_work(scope))]
+    how_to = [offer for scope in at_work for offer in commands.asked_for(intent, scope)]
+    by_file = [offer for scope in at_work for offer in _by_file(scope, intent.files)]
+    latest = _last_to_name_the_identifier(own, query, intent)
+    found = [*by_time, *how_to, *by_file]
+    if latest:
+        found.append(Offer(latest, latest.spans(IN_SHORT), ASKED_FOR, ("identifier", reasons.LATEST)))
+    answered = quotes.Answered(
+        wholly=bool(intent.resumes or periods) and not intent.subject,
+        in_the_main=bool(how_to or (by_time and periods)),
+        files=intent.files if by_file else (),
+        latest=latest,
+    )
+    found_first = [] if answered.wholly or (answered.in_the_main and profile.price) else ranked
+    ranked = [
+        quotes.weighed(each, answered) if each.memory.place[0] in work or intent.goes_on else each
+        for each in ranked
+    ]
+    for scope in at_work:
+        found += _by_lines(scope, intent)
+        found += _by_quotes(scope, found_first, whole=not profile.price, only_later=bool(by_file or latest))
+    episodes = offers.candidates_of(found, request)
+    offered = {each.memory.id for each in episodes}
+    others = [each for each in quotes.without_repeats(ranked, episodes) if each.memory.id not in offered]
+    return tuple(sorted([*episodes, *others], key=lambda each: -each.score) if work or episodes else ranked)
 
 
 def for_opening(
@@ -108,9 +115,7 @@ def _by_time(scope: Scope, intent: Intent, periods: Sequence[Period], budget: in
         rows = _about(scope, _last_work_first(scope), intent)[:1]
     else:
         return
-    detail: Detail = (
-        IN_FULL if len(rows) == 1 else IN_SHORT if len(rows) * ROOM_FOR_ONE <= budget else HEADLINE
-    )
+    detail = offers.detail_within(budget // max(len(rows), 1))
     for place, episode in enumerate(offers.loaded(scope, rows)):
         grounds = ("date" if periods else reasons.LAST_WORK,)
         yield Offer(episode, episode.spans(detail), max(ASKED_FOR * NEXT**place, 0.3), grounds)
@@ -124,13 +129,19 @@ def _last_work_first(scope: Scope) -> Ints:
 
 
 def _about(scope: Scope, rows: Ints, intent: Intent) -> Ints:
-    """ "Back to the meal plan": those that hold most of the subject come first, and else the order stays."""
-    if not intent.subject or not len(rows):
+    """ "Back to the meal plan": those that were about most of the subject come first, and else the order stays."""
+    if not intent.subject:
         return rows
-    among = np.zeros(scope.view.size, bool)
-    among[rows] = True
-    keywords = match_keywords(scope.view, intent.subject, among)
-    return rows[np.argsort(keywords.shares @ keywords.holding(rows) < 0.6, kind="stable")]
+    episodes = offers.loaded(scope, rows[:MOST_LOOKED_AT])
+    said = (" ".join(line.text for line in each.lines if line.label is not Label.WORKED) for each in episodes)
+    about = [each.memory.id for each, text in zip(episodes, said, strict=True) if _share(intent, text) > 0.5]
+    return scope.view.rows_of(about) if about else rows
+
+
+def _share(intent: Intent, text: str) -> float:
+    """Of the subject's words, those that the text holds."""
+    held = set(terms(text))
+    return sum(not held.isdisjoint(word.spellings) for word in intent.subject) / len(intent.subject)
 
 
 def _by_file(scope: Scope, files: Sequence[str]) -> Iterator[Offer]:
@@ -139,40 +150,58 @@ def _by_file(scope: Scope, files: Sequence[str]) -> Iterator[Offer]:
         holding = rows
         for word in query_words(file)[1:]:  # The first is the whole name, which is no term of a path.
             holding = holding[np.isin(holding, scope.view.postings(word.spellings[0])[0])]
-        named = re.compile(rf"(?<![\w.-]){re.escape(file)}(?!\w)", re.IGNORECASE)
         naming = [
             each
             for each in offers.loaded(scope, holding[:MOST_LOOKED_AT])
-            if any(named.search(line.text) for line in each.lines if line.label is not Label.WORKED)
+            if any(names(line.text, file) for line in each.lines if line.label is not Label.WORKED)
         ]
         for place, episode in enumerate(naming[:PER_FILE]):
             yield Offer(
-                episode, episode.spans(HEADLINE if place else IN_FULL), ASKED_FOR / (1 + place), ("file",)
+                episode, episode.spans(HEADLINE if place else _OF_A_FILE), ASKED_FOR / (1 + place), ("file",)
             )
 
 
-def _by_subject(scope: Scope, query: Query, ranked: Sequence[Candidate], *, whole: bool) -> Iterator[Offer]:
-    """The record of a conversation that the quotes point to, and lines that no quote holds, such as a commit's."""
-    view, rows = scope.view, offers.of_work(scope)
-    chances: Counter[int] = Counter()
+def _by_quotes(
+    scope: Scope, ranked: Sequence[Candidate], *, whole: bool, only_later: bool
+) -> Iterator[Offer]:
+    """The conversation that the quotes point to may have overturned them by its end, and so may a later one."""
+    chances = defaultdict[int, float](float)
     for each in ranked:
-        chances[each.memory.place[0]] += each.score * each.relevant  # type: ignore[assignment]
-    pointed_to = np.isin(
-        view.conversation[rows], [key for key, chance in chances.items() if chance >= ABOUT_FROM]
-    )
-    for episode in offers.loaded(scope, rows[pointed_to]):
-        spans = episode.spans(WHOLE if whole else dict.fromkeys(_ONLY_ON_RECORD, 200))
-        yield Offer(episode, spans, min(chances[episode.conversation], 1) / 2, ("record",))
-    among = np.zeros(view.size, bool)
+        chances[each.memory.place[0]] += each.score * each.relevant
+    rows = offers.of_work(scope)
+    rows = rows[
+        np.isin(scope.view.conversation[rows], [key for key in chances if chances[key] >= TOUCHES_FROM])
+    ]
+    latest_first = offers.loaded(scope, rows[:MOST_LOOKED_AT])
+    if whole:
+        for each in latest_first:
+            yield Offer(each, each.spans(WHOLE), min(chances[each.conversation], 1) / 2, ("record",))
+    elif main := max(latest_first, key=lambda each: chances[each.conversation], default=None):
+        chance = min(chances[main.conversation], 1) / 2
+        is_told = any(_opens(each, main) for each in ranked if each.relevant and each.score > SURELY_GIVEN)
+        if not (only_later or is_told):
+            yield Offer(main, main.spans(_OUTCOME), chance, ("record",))
+        if (last := latest_first[0]) is not main:
+            yield Offer(last, last.spans(IN_SHORT), max(chance / 2, chances[last.conversation]), ("record",))
+
+
+def _by_lines(scope: Scope, intent: Intent) -> Iterator[Offer]:
+    """Lines that no quote holds, such as a commit's subject or an open to-do."""
+    if not intent.subject:
+        return
+    rows, among = offers.of_work(scope), np.zeros(scope.view.size, bool)
     among[rows] = True
-    keywords = match_keywords(view, query.words, among)
-    shares = keywords.shares @ keywords.holding(rows)
-    asked = [word.spellings for word in query.words]
-    for episode in offers.loaded(scope, rows[shares >= 0.5][:PER_FILE] if len(asked) > 1 else rows[:0]):
-        for line in (line for line in episode.lines if line.label in _ONLY_ON_RECORD):
-            held = set(terms(str(line)))
-            if (share := np.mean([not held.isdisjoint(spellings) for spellings in asked])) >= 0.5:
-                yield Offer(episode, [line.span], float(share), ("words",))
+    keywords = match_keywords(scope.view, intent.subject, among)
+    for episode in offers.loaded(scope, rows[keywords.shares @ keywords.holding(rows) >= 0.5][:PER_FILE]):
+        for line in episode.lines:
+            if line.label in _ONLY_ON_RECORD and (share := _share(intent, str(line))) > 0.5:
+                yield Offer(episode, [line.span], share * ASKED_FOR, ("words",))
+
+
+def _opens(quote: Candidate, episode: Episode) -> bool:
+    """Whether the episode's ending is taken from this quote."""
+    ended = next((terms(line.text)[:8] for line in episode.lines if line.label is Label.ENDED), [])
+    return quote.memory.place[0] == episode.conversation and set(ended) <= set(terms(quote.memory.text[:200]))
 
 
 def _last_to_name_the_identifier(scope: Scope, query: Query, intent: Intent) -> Episode | None:
@@ -191,26 +220,3 @@ def _last_to_name_the_identifier(scope: Scope, query: Query, intent: Intent) -> 
             if 1 < len(naming) <= MOST_LOOKED_AT and ("_" in word.text or word.text[0].islower()):
                 return next(iter(offers.loaded(scope, naming[:1])), None)
     return None
-
-
-def _outdated(candidate: Candidate, latest: Episode, work: set[int]) -> Candidate:
-    memory: LoadedMemory = candidate.memory
-    if memory.place[0] not in work - {latest.conversation} or memory.at > latest.memory.at or memory.pinned:
-        return candidate
-    return candidate._replace(
-        score=candidate.score * OUTDATED_KEEPS, grounds=(*candidate.grounds, reasons.OUTDATED)
-    )
-
-
-def _stopped(candidate: Candidate) -> Candidate:
-    stays = candidate.fate or candidate.memory.pinned
-    return candidate if stays else candidate._replace(fate=Fate.BELOW_FLOOR)
-
-
-def _among(ranked: Sequence[Candidate], episodes: Sequence[Candidate]) -> tuple[Candidate, ...]:
-    """A quote that an offered line already begins with takes no second place."""
-    if not episodes:
-        return tuple(ranked)
-    offered = {each.memory.id for each in episodes}
-    others = (each for each in ranked if each.memory.id not in offered)
-    return tuple(sorted([*episodes, *others], key=lambda each: -each.score))

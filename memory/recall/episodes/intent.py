@@ -31,6 +31,10 @@ _LATELY = re.compile(
     r"\b(?:lately|recently|so far|(?:few|recent|past|last) (?:sessions|conversations))\b", re.I
 )
 _ABOUT_US = re.compile(r"\b(?:we|i|you|our|my|wir|ich)\b|happen|summar|recap|chang|done", re.IGNORECASE)
+_WHAT_WE_DID = re.compile(
+    r"\bwhat (?:\w+ ){0,2}(?:we|i|you)(?:['’]ve| have)? (?:did|do|done|work|chang|g[eo]t done|up to)",
+    re.IGNORECASE,
+)
 _RUNS = re.compile(
     r"\b(?:(?:re-?)?run|command|execute|invoke|launch|how (?:do|can|should|to)|make sure|green|befehl|ausführen)\b"
     r"|(?:^|\band |\bplease |\byou |\bthen |\blet['’]s )(?:lint|format|type.?check|check|test|build|deploy|start)\b",
@@ -68,14 +72,20 @@ def intent_of(query: Query, meaning: Meaning | None) -> Intent:
     chance = float(meaning.kinds[SentenceKind.RESUME]) if meaning else 0.0
     subject = tuple(word for word in query_words(query.undated) if _NO_SUBJECT.isdisjoint(word.spellings))
     is_bare = not subject and len(text) <= LONGEST_QUESTION_ABOUT_A_PERIOD and bool(_ABOUT_US.search(text))
+    asks_what_was_done = is_bare or chance >= RESUMES_A_PERIOD_FROM or bool(_WHAT_WE_DID.search(text))
     goes_on = bool(_GO_ON.fullmatch(text))
     return Intent(
         goes_on=goes_on,
         resumes=goes_on or chance >= RESUMES_FROM or bool(_LAST_TIME.search(text)),
-        lately=bool(_LATELY.search(text)) and (is_bare or chance >= RESUMES_A_PERIOD_FROM),
-        periods=query.periods if is_bare or chance >= RESUMES_A_PERIOD_FROM else (),
+        lately=bool(_LATELY.search(text)) and asks_what_was_done,
+        periods=query.periods if asks_what_was_done else (),
         subject=subject,
         files=tuple(dict.fromkeys(_FILE.findall(text))),
         runs=bool(_RUNS.search(text)),
         purposes=tuple(purposes_in(text)),
     )
+
+
+def names(text: str, file: str) -> bool:
+    """`test_cache.py` does not name `cache.py`."""
+    return bool(re.search(rf"(?<![\w.-]){re.escape(file)}(?!\w)", text, re.IGNORECASE))

@@ -27,6 +27,7 @@ IN_SHORT: Detail = {
     Label.CHANGED: 200,
     Label.COMMIT: 100,
 }
+BRIEF: Detail = {Label.ASKED: 130, Label.ENDED: 150, Label.CHANGED: 140}
 HEADLINE: Detail = {Label.ASKED: 130, Label.CHANGED: 140}
 
 
@@ -56,6 +57,11 @@ class Offer:
     spans: Sequence[Span]
     score: float
     grounds: tuple[str, ...]
+
+
+def detail_within(room: int) -> Detail:
+    """The more episodes share a block, the less each says."""
+    return IN_FULL if room >= 1_400 else IN_SHORT if room >= 620 else BRIEF if room >= 380 else HEADLINE
 
 
 def of_work(scope: Scope) -> Ints:

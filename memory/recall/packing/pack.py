@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from memory.predicates.narration import finding_in
 from memory.predicates.relevance import LINE_CHARS, earns_its_characters
 from memory.recall import reasons
 from memory.recall.packing import block
@@ -127,7 +128,8 @@ def _worthwhile_part(builder: BlockBuilder, profile: Profile, candidate: Candida
         rest = size - _length(spans)
         if size <= profile.budget * LARGEST_SHARE and earns_its_characters(score * REST_MATTERS, rest, price):
             spans = ()
-    spans = spans or ((0, size),)
+    is_step = reasons.STEP in candidate.grounds
+    spans = spans or ((is_step and finding_in(candidate.memory.text)) or (0, size),)
     return spans if earns_its_characters(score, _length(spans), price) else ()
 
 

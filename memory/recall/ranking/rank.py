@@ -28,7 +28,7 @@ IDENTIFIER_BONUS = 1.0
 # From this chance that the turn is a task, a standing memory is given as applying to it and not as a record.
 APPLIES_FROM = 0.4
 FOREIGN_WITHOUT_WORDS = 0.05
-# Of its chance. The rest goes to how the work ended.
+# Of its chance. The reply that tells how the work ended gets the whole of it.
 STEP_KEEPS = 0.35
 # Whoever types an identifier, or mostly the words of one memory, is looking it up. The labelled turns have few such.
 LOOKED_UP_FROM, NEED_OF_A_LOOK_UP = 0.7, 0.5
@@ -102,6 +102,8 @@ def _rank(examined: Examined, profile: Profile, include: Sequence[int]) -> Ranki
     if len(chain):
         extra = dict.fromkeys(chain.tolist(), (reasons.OUTDATED,)) | {int(chain[0]): (reasons.LATEST,)}
         order = _latest_first(order, scores, chain)
+    for step in np.flatnonzero(matches.step).tolist():
+        extra[step] = (reasons.STEP,)
     closest = int(np.argmax(np.where(waiting, plain, -1)))
     if waiting[closest]:
         extra.setdefault(closest, (reasons.CLOSEST,))
@@ -160,13 +162,13 @@ def _chances(examined: Examined, shares: Floats, competing_shares: Floats) -> tu
 
 def _endings_first(matches: Matches, scores: Floats) -> Floats:
     """A step that matches speaks for the reply that tells how it ended. So does the request that led there."""
-    if not matches.ending.any():
+    if not matches.step.any():
         return scores
-    result = np.where(matches.step & (matches.ending > 0), scores * STEP_KEEPS, scores)
+    # One that holds the very identifier may be the only word on it.
+    result = np.where(matches.step & ~matches.identifier, scores * STEP_KEEPS, scores)
     for ending in np.flatnonzero(np.isin(matches.id, matches.ending)):
-        way = scores[(matches.ending == matches.id[ending]) & matches.news]
-        result[ending] = 1 - (1 - scores[ending]) * np.prod(1 - way * (1 - STEP_KEEPS))
-        result[ending] = max(result[ending], way.max(initial=0))
+        way = (matches.ending == matches.id[ending]) & matches.news
+        result[ending] = scores.max(where=way, initial=scores[ending])
     return result
 
 
