@@ -3,7 +3,7 @@
 import ast
 from pathlib import Path
 
-from benchmarks.guards import access, imports, predicates, rules, writers
+from benchmarks.guards import access, blocks, imports, predicates, rules, writers
 from benchmarks.guards.mutations import DoesNotApply, Guard, find_function
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -14,6 +14,7 @@ def guards(root: Path) -> list[Guard]:
         *predicates.GUARDS,
         *writers.GUARDS,
         *rules.GUARDS,
+        *blocks.GUARDS,
         *imports.GUARDS,
         *access.DEFINITIONS,
         *access.QUERIES,

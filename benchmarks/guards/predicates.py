@@ -243,9 +243,9 @@ GUARDS = [
     ),
     Guard(
         "predicate",
-        "memory.predicates.relevance:clears_floor",
+        "memory.predicates.relevance:is_relevant",
         "everything is relevant",
-        returns("np.ones_like(usable)"),
+        returns("chances >= 0"),
         "recall/test_search.py::test_each_empty_block_names_its_cause",
     ),
     Guard(
@@ -341,9 +341,9 @@ GUARDS = [
     ),
     Guard(
         "predicate",
-        "memory.predicates.relevance:relevance",
+        "memory.recall.ranking.rank:_chances",
         "an identifier must clear the floor like any word",
-        begins("exact = np.zeros_like(exact)"),
+        swaps("max(need, NEED_OF_A_LOOK_UP)", "need"),
         "recall/test_search.py::test_an_exact_identifier_passes_the_floor",
     ),
     Guard(

@@ -142,9 +142,9 @@ GUARDS = [
     ),
     Guard(
         "rule 6",
-        "memory.intake.changes:_changing",
+        "memory.intake.writer:MemoryWriter.end",
         "a retirement leaves the generation alone",
-        skips("generation", "writer.space.generation"),
+        skips("generation", "self.space.generation"),
         "recall/test_search.py::test_a_write_or_a_retirement_shows_in_the_next_recall",
     ),
     Guard(

@@ -107,7 +107,7 @@ GUARDS = [
     ),
     Guard(
         "writer",
-        "memory.intake.statements:_twin",
+        "memory.intake.statements:_repeated",
         "what is near is merged",
         skips("same_claim", "True"),
         "core/test_cases.py::test_a_negation_is_stored_and_shown_as_the_later",
@@ -324,7 +324,7 @@ GUARDS = [
     ),
     Guard(
         "writer",
-        "memory.intake.statements:_twin",
+        "memory.intake.statements:_may_join",
         "dedup ignores metadata",
         skips("same_metadata", "True"),
         "core/test_dedup.py::test_dedup_never_merges_across_metadata",

@@ -51,7 +51,7 @@ def examples(cases: Iterable[Case]) -> list[Example]:
 
 def fit(given: Sequence[Example]) -> Stages:
     answerable = [each for each in given if each.wanted[each.examined.matches.news].any()]
-    weights = _fit_ranker(answerable)
+    weights = fit_ranker(answerable)
     with patch.object(model, "weights_for", lambda mode: weights):
         shares = {id(each): shares_of(each.examined) for each in given}
     turns = [
@@ -102,7 +102,7 @@ def _fit_logistic(
     return _named(features[0], fitted.coef_[0])
 
 
-def _fit_ranker(given: Sequence[Example]) -> Weights:
+def fit_ranker(given: Sequence[Example]) -> Weights:
     """Newton's method."""
     lists = [
         (_values(each.examined.features)[news], each.wanted[news])

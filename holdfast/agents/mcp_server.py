@@ -216,7 +216,8 @@ class Tools:
     ) -> GraphReply:
         """Find the people, systems and things that match a query (nodes), and how they are related (edges).
 
-        Use it for questions such as "what depends on X", or with a file's name for the work on it. For anything else, recall finds more.
+        Use it for questions such as "what depends on X", or with a file's name for the work on it.
+        For anything else, recall finds more.
         """
         with _failing_with(COULD_NOT_LOOK):
             graphs = {

@@ -15,7 +15,7 @@ from memory.predicates.dedup import digest_of
 from memory.predicates.harness import APPROVED_PLAN, MAIN_AGENT
 from memory.predicates.limits import EPISODE_LENGTH
 from memory.predicates.passages import sentence_spans
-from memory.predicates.redaction import clean
+from memory.predicates.redaction import clean, clean_json
 from memory.wording import one_line
 
 LENGTHS = {Label.ASKED: 260, Label.THEN: 170, Label.PLAN: 400, Label.ENDED: 480, Label.STOPPED: 200}
@@ -73,7 +73,7 @@ def compose(conversation: Conversation, work: Work) -> Memory | None:
         recorded_at=recorded_at,
         about={
             "entities": [{"name": clean(name), "kind": "file"} for name in files],
-            "work": work.model_dump(mode="json"),
+            "work": clean_json(work.model_dump(mode="json")),
         },
     )
 

@@ -56,7 +56,7 @@ def test_a_running_server_finds_what_another_process_just_wrote(machine, holdfas
         async with Client(parameters) as client:
             assert "short commit messages" in client.instructions
             tools = {tool.name for tool in (await client.list_tools()).tools}
-            assert tools == {"recall", "remember", "forget", "graph_search", "explain"}
+            assert tools == {"recall", "remember", "forget", "history", "graph_search", "explain"}
             before = await call(client, "recall", QUESTION)
             assert (before["found"], before["message"][:9]) == (False, "No record")
             written = machine.json("remember", PORT)
@@ -134,5 +134,43 @@ def test_a_search_that_timed_out_is_not_reported_as_no_record(machine, in_proces
 
     async def script(client):
         assert "Could not look" in await failure(client, "recall", QUESTION)
+
+    in_process(script)
+
+
+def test_recall_is_short_by_default_and_takes_a_period_and_a_budget(machine, holdfast, in_process):
+    for number in range(80):
+        at = f"2026-0{1 + number % 2}-10T10:00:00Z"
+        holdfast.remember(machine.space, f"Kiln {number} fires at {900 + number} degrees.", at=at, wait=False)
+    holdfast.flush(machine.space)
+    asked = {"query": "At how many degrees do the kilns fire?"}
+
+    async def script(client):
+        result = await client.call_tool("recall", asked)
+        assert 2_000 < len(result.content[0].text) < 4_000
+        assert result.structured_content["memories"]
+        assert len((await call(client, "recall", asked | {"budget": 300}))["block"]) in range(100, 301)
+        january = (await call(client, "recall", asked | {"since": "2026-01-01", "until": "2026-01-10"}))[
+            "block"
+        ]
+        assert ("# 2026-01-10" in january, "# 2026-02-10" in january) == (True, False)
+        assert "since" in await failure(client, "recall", asked | {"since": "last week"})
+
+    in_process(script)
+
+
+def test_history_lists_episodes_and_reads_around_one(machine, holdfast, in_process):
+    said = [{"role": "user", "content": QUESTION["query"]}, {"role": "assistant", "content": PORT}]
+    holdfast.capture(machine.space, "ports", said)
+    holdfast.flush(machine.space)
+
+    async def script(client):
+        (episode,) = (await call(client, "history", {}))["items"]
+        assert episode["text"] == f"Asked: {QUESTION['query']}\nEnded: {PORT}"
+        read = await call(client, "history", {"around": episode["id"]})
+        assert [(item["speaker"], item["text"]) for item in read["items"]] == [
+            tuple(each.values()) for each in said
+        ]
+        assert (await call(client, "history", {"until": "2020-01-01"}))["items"] == []
 
     in_process(script)

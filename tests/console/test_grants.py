@@ -67,6 +67,7 @@ READS = [
     "/memories/?space={space}",
     "/memories/{memory}/",
     "/standing/?space={space}",
+    "/conversations/timeline/?space={space}",
     "/entities/?space={space}",
     "/entities/{entity}/",
     "/conversations/?space={space}",

@@ -19,6 +19,8 @@ READS = [
     ("GET", "memories?space=theirs", None),
     ("GET", "memories/{id}", None),
     ("GET", "memories/{id}/summary", None),
+    ("GET", "memories/{id}/around", None),
+    ("GET", "episodes?space=theirs", None),
     ("GET", "receipts/{receipt}", None),
     ("GET", "receipts/{receipt}/why-not?memory={own_id}", None),
     ("GET", "receipts/{own_receipt}/why-not?memory={id}", None),

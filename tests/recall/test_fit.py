@@ -1,4 +1,5 @@
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -14,8 +15,11 @@ def test_the_fit_recovers_the_weights_that_made_the_labels():
     examples = []
     for values in random.normal(size=(50, 20, 3)):
         odds = np.exp(values @ true)
-        examples.append(fit.Example("made up", 0, ("a", "b", "c"), values, odds / odds.sum()))
-    weights = fit.fit(examples)
+        examined = Mock(
+            features=dict(zip("abc", values.T, strict=True)), matches=Mock(news=np.ones(20, bool))
+        )
+        examples.append(fit.Example("made up", 0, examined, True, odds / odds.sum()))
+    weights = fit.fit_ranker(examples)
     assert [weights.get(name, 0) for name in "abc"] == pytest.approx(true, abs=0.05)
 
 
@@ -24,7 +28,9 @@ def test_the_shipped_weights_name_the_signals_and_held_out_cases_are_never_fitte
     held_out, fitted = store_with_notes
     (example,) = fit.examples([held_out, fitted])
     assert example.fold == fitted.fold
-    assert {name for weights in shipped().values() for name in weights} == set(example.names)
+    assert {name for stages in shipped().values() for name in stages["rank"]} == set(
+        example.examined.features
+    )
 
 
 @pytest.fixture

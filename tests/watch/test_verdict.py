@@ -3,7 +3,13 @@ import pytest
 from memory.watch.results import Mark, QuestionResult, holds
 from memory.watch.verdict import compare
 
-LETTERS = {"f": Mark.FOUND, "c": Mark.CUT_BY_BUDGET, "n": Mark.NOT_RETURNED, "r": Mark.RETIRED}
+LETTERS = {
+    "f": Mark.FOUND,
+    "c": Mark.CUT_BY_BUDGET,
+    "n": Mark.NOT_RETURNED,
+    "r": Mark.RETIRED,
+    "l": Mark.LEFT_OUT,
+}
 
 
 def results(letters):
@@ -49,3 +55,12 @@ def test_the_state(before, now, state):
 )
 def test_words_match_whole(text, words, expected):
     assert holds(text, words) is expected
+
+
+@pytest.mark.parametrize(
+    ("now", "packs_less", "state"),
+    [("llff", True, "not_armed"), ("llff", False, "regressed"), ("lnnf", True, "regressed")],
+)
+def test_packing_less_on_purpose_is_told_from_a_regression(now, packs_less, state):
+    verdict = compare(range(4), results(now), results("ffff"), packs_less=packs_less)
+    assert (verdict.state, "on purpose" in verdict.sentence) == (state, state == "not_armed")

@@ -61,14 +61,13 @@ def with_episodes(
         files=intent.files if by_file else (),
         latest=latest,
     )
-    found_first = [] if answered.wholly or (answered.in_the_main and profile.price) else ranked
     ranked = [
         quotes.weighed(each, answered) if each.memory.place[0] in work or intent.goes_on else each
         for each in ranked
     ]
     for scope in at_work:
         found += _by_lines(scope, intent)
-        found += _by_quotes(scope, found_first, whole=not profile.price, only_later=bool(by_file or latest))
+        found += _by_quotes(scope, ranked, whole=not profile.price, only_later=bool(by_file or latest))
     episodes = offers.candidates_of(found, request)
     offered = {each.memory.id for each in episodes}
     others = [each for each in quotes.without_repeats(ranked, episodes) if each.memory.id not in offered]
