@@ -117,13 +117,16 @@ def _stray(cases: list[Case]) -> list[Case]:
         return [*listed, *(Question(question.text, (), question.before) for question in asked)]
 
     technical, everyday = needless(WORK, "software", "technical"), needless(PERSONAL, "personal", "everyday")
+    unanswerable = [Question(case.question.text, ()) for case in cases if case.kind == CODING]
     draw, stray = random.Random(0), []
     for kind, space in dict.fromkeys((case.kind, case.space) for case in cases):
         folds = [case.fold for case in cases if (case.kind, case.space) == (kind, space)]
         if kind in ABOUT_LIFE + ABOUT_SOFTWARE:
             drawn = draw.sample(technical if kind in ABOUT_LIFE else everyday, STRAY_PROMPTS)
+        elif kind == SMALL:
+            drawn = draw.sample(technical + everyday, STRAY_PROMPTS // 10) + draw.sample(unanswerable, 3)
         else:
-            drawn = draw.sample(technical + everyday, STRAY_PROMPTS // 10) if kind == SMALL else []
+            drawn = []
         stray += [Case(kind, space, question, draw.choice(folds)) for question in dict.fromkeys(drawn)]
     return stray
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from memory.extraction.prompts.facts import CATEGORIES, PromptMessage
 from memory.extraction.prompts.facts_answer import Change
+from memory.predicates.harness import MAIN_AGENT
 from memory.predicates.limits import (
     EARLIEST,
     ENTITIES_PER_MEMORY,
@@ -79,7 +80,9 @@ def _standing(said_to_be: bool | None, cited: tuple[PromptMessage, ...]) -> Stan
     """A model can be talked into anything by what it reads, so only the user's plain messages make their own words."""
     if not said_to_be:
         return Standing.UNJUDGED if said_to_be is None else Standing.PASSING
-    is_own = all(said.role == "user" and is_all_typed(said.text) for said in cited)
+    is_own = all(
+        said.role == "user" and said.speaker != MAIN_AGENT and is_all_typed(said.text) for said in cited
+    )
     return Standing.OWN_WORDS if is_own else Standing.LASTING
 
 

@@ -23,7 +23,8 @@ _PARTICULAR = re.compile(r"(?<=[\w,] )[A-Z][^\s.,!?'’]*|[^\s.,!?]*[\d_/@][^\s,
 _WORDS = {
     "negation": "not no never none without nothing nobody nicht kein keine nie не нет pas ne nunca não",
     "qualifier": "only almost usually sometimes often rarely except unless until before after if might may "
-    "maybe should must now anymore longer formerly used was were will moved changed switched off more less once",
+    "maybe should must now anymore longer formerly used was were will moved changed switched off more less once "
+    "still quit stopped left replaced",
     "frame": "user user's i my me you your we our is have a an to of in on at for with that it and",
 }
 _NEGATIONS, _QUALIFIERS, _FRAME = (frozenset(words.split()) for words in _WORDS.values())
@@ -75,8 +76,9 @@ def changes_the_value(first: str, second: str) -> bool:
 
 
 def _is_rebuilt(one: Claim, other: Claim) -> bool:
-    if sorted(one) == sorted(other):
-        return False  # The same words in another order swap roles.
+    # The same words in another order swap roles, as do "I cook for my son" and "my son cooks for me".
+    if sorted(one) == sorted(other) or (one[0] != other[0] and "user's" in set(one) & set(other)):
+        return False
     edits = _edits(one, other)
     if _stems(one) == _stems(other):
         return True

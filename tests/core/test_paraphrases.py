@@ -20,7 +20,6 @@ def test_other_claims_never_merge_and_seldom_share_a_line(api):
     twins = Counter(
         row[0] for row, close in zip(rows, closeness, strict=True) if is_paraphrase(*row[1:], close)
     )
-    print(merged, twins, Counter(labels))
     assert set(merged) == {"same"}
     assert twins["same"] > labels.count("same") / 3
     assert twins.total() - twins["same"] < len(labels) / 50

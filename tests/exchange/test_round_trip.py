@@ -25,7 +25,7 @@ def lived_in(api, seed):
         return f"202{chance.randrange(5)}-03-1{chance.randrange(9)}T10:00:00.123456+02:00"
 
     def some_id():
-        standing = Memory.objects.filter(space__name="s").exclude(state="erased").order_by("id")
+        standing = Memory.objects.said().filter(space__name="s").exclude(state="erased").order_by("id")
         return chance.choice(list(standing.values_list("id", flat=True)) or [0])
 
     def capture():
@@ -75,6 +75,10 @@ def lived_in(api, seed):
     capture()
     for _ in range(30):
         chance.choice(steps)()
+    for paraphrase in ("User is vegetarian", "User follows a vegetarian diet"):
+        api.remember(paraphrase)
+    api.capture("I never eat meat.", conversation="diet")
+    api.flush()
 
 
 def in_the_tables(space):
@@ -86,9 +90,11 @@ def in_the_tables(space):
             for f in model._meta.concrete_fields
             if not f.is_relation and f.name not in ("id", "changed", "bulk", "entry_id", "effects")
         ]
-        return sorted(
-            map(repr, model.objects.filter(**{f"{to_space}__name": space}).values_list(*own, *through))
-        )
+        found = model.objects.filter(**{f"{to_space}__name": space})
+        # Episodes are written anew, without their earlier versions. The exports compare the current ones.
+        if model in (Memory, Event):
+            found = found.exclude(**{f"{to_space.removesuffix('space')}kind": "episode"})
+        return sorted(map(repr, found.values_list(*own, *through)))
 
     return (
         rows(
@@ -98,6 +104,7 @@ def in_the_tables(space):
             "message__position",
             "replaced_by__recorded_at",
             "ended_with__recorded_at",
+            "twin_of__recorded_at",
         ),
         rows(
             Message,

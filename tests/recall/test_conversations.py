@@ -35,14 +35,12 @@ def test_a_captured_prompt_does_not_vouch_for_weaker_memories(api, keyword_only)
         "Which port does the new staging database use?",
     )
     api.remember(weak)
-    # In a space of a few memories the floor is so low that one shared word would clear it.
     api.capture(*(f"Crate {number} is full." for number in range(150)), conversation="crates")
     api.flush()
     assert api.recall(ask)["block"] == ""
     api.capture(ask)
     api.flush()
-    assert weak in api.recall(ask, conversation="other")["block"]
-    assert api.recall(ask, conversation="c")["block"] == ""
+    assert [api.recall(ask, conversation=name)["block"] for name in ("other", "c")] == ["", ""]
 
 
 def test_a_copy_of_what_was_given_is_not_given_next(api):

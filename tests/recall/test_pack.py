@@ -9,7 +9,7 @@ from memory.errors import Invalid
 from memory.recall import reasons
 from memory.recall.packing import block
 from memory.recall.packing.pack import pack
-from memory.recall.profiles import LIVE, OPENING, TOPIC
+from memory.recall.profiles import ANSWER, LIVE, OPENING, TOPIC
 from memory.recall.request import RecallRequest
 from memory.recall.results import Candidate, DerivedText, LoadedMemory, SearchResult
 from memory.receipts.outcomes import Fate, Outcome
@@ -25,7 +25,10 @@ def candidate(number, text, *, score=None, day=0, kind="note", speaker="", groun
 
 
 def packed(*candidates, profile=LIVE, budget=None, query="kiln", **more):
-    return pack(profile.with_budget(budget), SearchResult(RecallRequest("s", query), candidates, **more))
+    return pack(
+        profile.with_budget(budget),
+        SearchResult(RecallRequest("s", query), candidates, searched=query, **more),
+    )
 
 
 HOSTILE = st.lists(
@@ -124,7 +127,7 @@ def test_the_closest_match_is_given_however_the_ranker_scores_it():
         99, FILLER * 5 + "The kiln leaks at the hinge. " + FILLER * 5, score=1e-4, grounds=(reasons.CLOSEST,)
     )
     chatter = [candidate(number, f"{FILLER}{number}") for number in range(30)]
-    assert "The kiln leaks at the hinge." in packed(*chatter, finding).block
+    assert "The kiln leaks at the hinge." in packed(*chatter, finding, profile=ANSWER, budget=2000).block
 
 
 def test_an_outdated_note_never_stands_without_the_latest():

@@ -32,7 +32,7 @@ def test_a_receipt_rebuilds_the_exact_block_without_holding_its_text(api):
         + "The staging database port is behind the bastion. "
         + "More of it. " * 99
     )
-    reply = api.recall(ASK)
+    reply = api.recall(ASK, profile="answer", budget=2000)
     api.remember(PORT)  # Said again, so its date moves.
     api.delete(f"memories/{stored['id']}")
     receipt = api.get(f"receipts/{reply['receipt']}")

@@ -52,7 +52,7 @@ def test_an_excerpt_without_the_words_is_not_found(space):
     store_notes([f"The drying room is behind the shop. {filler} Zebra-4410 opens it."])
     questions.add(space, [Wanted("What is behind the shop?", text="Zebra-4410")])
     run = run_now(switch.switch_on(space, budget=400))
-    assert marks(run) == ["cut_by_budget"]
+    assert marks(run) == ["left_out"]
     assert run.results[0]["block_chars"] > 0
 
 

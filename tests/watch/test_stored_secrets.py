@@ -51,7 +51,7 @@ def test_the_doctor_finds_stored_secrets_and_takes_them_out_only_when_asked(api,
     unredacted()
 
     here, elsewhere = found(cli)
-    assert "1 inbox entry, 3 messages, 1 refusal, 2 memories, 1 query" in here["sentence"]
+    assert "1 inbox entry, 3 messages, 1 refusal, 3 memories, 1 query" in here["sentence"]
     assert KEPT in here["sentence"] and SECRET not in here["sentence"]
     assert elsewhere["space"] == "unknown"
     assert SAID in api.texts()

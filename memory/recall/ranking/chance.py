@@ -45,6 +45,7 @@ def of_turn(query: Query, matches: Matches, meaning: Meaning | None, shares: Flo
     }
     if meaning:
         task, kinds = is_task(meaning), meaning.kinds
+        bearing = (matches.lasting > 0) * np.maximum(matches.called_for, matches.lasting_cosine)
         found |= {
             "meaning.best": best(matches.raw_cosine),
             "meaning.unrelated": max(1 - best(matches.raw_cosine) / UNRELATED_BELOW, 0),
@@ -60,6 +61,7 @@ def of_turn(query: Query, matches: Matches, meaning: Meaning | None, shares: Flo
             **{f"kind.{kind.name.lower()}": kinds[kind] for kind in SAID_BY_USERS},
             # Advice calls for memory only where something standing could bear on it.
             "kind.advice": kinds[SentenceKind.ADVICE] * bool(best(matches.lasting)),
+            "standing.called_for_by_advice": kinds[SentenceKind.ADVICE] * best(np.minimum(bearing, 0.5)) * 2,
         }
     return {name: np.array([value], np.float32) for name, value in found.items()}
 

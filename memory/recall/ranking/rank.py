@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from memory.embedding.probes import SentenceKind
 from memory.index.columns import Flags, Floats, Ints
 from memory.predicates.relevance import is_relevant
 from memory.recall import reasons
@@ -30,6 +31,8 @@ APPLIES_FROM = 0.4
 FOREIGN_WITHOUT_WORDS = 0.05
 # Of its chance. The reply that tells how the work ended gets the whole of it.
 STEP_KEEPS = 0.35
+# In closeness to the query.
+NO_TIE_BELOW, THE_PROMPT_ITSELF = 0.15, 0.93
 # Whoever types an identifier, or mostly the words of one memory, is looking it up. The labelled turns have few such.
 LOOKED_UP_FROM, NEED_OF_A_LOOK_UP = 0.7, 0.5
 
@@ -87,7 +90,9 @@ def _rank(examined: Examined, profile: Profile, include: Sequence[int]) -> Ranki
     scores = _endings_first(matches, scores)
     by_meaning = examined.mode is model.SearchMode.SEMANTIC
     order: Ints = np.lexsort((-matches.id, -matches.at, -scores))
-    fates = _fates(matches, order, is_relevant(scores, need, profile.least_need, by_meaning))
+    applies = (matches.lasting > 0) & bool(meaning and calls_for_standing(meaning) >= APPLIES_FROM)
+    relevant = is_relevant(scores, need, profile.least_need, by_meaning) & (applies | _has_any_tie(matches))
+    fates = _fates(matches, order, relevant)
     waiting = fates == 0
     # The latest of twins stands for them all, with the best chance among them.
     for twin in np.flatnonzero(fates == _FATES.index(Fate.PARAPHRASE)):
@@ -118,7 +123,6 @@ def _rank(examined: Examined, profile: Profile, include: Sequence[int]) -> Ranki
     for fate in range(1, len(_FATES)):
         listed[order[fates[order] == fate][:LISTED_PER_FATE]] = True
     chosen = order[listed[order]]
-    applies = (matches.lasting > 0) & bool(meaning and calls_for_standing(meaning) >= APPLIES_FROM)
     columns = (matches.id, scores, matches.identifier, applies, fates, matches.answers, matches.focus)
     candidates = [
         Candidate(
@@ -149,7 +153,7 @@ def _chances(examined: Examined, shares: Floats, competing_shares: Floats) -> tu
         mode = model.SearchMode.KEYWORDS
     of_turn = chance.of_turn(examined.query, matches, meaning, competing_shares, examined.size)
     need = float(chance.logistic(of_turn, model.weights_for(mode, "turn"))[0])
-    if (matches.identifier | (matches.word_share >= LOOKED_UP_FROM)).any(where=matches.news):
+    if _is_a_look_up(examined):
         need = max(need, NEED_OF_A_LOOK_UP)
     need *= examined.weight
     each = chance.logistic(chance.of_memories(matches, meaning, shares), model.weights_for(mode, "memory"))
@@ -158,6 +162,23 @@ def _chances(examined: Examined, shares: Floats, competing_shares: Floats) -> tu
         need *= bool(matches.word_share.any(where=matches.news))
         each = np.where(matches.words_around > 0, each, each * FOREIGN_WITHOUT_WORDS)
     return need, need * each
+
+
+def _has_any_tie(matches: Matches) -> Flags:
+    """Among a few memories, one that has nothing to do with the query still gets a share."""
+    by_context = (matches.words_around > 0) | (matches.context_cosine >= NO_TIE_BELOW) | (matches.ending > 0)
+    return np.asarray(by_context | (matches.raw_cosine >= NO_TIE_BELOW) | (matches.date_fit > 0.3))
+
+
+def _is_a_look_up(examined: Examined) -> bool:
+    """ "What do you recommend?" also has all its words in some old chat."""
+    matches, meaning = examined.matches, examined.meaning
+    by_meaning = meaning is not None and examined.mode is model.SearchMode.SEMANTIC
+    asks_on = (
+        meaning.kinds[[SentenceKind.FOLLOW_UP, SentenceKind.ADVICE]].sum() if meaning and by_meaning else 0
+    )
+    by_words = (matches.word_share >= LOOKED_UP_FROM) & (asks_on < 0.5)
+    return bool((matches.identifier | by_words).any(where=matches.news))
 
 
 def _endings_first(matches: Matches, scores: Floats) -> Floats:
@@ -184,7 +205,13 @@ def _fates(matches: Matches, order: Ints, relevant: Flags) -> Ints:
         else np.zeros(len(fates), bool)
     )
     fates[matches.says_nothing & ~answered & (fates == 0)] = _FATES.index(Fate.SAYS_NOTHING)
-    fates[~relevant & ~answered] = _FATES.index(Fate.BELOW_FLOOR)
+    # What was just said sets no chance, but may well be the reason why nothing else is needed.
+    is_held_answer = (
+        (fates == _FATES.index(Fate.JUST_SAID)) & (matches.word_share >= 0.5) & ~matches.says_nothing
+    )
+    fates[~relevant & ~answered & ~(is_held_answer & (matches.raw_cosine < THE_PROMPT_ITSELF))] = (
+        _FATES.index(Fate.BELOW_FLOOR)
+    )
     fates[matches.narration] = _FATES.index(Fate.NARRATION)
     left = order[fates[order] == 0]
     # Of identical texts a note stands before a quote, then the latest: A, not A, A ends with A.
