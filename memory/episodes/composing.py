@@ -16,6 +16,7 @@ from memory.predicates.harness import APPROVED_PLAN, MAIN_AGENT
 from memory.predicates.limits import EPISODE_LENGTH
 from memory.predicates.passages import sentence_spans
 from memory.predicates.redaction import clean, clean_json
+from memory.predicates.standing import Standing
 from memory.wording import one_line
 
 LENGTHS = {Label.ASKED: 260, Label.THEN: 170, Label.PLAN: 400, Label.ENDED: 480, Label.STOPPED: 200}
@@ -66,6 +67,7 @@ def compose(conversation: Conversation, work: Work) -> Memory | None:
         digest=digest_of(text, shared),
         category=WORK if work.acted else CHAT,
         lane=conversation.lane,
+        standing=Standing.PASSING,
         metadata=shared,
         conversation=conversation,
         first_at=min(first.at, at),

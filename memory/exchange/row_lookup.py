@@ -29,7 +29,7 @@ class RowLookup:
                 return bool((conversation := self.conversation(row.name)) and conversation.erased)
             case rows.MessageRow():
                 return bool((message := self.message(row)) and message.erased)
-            case rows.MemoryRow():
+            case rows.MemoryRow() if row.kind != Kind.EPISODE:
                 return bool((memory := self.memory(row)) and memory.state == State.ERASED)
             case _:
                 return False

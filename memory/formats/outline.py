@@ -213,6 +213,7 @@ class _Outline:
         cells = [cell.strip() for cell in escapedSplit(re.sub(r"^\||(?<!\\)\|$", "", content))]
         self._columns = columns or cells
         if not columns and content.strip("-:| \t"):
+            self._end_table()
             self._header_row = number, "; ".join(filter(None, cells))
         elif content.strip("-:| \t"):
             self._header_row = None

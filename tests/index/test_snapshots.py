@@ -63,9 +63,10 @@ def test_an_idle_tick_costs_two_queries_however_many_spaces(django_assert_max_nu
     Space.objects.bulk_create(Space(name=f"user/{number}", generation=1) for number in range(250))
     for name in "abc":
         stock.add(name, stock.crates(25))
-    settle()
     while backlog.embed_backlog():
         pass
+    settle()
+    backlog.embed_backlog()
     with django_assert_max_num_queries(2):
         assert not warming.warm()
     with django_assert_max_num_queries(1):

@@ -67,7 +67,8 @@ def with_episodes(
     ]
     for scope in at_work:
         found += _by_lines(scope, intent)
-        found += _by_quotes(scope, ranked, whole=not profile.price, only_later=bool(by_file or latest))
+        if not (answered.in_the_main and profile.price):
+            found += _by_quotes(scope, ranked, whole=not profile.price, only_later=bool(by_file or latest))
     episodes = offers.candidates_of(found, request)
     offered = {each.memory.id for each in episodes}
     others = [each for each in quotes.without_repeats(ranked, episodes) if each.memory.id not in offered]

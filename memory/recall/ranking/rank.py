@@ -31,8 +31,10 @@ APPLIES_FROM = 0.4
 FOREIGN_WITHOUT_WORDS = 0.05
 # Of its chance. The reply that tells how the work ended gets the whole of it.
 STEP_KEEPS = 0.35
+# Closeness to the query, plus the share of its words in and around the memory.
+LEAST_TIE = 0.3
 # In closeness to the query.
-NO_TIE_BELOW, THE_PROMPT_ITSELF = 0.15, 0.93
+THE_PROMPT_ITSELF = 0.93
 # Whoever types an identifier, or mostly the words of one memory, is looking it up. The labelled turns have few such.
 LOOKED_UP_FROM, NEED_OF_A_LOOK_UP = 0.7, 0.5
 
@@ -166,8 +168,11 @@ def _chances(examined: Examined, shares: Floats, competing_shares: Floats) -> tu
 
 def _has_any_tie(matches: Matches) -> Flags:
     """Among a few memories, one that has nothing to do with the query still gets a share."""
-    by_context = (matches.words_around > 0) | (matches.context_cosine >= NO_TIE_BELOW) | (matches.ending > 0)
-    return np.asarray(by_context | (matches.raw_cosine >= NO_TIE_BELOW) | (matches.date_fit > 0.3))
+    closeness = np.fmax(matches.raw_cosine, matches.context_cosine)
+    by_text = np.where(
+        np.isnan(matches.main_cosine), matches.words_around > 0, closeness + matches.words_around >= LEAST_TIE
+    )
+    return np.asarray(by_text | (matches.ending > 0) | (matches.date_fit > 0.3))
 
 
 def _is_a_look_up(examined: Examined) -> bool:
