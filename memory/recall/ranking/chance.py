@@ -15,6 +15,8 @@ from memory.recall.ranking.query import Query
 
 # Under this closeness a memory is about something else, however few there are to choose from.
 UNRELATED_BELOW = 0.25
+# A task shares words with memory by chance more often than a question does.
+OTHERWISE_FOR_A_TASK = ("meaning.best", "size", "words.rarity", "words.around")
 
 
 def of_turn(query: Query, matches: Matches, meaning: Meaning | None, shares: Floats, size: int) -> Features:
@@ -63,6 +65,7 @@ def of_turn(query: Query, matches: Matches, meaning: Meaning | None, shares: Flo
             "kind.advice": kinds[SentenceKind.ADVICE] * bool(best(matches.lasting)),
             "standing.called_for_by_advice": kinds[SentenceKind.ADVICE] * best(np.minimum(bearing, 0.5)) * 2,
         }
+        found |= {f"{name}_to_a_task": found[name] * task for name in OTHERWISE_FOR_A_TASK}
     return {name: np.array([value], np.float32) for name, value in found.items()}
 
 

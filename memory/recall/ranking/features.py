@@ -34,6 +34,14 @@ OTHERWISE_FOR_A_TASK = (
     "wording.statement",
     "wording.first_person",
 )
+# Most notes read as lasting, and none is small talk that merely shares the query's words.
+OTHERWISE_IN_A_NOTE = (
+    "words.against_best",
+    "meaning.like_the_best",
+    "standing.lasts",
+    "standing.for_a_task",
+    "standing.called_for",
+)
 
 
 def plain_match(matches: Matches) -> Floats:
@@ -73,8 +81,13 @@ def features(query: Query, matches: Matches, meaning: Meaning | None) -> Feature
         **_of_standing(matches, meaning),
     }
     # A task is seldom served by what shares its words, or by the talk around an earlier task like it.
-    task = np.float32(is_task(meaning) if meaning else 0)
-    return found | {f"{name}_to_a_task": found[name] * task for name in OTHERWISE_FOR_A_TASK}
+    task = np.float32(is_task(meaning) if meaning and not matches.statement.all() else 0)
+    for_a_task = {f"{name}_to_a_task": found[name] * task for name in OTHERWISE_FOR_A_TASK}
+    return (
+        found
+        | for_a_task
+        | {f"{name}_in_a_note": found[name] * matches.statement for name in OTHERWISE_IN_A_NOTE}
+    )
 
 
 def _context(matches: Matches, strong: Floats, leaders: Ints) -> Features:

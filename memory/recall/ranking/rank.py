@@ -92,8 +92,10 @@ def _rank(examined: Examined, profile: Profile, include: Sequence[int]) -> Ranki
     scores = _endings_first(matches, scores)
     by_meaning = examined.mode is model.SearchMode.SEMANTIC
     order: Ints = np.lexsort((-matches.id, -matches.at, -scores))
-    applies = (matches.lasting > 0) & bool(meaning and calls_for_standing(meaning) >= APPLIES_FROM)
-    relevant = is_relevant(scores, need, profile.least_need, by_meaning) & (applies | _has_any_tie(matches))
+    is_a_task = bool(meaning and calls_for_standing(meaning) >= APPLIES_FROM)
+    applies = (matches.lasting > 0) & is_a_task
+    # What a task needs often has nothing in common with it.
+    relevant = is_relevant(scores, need, profile.least_need, by_meaning) & (is_a_task | _has_any_tie(matches))
     fates = _fates(matches, order, relevant)
     waiting = fates == 0
     # The latest of twins stands for them all, with the best chance among them.
