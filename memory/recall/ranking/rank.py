@@ -13,7 +13,7 @@ from memory.recall.profiles import Profile
 from memory.recall.ranking import chance, model
 from memory.recall.ranking.examine import Examined
 from memory.recall.ranking.features import plain_match
-from memory.recall.ranking.matches import Matches
+from memory.recall.ranking.matches import SURELY, Matches
 from memory.recall.ranking.meaning import calls_for_standing
 from memory.recall.ranking.superseding import superseding_notes
 from memory.recall.results import Candidate, LoadedMemory
@@ -32,7 +32,7 @@ FOREIGN_WITHOUT_WORDS = 0.05
 # Of its chance. The reply that tells how the work ended gets the whole of it.
 STEP_KEEPS = 0.35
 # Closeness to the query, plus the share of its words in and around the memory.
-LEAST_TIE = 0.3
+LEAST_TIE = 0.25
 # In closeness to the query.
 THE_PROMPT_ITSELF = 0.93
 # Whoever types an identifier, or mostly the words of one memory, is looking it up. The labelled turns have few such.
@@ -92,10 +92,11 @@ def _rank(examined: Examined, profile: Profile, include: Sequence[int]) -> Ranki
     scores = _endings_first(matches, scores)
     by_meaning = examined.mode is model.SearchMode.SEMANTIC
     order: Ints = np.lexsort((-matches.id, -matches.at, -scores))
-    is_a_task = bool(meaning and calls_for_standing(meaning) >= APPLIES_FROM)
-    applies = (matches.lasting > 0) & is_a_task
-    # What a task needs often has nothing in common with it.
-    relevant = is_relevant(scores, need, profile.least_need, by_meaning) & (is_a_task | _has_any_tie(matches))
+    applies = (matches.lasting > 0) & bool(meaning and calls_for_standing(meaning) >= APPLIES_FROM)
+    relevant = is_relevant(scores, need, profile.least_need, by_meaning)
+    # Only of a question: what a task needs often has nothing in common with it.
+    if meaning is None or meaning.kinds[[SentenceKind.RECALL, SentenceKind.GENERAL]].sum() >= SURELY:
+        relevant &= applies | _has_any_tie(matches)
     fates = _fates(matches, order, relevant)
     waiting = fates == 0
     # The latest of twins stands for them all, with the best chance among them.
@@ -174,17 +175,16 @@ def _has_any_tie(matches: Matches) -> Flags:
     by_text = np.where(
         np.isnan(matches.main_cosine), matches.words_around > 0, closeness + matches.words_around >= LEAST_TIE
     )
-    return np.asarray(by_text | (matches.ending > 0) | (matches.date_fit > 0.3))
+    return np.asarray(by_text | matches.identifier | (matches.ending > 0) | (matches.date_fit > 0.3))
 
 
 def _is_a_look_up(examined: Examined) -> bool:
-    """ "What do you recommend?" also has all its words in some old chat."""
+    """Of an identifier, of one memory's words or of the user. "What do you recommend?" is none."""
     matches, meaning = examined.matches, examined.meaning
-    by_meaning = meaning is not None and examined.mode is model.SearchMode.SEMANTIC
-    asks_on = (
-        meaning.kinds[[SentenceKind.FOLLOW_UP, SentenceKind.ADVICE]].sum() if meaning and by_meaning else 0
-    )
-    by_words = (matches.word_share >= LOOKED_UP_FROM) & (asks_on < 0.5)
+    by_words = matches.word_share >= LOOKED_UP_FROM
+    if meaning and examined.mode is model.SearchMode.SEMANTIC:
+        by_words &= meaning.kinds[[SentenceKind.FOLLOW_UP, SentenceKind.ADVICE]].sum() < 0.5
+        by_words |= (matches.lasting > 0) & (meaning.kinds[SentenceKind.ABOUT_ME] >= 0.5)
     return bool((matches.identifier | by_words).any(where=matches.news))
 
 
