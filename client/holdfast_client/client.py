@@ -1,35 +1,30 @@
-"""The calls of the HTTP API as methods."""
+"""The synchronous client."""
 
-import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, TypeVar
-from urllib.parse import quote
+from collections.abc import Callable, Iterator, Mapping
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from holdfast_client import transport
-from holdfast_client.errors import Unreachable
-from holdfast_client.location import locate
-from holdfast_client.replies import (
-    Captured,
-    Filter,
-    Flushed,
-    Json,
-    Memory,
-    Message,
-    Metadata,
-    Recalled,
-    Remembered,
-    Time,
-)
+from holdfast_client.calls import Call, Calls
+from holdfast_client.calls import new_key as new_key
+from holdfast_client.location import Location, locate
+from holdfast_client.replies import Filter, Memory
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 
-def new_key() -> str:
-    return os.urandom(16).hex()
+def _sending(build: Callable[Concatenate[Calls, P], Call[T]]) -> Callable[Concatenate["Holdfast", P], T]:
+    @wraps(build)
+    def method(self: "Holdfast", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        call = build(Calls(self.lane), *args, **kwargs)
+        return transport.send(self._locate(), call, self.timeout, self.retries)
+
+    return method
 
 
 class Holdfast:
-    """A connection to one server. It keeps no state, so threads and forked processes can share it.
+    """A client of one server. Threads and forked processes can share it, and it needs no closing.
 
     `url` and `token` default to HOLDFAST_URL and HOLDFAST_TOKEN, then to the files in HOLDFAST_HOME. They are
     looked up at each call, so a long-lived client follows a server that restarts on another port.
@@ -55,7 +50,7 @@ class Holdfast:
 
     @property
     def url(self) -> str:
-        return locate(self._url, self._token).url
+        return self._locate().url
 
     def with_options(
         self, *, lane: str | None = None, timeout: float | None = None, retries: int | None = None
@@ -73,155 +68,34 @@ class Holdfast:
         """Whether both clients were given the same address and token."""
         return (self._url, self._token) == (other._url, other._token)
 
-    def capture(
-        self,
-        space: str,
-        conversation: str,
-        messages: Sequence[Message],
-        *,
-        metadata: Metadata | None = None,
-        key: str | None = None,
-    ) -> Captured:
-        """Store messages of a conversation. They become recallable a moment later."""
-        body = _given(
-            space=space, lane=self.lane, conversation=conversation, messages=list(messages), metadata=metadata
-        )
-        return _read(Captured.read, self.request("POST", "capture", body, key=key or new_key()))
-
-    def remember(
-        self,
-        space: str,
-        text: str,
-        *,
-        category: str | None = None,
-        metadata: Metadata | None = None,
-        at: Time | None = None,
-        expires_at: Time | None = None,
-        pinned: bool | None = None,
-        slot: str | None = None,
-        replaces: int | None = None,
-        wait: bool = True,
-        key: str | None = None,
-    ) -> Remembered:
-        """Store a note. Check `outcome`: a note can be refused or deferred."""
-        body = _given(
-            space=space,
-            lane=self.lane,
-            text=text,
-            category=category,
-            metadata=metadata,
-            at=at,
-            expires_at=expires_at,
-            pinned=pinned,
-            slot=slot,
-            replaces=replaces,
-            wait=wait,
-        )
-        return _read(Remembered.read, self.request("POST", "remember", body, key=key or new_key()))
-
-    def recall(
-        self,
-        space: str,
-        query: str = "",
-        *,
-        profile: str | None = None,
-        budget: int | None = None,
-        also: Sequence[str] = (),
-        conversation: str | None = None,
-        filter: Filter | None = None,
-        as_of: Time | None = None,
-        key: str | None = None,
-    ) -> Recalled:
-        """The block for a prompt. `key` names the turn, for `report_missed_turn`."""
-        body = _given(
-            space=space,
-            lane=self.lane,
-            query=query,
-            profile=profile,
-            budget=budget,
-            also=[also] if isinstance(also, str) else list(also) or None,
-            conversation=conversation,
-            filter=filter or None,
-            as_of=as_of,
-        )
-        # Never repeated once sent: a second recall would leave out what the lost one counted as given.
-        return _read(Recalled.read, self._send(transport.Call("POST", "recall", body, key=key)))
-
-    def flush(self, space: str, *, wait: bool = True, timeout: float = 60.0) -> Flushed:
-        """Promote what waits in a space, and count what is left after at most `timeout` seconds."""
-        body = {"space": space, "wait": wait, "timeout": timeout}
-        call = transport.Call("POST", "flush", body, repeatable=True)
-        return _read(Flushed.read, self._send(call, timeout + self.timeout))
+    capture = _sending(Calls.capture)
+    remember = _sending(Calls.remember)
+    recall = _sending(Calls.recall)
+    flush = _sending(Calls.flush)
+    memory = _sending(Calls.memory)
+    forget = _sending(Calls.forget)
+    restore = _sending(Calls.restore)
+    messages = _sending(Calls.messages)
+    reset = _sending(Calls.reset)
+    report_missed_turn = _sending(Calls.report_missed_turn)
+    request = _sending(Calls.request)
+    _page = _sending(Calls.page)
 
     def memories(
         self, space: str, *, filter: Filter | None = None, slot: str | None = None
     ) -> Iterator[Memory]:
         """Every current memory of a space, fetched a page at a time."""
-        params = {**(filter or {}), "space": space, "slot": slot}
+        cursor = None
         while True:
-            page = self.request("GET", "memories", params=params)
-            yield from (_read(Memory.read, item) for item in page["items"])
-            if page["next"] is None:
+            memories, cursor = self._page(space, filter, slot, cursor)
+            yield from memories
+            if cursor is None:
                 return
-            params["cursor"] = page["next"]
-
-    def memory(self, memory_id: int) -> Memory:
-        """One memory. Its sources and history are in `raw`."""
-        return _read(Memory.read, self.request("GET", f"memories/{memory_id:d}"))
-
-    def forget(self, memory_id: int, *, erase: bool = False) -> None:
-        """Retire a memory, which `restore` undoes, or erase it for good."""
-        self.request("DELETE", f"memories/{memory_id:d}", params={"erase": erase})
-
-    def restore(self, memory_id: int) -> None:
-        self.request("POST", f"memories/{memory_id:d}/restore")
-
-    def messages(self, space: str, conversation: str, *, budget: int | None = None) -> list[Json]:
-        """A captured conversation, ready to be continued with the Anthropic Messages API."""
-        path = f"conversations/{quote(conversation, safe='')}/messages"
-        return list(self.request("GET", path, params={"space": space, "budget": budget})["messages"])
-
-    def reset(self, space: str, conversation: str) -> None:
-        """Say that a conversation lost its context, so that recall may repeat what it gave before."""
-        path = f"conversations/{quote(conversation, safe='')}/reset"
-        self._send(transport.Call("POST", path, {"space": space}, repeatable=True))
-
-    def report_missed_turn(self, space: str, *, at: Time, key: str, conversation: str | None = None) -> None:
-        """Give its receipt to a turn that went without memory as the server could not be reached."""
-        body = _given(space=space, lane=self.lane, conversation=conversation, at=at, key=key)
-        self._send(transport.Call("POST", "receipts", body, repeatable=True))
-
-    def request(
-        self,
-        method: str,
-        path: str,
-        body: Any = None,
-        *,
-        params: Mapping[str, Any] | None = None,
-        key: str | None = None,
-    ) -> Any:
-        """Call any route under /api/v1/ and return its JSON.
-
-        A request that may have arrived is sent again only if it is a GET or has an idempotency `key`.
-        """
-        repeatable = method == "GET" or key is not None
-        return self._send(transport.Call(method, path, body, params, key, repeatable))
 
     def download(self, path: str, *, params: Mapping[str, Any] | None = None) -> Iterator[bytes]:
         """GET a route and yield its reply in chunks. A reply that is cut short raises `Unreachable`."""
-        call = transport.Call("GET", path, params=params)
-        return transport.stream(locate(self._url, self._token), call, self.timeout)
+        call = Calls(self.lane).request("GET", path, params=params)
+        return transport.stream(self._locate(), call, self.timeout)
 
-    def _send(self, call: transport.Call, timeout: float | None = None) -> Any:
-        return transport.send(locate(self._url, self._token), call, timeout or self.timeout, self.retries)
-
-
-def _given(**fields: Any) -> Json:
-    return {name: value for name, value in fields.items() if value is not None}
-
-
-def _read(reader: Callable[[Json], T], raw: Any) -> T:
-    try:
-        return reader(raw)
-    except (KeyError, TypeError, ValueError) as error:
-        raise Unreachable(f"The reply is not one that Holdfast gives ({error!r}).") from error
+    def _locate(self) -> Location:
+        return locate(self._url, self._token)

@@ -16,6 +16,11 @@ class Location(NamedTuple):
     prefix: str
     token: str
 
+    @property
+    def address(self) -> tuple[bool, str, int]:
+        """What a connection is bound to."""
+        return self.secure, self.host, self.port
+
 
 def home() -> Path:
     return Path(os.environ.get("HOLDFAST_HOME") or "~/.holdfast").expanduser()

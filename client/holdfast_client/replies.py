@@ -69,6 +69,11 @@ class Captured(NamedTuple):
     repeated: int
     raw: Json
 
+    @property
+    def unread(self) -> list[Json]:
+        """What was sent that no memory can come from, each with its `field` and `cause`."""
+        return list(self.raw.get("unread", ()))
+
     @classmethod
     def read(cls, raw: Json) -> Self:
         return cls(raw["accepted"], raw["repeated"], raw)

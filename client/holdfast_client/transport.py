@@ -1,78 +1,63 @@
-"""HTTP with one deadline for a whole call, and retries only where they cannot double anything."""
+"""Blocking HTTP, over connections that all clients of the process share."""
 
-import http.client
-import json
+import atexit
+import os
+import selectors
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing
-from datetime import date
-from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
-from urllib.parse import urlencode
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
+from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
+from typing import Any, TypeVar
 
-from holdfast_client.errors import ApiError, HoldfastError, Unreachable
+from holdfast_client.attempts import Attempts, api_error, broken, may_resend, never_sent
+from holdfast_client.calls import Call
+from holdfast_client.errors import HoldfastError, Unreachable
 from holdfast_client.location import Location
+from holdfast_client.pool import Pool, tls
 
-if TYPE_CHECKING:
-    import ssl
-
-FIRST_PAUSE = 0.1
-CLEARS_SOON = (408, 429, 502, 503, 504)
 CHUNK_BYTES = 64 * 1024
 
 T = TypeVar("T")
 
 
-class NeverSent(Unreachable):
-    """The connection was not made, so the server cannot have acted on the request."""
+def _is_open(connection: HTTPConnection) -> bool:
+    """An idle connection has something to read only if the server has closed it."""
+    with selectors.DefaultSelector() as selector:
+        selector.register(connection.sock, selectors.EVENT_READ)
+        return not selector.select(0)
 
 
-class Call(NamedTuple):
-    method: str
-    path: str
-    body: Any = None
-    params: Mapping[str, Any] | None = None
-    key: str | None = None
-    repeatable: bool = False
+_pool = Pool(_is_open, HTTPConnection.close)
+atexit.register(_pool.close)
+if hasattr(os, "register_at_fork"):
+    # Two processes on one connection would read each other's replies.
+    os.register_at_fork(after_in_child=_pool.close)
 
 
-def send(server: Location, call: Call, timeout: float, retries: int) -> Any:
-    """Make a call and return its JSON, within `timeout` seconds over all attempts."""
-    deadline = time.monotonic() + timeout
-    attempt = 0
+def send(server: Location, call: Call[T], timeout: float, retries: int) -> T:
+    """Make a call within `timeout` seconds over all attempts."""
+    attempts = Attempts(server, call, timeout, retries)
     while True:
         try:
-            return _within(deadline - time.monotonic(), lambda: _attempt(server, call, timeout))
-        except TimeoutError:
-            raise Unreachable(f"The server at {server.url} did not answer within {timeout:g} s.") from None
-        except HoldfastError as error:
-            pause = FIRST_PAUSE * 2**attempt
-            if attempt >= retries or not _may_retry(call, error) or time.monotonic() + pause >= deadline:
-                raise
-        time.sleep(pause)
-        attempt += 1
+            return _within(attempts.seconds_left, lambda: _attempt(server, call, attempts))
+        except (HoldfastError, TimeoutError) as error:
+            time.sleep(attempts.pause_after(error))
 
 
-def stream(server: Location, call: Call, timeout: float) -> Iterator[bytes]:
+def stream(server: Location, call: Call[Any], timeout: float) -> Iterator[bytes]:
     """Yield a reply as it arrives. Here `timeout` bounds each silence, since a download may be long."""
     with closing(_connect(server, timeout)) as connection:
         try:
             response = _ask(connection, server, call)
+            if response.status >= 300:
+                raise _refusal(server, response, response.read())
             while chunk := response.read1(CHUNK_BYTES):
                 yield chunk
-        except (OSError, http.client.HTTPException) as error:
-            raise _broken(server, error) from error
+        except (OSError, HTTPException) as error:
+            raise broken(server, error) from error
         if response.length:
             raise Unreachable(f"The download from {server.url} ended {response.length} bytes early.")
-
-
-def _may_retry(call: Call, error: HoldfastError) -> bool:
-    if isinstance(error, NeverSent):
-        return True
-    if not call.repeatable:
-        return False
-    return not isinstance(error, ApiError) or error.status in CLEARS_SOON
 
 
 def _within(seconds: float, work: Callable[[], T]) -> T:
@@ -88,7 +73,7 @@ def _within(seconds: float, work: Callable[[], T]) -> T:
 
     thread = threading.Thread(target=run, name="holdfast-call", daemon=True)
     thread.start()
-    thread.join(max(seconds, 0))
+    thread.join(seconds)
     if errors:
         raise errors[0]
     if not results:
@@ -96,97 +81,57 @@ def _within(seconds: float, work: Callable[[], T]) -> T:
     return results[0]
 
 
-def _attempt(server: Location, call: Call, timeout: float) -> Any:
-    with closing(_connect(server, timeout)) as connection:
-        try:
-            content = _ask(connection, server, call).read()
-        except TimeoutError:
-            raise
-        except (OSError, http.client.HTTPException) as error:
-            raise _broken(server, error) from error
+def _attempt(server: Location, call: Call[T], attempts: Attempts) -> T:
     try:
-        return json.loads(content) if content else None
-    except ValueError:
-        raise Unreachable(f"What answers at {server.url} is not Holdfast: its reply is not JSON.") from None
+        if kept := _pool.take(server.address):
+            kept.sock.settimeout(attempts.timeout)
+            try:
+                return _exchange(kept, server, call)
+            except ConnectionError:
+                if not (may_resend(call) and attempts.seconds_left):
+                    raise
+        return _exchange(_connect(server, attempts.timeout), server, call)
+    except TimeoutError:
+        raise
+    except (OSError, HTTPException) as error:
+        raise broken(server, error) from error
 
 
-def _connect(server: Location, timeout: float) -> http.client.HTTPConnection:
+def _exchange(connection: HTTPConnection, server: Location, call: Call[T]) -> T:
+    try:
+        response = _ask(connection, server, call)
+        content = response.read()
+    except BaseException:
+        connection.close()
+        raise
+    if response.status >= 300:
+        connection.close()  # The server may not have read the whole request.
+        raise _refusal(server, response, content)
+    if not response.will_close:
+        _pool.put(server.address, connection)
+    return call.result(server, content)
+
+
+def _connect(server: Location, timeout: float) -> HTTPConnection:
     connection = (
-        http.client.HTTPSConnection(server.host, server.port, timeout=timeout, context=_tls())
+        HTTPSConnection(server.host, server.port, timeout=timeout, context=tls())
         if server.secure
-        else http.client.HTTPConnection(server.host, server.port, timeout=timeout)
+        else HTTPConnection(server.host, server.port, timeout=timeout)
     )
     try:
         connection.connect()
     except (OSError, UnicodeError) as error:
         connection.close()
-        raise NeverSent(f"Cannot reach the server at {server.url}: {_reason(error)}.") from error
+        raise never_sent(server, error) from error
     return connection
 
 
-@cache
-def _tls() -> "ssl.SSLContext":
-    import ssl
-
-    return ssl.create_default_context()
-
-
-def _ask(connection: http.client.HTTPConnection, server: Location, call: Call) -> http.client.HTTPResponse:
-    headers = {"Authorization": f"Bearer {server.token}", "User-Agent": "holdfast-client"}
-    if call.key:
-        headers["Idempotency-Key"] = call.key
-    content = None
-    if call.body is not None:
-        headers["Content-Type"] = "application/json"
-        content = json.dumps(call.body, default=_plain).encode()
-    try:
-        connection.request(call.method, _target(server, call), content, headers)
-    except (BrokenPipeError, ConnectionResetError):
-        # A server that refuses a large body stops reading it, and its reply says why.
-        if connection.sock is None:
-            raise
-    response = connection.getresponse()
-    if response.status >= 300:
-        raise _api_error(server, response)
-    return response
+def _ask(connection: HTTPConnection, server: Location, call: Call[Any]) -> HTTPResponse:
+    # A server that refuses a large body stops reading it, and its reply says why.
+    with suppress(BrokenPipeError, ConnectionResetError):
+        connection.request(call.method, call.target(server), call.content(), call.headers(server))
+    return connection.getresponse()
 
 
-def _target(server: Location, call: Call) -> str:
-    params = {name: _parameter(value) for name, value in (call.params or {}).items() if value is not None}
-    query = "?" + urlencode(params, doseq=True, errors="replace") if params else ""
-    return f"{server.prefix}/api/v1/{call.path}{query}"
-
-
-def _parameter(value: Any) -> Any:
-    if isinstance(value, bool | Mapping):
-        return json.dumps(value, default=_plain)
-    return value.isoformat() if isinstance(value, date) else value
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, date):
-        return value.isoformat()
-    if isinstance(value, Mapping):
-        return dict(value)
-    if hasattr(value, "model_dump"):  # A content block from the anthropic SDK.
-        return value.model_dump(mode="json", exclude_none=True)
-    raise TypeError(f"A {type(value).__name__} cannot be sent as JSON.")
-
-
-def _api_error(server: Location, response: http.client.HTTPResponse) -> ApiError:
-    try:
-        error = json.loads(response.read())["error"]
-        return ApiError(response.status, str(error["code"]), str(error["message"]))
-    except (ValueError, KeyError, TypeError):
-        message = f"The server at {server.url} answered {response.status} {response.reason}."
-        if elsewhere := response.getheader("Location"):
-            message += f" It points to {elsewhere}: use that address."
-        return ApiError(response.status, "http_error", message)
-
-
-def _broken(server: Location, error: Exception) -> Unreachable:
-    return Unreachable(f"The connection to {server.url} broke: {_reason(error)}.")
-
-
-def _reason(error: Exception) -> str:
-    return getattr(error, "strerror", None) or str(error) or type(error).__name__
+def _refusal(server: Location, response: HTTPResponse, content: bytes) -> HoldfastError:
+    return api_error(server, response.status, response.reason, response.getheader("Location"), content)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import uuid
 from collections import deque
 
 import anthropic
@@ -24,8 +25,8 @@ def signature(request, length):
     return hashlib.sha256(json.dumps(prefix, sort_keys=True).encode()).hexdigest()
 
 
-def error(status, message):
-    body = {"type": "error", "error": {"type": "invalid_request_error", "message": message}}
+def error(status, message, **more):
+    body = {"type": "error", "error": {"type": "invalid_request_error", "message": message, **more}}
     return httpx2.Response(status, json=body, headers={"retry-after-ms": "1"})
 
 
@@ -36,6 +37,8 @@ class Model:
         self.requests = []
         self.script = deque()
         self.breaks_off = False
+        # By a reply's id, the history that it ends. `requests` holds each with its thread's history put first.
+        self.threads = {}
 
     def http_client(self):
         return httpx2.Client(transport=httpx2.MockTransport(self.answer))
@@ -52,6 +55,11 @@ class Model:
 
     def answer(self, http_request):
         request = json.loads(http_request.content)
+        if previous := request.get("thread", {}).get("previous_message_id"):
+            if previous not in self.threads:
+                return error(404, "No such thread", details={"error_code": "thread_not_found"})
+            held = self.threads[previous]
+            request = {**held, **request, "messages": held["messages"] + request["messages"]}
         self.requests.append(request)
         if http_request.url.path.endswith("count_tokens"):
             return httpx2.Response(200, json={"input_tokens": 1})
@@ -62,14 +70,17 @@ class Model:
             return error(said, "Scripted failure")
         thinking = {"type": "thinking", "thinking": "Hm.", "signature": signature(request, None)}
         content = [thinking, *blocks_of({"content": said})]
+        content = content if request["max_tokens"] else []
         message = {
-            "id": "msg_standin",
+            "id": f"msg_{uuid.uuid4().hex}",
             "type": "message",
             "role": "assistant",
             "model": request["model"],
-            "stop_reason": "end_turn",
+            "stop_reason": "tool_use" if "tool_use" in [block["type"] for block in content] else "end_turn",
             "usage": {"input_tokens": 1, "output_tokens": 1},
         }
+        replied = [{"role": "assistant", "content": content}] if content else []
+        self.threads[message["id"]] = {**request, "messages": request["messages"] + replied}
         if not request.get("stream"):
             return httpx2.Response(200, json={**message, "content": content})
         stream = Pieces(self._events(message, content))
@@ -93,7 +104,11 @@ class Model:
         if self.breaks_off:
             yield {"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}
             return
-        yield {"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": {"output_tokens": 1}}
+        yield {
+            "type": "message_delta",
+            "delta": {"stop_reason": message["stop_reason"]},
+            "usage": {"output_tokens": 1},
+        }
         yield {"type": "message_stop"}
 
 
@@ -116,7 +131,8 @@ class Pieces(httpx2.SyncByteStream, httpx2.AsyncByteStream):
 
     def __init__(self, events):
         lines = (
-            f"event: {event['type']}\ndata: {json.dumps(event, ensure_ascii=False)}\n\n" for event in events
+            f"event: {event.get('type', 'message')}\ndata: {json.dumps(event, ensure_ascii=False)}\n\n"
+            for event in events
         )
         self.body = "".join(lines).encode()
 

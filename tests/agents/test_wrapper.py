@@ -1,14 +1,17 @@
 import asyncio
 import copy
 import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import anthropic
 import pytest
 
 from holdfast_client import ApiError, Holdfast
-from holdfast_client.anthropic import backlog, turns, with_memory
-from holdfast_client.anthropic.recent import ENTRY_BYTES, Recent
+from holdfast_client.anthropic import with_memory
+from holdfast_client.wrapping import backlog, recalls, turns
+from holdfast_client.wrapping.recent import ENTRY_BYTES, Recent
 from tests.agents.model import Model, uncached
 
 PORT = "The staging database listens on port 6543."
@@ -21,11 +24,6 @@ TOOL_USE = {"type": "tool_use", "id": "t1", "name": "probe", "input": {"port": 6
 
 def user(content):
     return {"role": "user", "content": content}
-
-
-@pytest.fixture(autouse=True)
-def own_backlog(monkeypatch):
-    monkeypatch.setattr(turns, "backlog", backlog.Backlog())
 
 
 @pytest.fixture
@@ -196,6 +194,105 @@ def test_wrapping_again_leaves_the_first_space_out(model, wrap, holdfast, name, 
 def test_counting_tokens_is_not_a_turn(wrap, name, lanes):
     wrap().messages.count_tokens(model=CALL["model"], messages=[user(QUESTION)])
     assert lanes(name) == {}
+
+
+def test_case_22_pins_reach_a_conversation_once_with_one_call_a_turn(model, wrap, relay, server, pins):
+    client, history = wrap(server=Holdfast(relay.url, server.token)), []
+    go_on(client, history, "Give me a recipe for pad thai")
+    assert pins(model.requests[0])
+    go_on(client, history, "And a dessert?")
+    assert pins(model.requests[1])
+    assert relay.paths == ["/api/v1/recall", "/api/v1/capture"] * 2
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_case_64_a_tool_runner_is_one_whole_conversation(model, wrap, name, said, lanes, pins, stream):
+    @anthropic.beta_tool
+    def probe(port: int) -> str:
+        """Probes a port."""
+        return "open"
+
+    model.script.extend([[TOOL_USE], [TOOL_USE | {"id": "t2"}], REPLY])
+    wrap().beta.messages.tool_runner(messages=[user(SAID)], tools=[probe], stream=stream, **CALL).until_done()
+    assert [request["thread"]["type"] for request in model.requests] == ["create", "continue", "continue"]
+    assert list(said(name).values()) == [[SAID, *["<tool_use>", "<tool_result>"] * 2, REPLY]]
+    assert pins(model.requests[-1])
+    assert lanes(name)["anthropic"]["turns"] == 1
+
+
+@pytest.mark.parametrize("conversation", [None, "chat"])
+def test_case_64_a_thread_keeps_an_exchange_that_is_repeated(model, wrap, name, said, pins, conversation):
+    thread = wrap(conversation=conversation).beta.messages.thread(**CALL)
+    for text in (SAID, "Go on.", "Go on."):
+        thread.send(user(text))
+    assert list(said(name).values()) == [[SAID, "Noted.", "Go on.", "Noted.", "Go on.", "Noted."]]
+    assert pins(model.requests[-1])
+
+
+def test_case_64_a_thread_that_is_lost_and_replayed_stays_one_conversation(
+    model, wrap, name, said, lanes, pins
+):
+    thread = wrap().beta.messages.thread(**CALL)
+    thread.send(user(SAID))
+    thread.send(user("Go on."))
+    model.threads.clear()
+    thread.send(user(QUESTION))
+    assert model.requests[-1]["thread"]["type"] == "create"
+    assert list(said(name).values()) == [[SAID, "Noted.", "Go on.", "Noted.", QUESTION, "Noted."]]
+    assert pins(model.requests[-1])
+    assert lanes(name)["anthropic"]["turns"] == 3
+
+
+def test_a_named_thread_goes_on_in_another_process_without_repeating_its_pins(
+    model, wrap, name, said, pins, restart
+):
+    thread = wrap(conversation="chat").beta.messages.thread(**CALL)
+    for _ in range(3):
+        thread.send(user("Go on."))
+        restart()
+    assert said(name) == {"chat": ["Go on.", "Noted."] * 3}
+    assert pins(model.requests[-1])
+
+
+def test_case_64_warming_the_cache_is_no_turn_and_warms_what_will_be_sent(
+    model, wrap, name, said, lanes, pins
+):
+    client, history = wrap(conversation="chat"), []
+    go_on(client, history, SAID)
+    client.messages.create(messages=[*history, user("warm up")], **CALL | {"max_tokens": 0})
+    go_on(client, history, QUESTION)
+    assert model.requests[1]["messages"][:2] == model.requests[2]["messages"][:2]
+    assert said(name) == {"chat": [SAID, "Noted.", QUESTION, "Noted."]}
+    assert pins(model.requests[-1])
+    assert lanes(name)["anthropic"]["turns"] == 2
+
+
+def test_what_another_process_was_given_is_given_again_here(model, wrap, holdfast, name, monkeypatch):
+    holdfast.remember(name, PORT)
+    history = []
+    go_on(wrap(conversation="chat"), history, SAID)
+    with monkeypatch.context() as elsewhere:
+        elsewhere.setattr(turns, "replies", Recent(10**6))
+        elsewhere.setattr(recalls, "latest", Recent(10**6))
+        go_on(wrap(conversation="chat"), history, QUESTION)
+    go_on(wrap(conversation="chat"), history, QUESTION)
+    assert PORT in model.last_prompt()
+
+
+def test_turns_do_not_queue_for_the_event_loops_threads(model, wrap, name, said):
+    async def with_every_thread_taken():
+        loop, release = asyncio.get_running_loop(), threading.Event()
+        client = wrap(model.async_client())
+        await client.messages.count_tokens(model=CALL["model"], messages=[user(SAID)])  # The SDK's own start.
+        loop.set_default_executor(ThreadPoolExecutor(1))
+        loop.run_in_executor(None, release.wait)
+        try:
+            await asyncio.wait_for(client.messages.create(messages=[user(SAID)], **CALL), 60)
+        finally:
+            release.set()
+
+    asyncio.run(with_every_thread_taken())
+    assert list(said(name).values()) == [[SAID, "Noted."]]
 
 
 def test_earlier_blocks_are_bounded_and_the_oldest_go_first():

@@ -4,11 +4,11 @@ from typing import TypeVar
 
 import anthropic
 
+from holdfast_client.anthropic.memory_tool import AsyncMemoryTool, MemoryTool
 from holdfast_client.anthropic.middleware import MemoryMiddleware
-from holdfast_client.anthropic.turns import Binding
-from holdfast_client.client import Holdfast
+from holdfast_client.wrapping.binding import Server, bind
 
-__all__ = ["with_memory"]
+__all__ = ["AsyncMemoryTool", "MemoryTool", "with_memory"]
 
 Client = TypeVar("Client", bound=anthropic.Anthropic | anthropic.AsyncAnthropic)
 
@@ -22,17 +22,14 @@ def with_memory(
     lane: str = "anthropic",
     profile: str = "live",
     deadline: float = 2.0,
-    server: Holdfast | None = None,
+    server: Server = None,
 ) -> Client:
     """A copy of `client` whose Messages calls have the memory of `space`. It is cheap: make one per request.
 
     `deadline` is the most seconds that a turn waits for memory. After it the call goes on without, and a
     warning is logged to the `holdfast` logger.
     """
-    if not space:
-        raise ValueError("space must not be empty.")
-    api = (server or Holdfast()).with_options(lane=lane, timeout=deadline, retries=0)
-    middleware = MemoryMiddleware(Binding(api, space, conversation, tuple(also), profile))
+    middleware = MemoryMiddleware(bind(space, conversation, also, lane, profile, deadline, server))
     # Wrapping again moves the client to the new space: one user's turn must never reach two spaces.
     others = [entry for entry in client.middleware if not isinstance(entry, MemoryMiddleware)]
     return client.with_options(middleware=[middleware, *others])  # type: ignore[return-value]

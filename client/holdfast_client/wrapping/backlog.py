@@ -53,6 +53,9 @@ class Backlog:
         if not self._drain(write.api, deadline) or _attempt(write, deadline) is not Result.SETTLED:
             self.keep(write)
 
+    def send_waiting(self, api: Holdfast) -> None:
+        self._drain(api, time.monotonic() + api.timeout)
+
     def send_the_rest(self) -> None:
         deadline = time.monotonic() + SECONDS_AT_EXIT
         tried: list[Holdfast] = []

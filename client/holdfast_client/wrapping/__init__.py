@@ -1,0 +1,1 @@
+"""What the wrappers of all SDKs share: a turn, what earlier turns were given, and writes that wait."""
