@@ -1,7 +1,8 @@
 """The commands of Anthropic's memory tool, each in one transaction. A model reads the errors."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
+from itertools import islice
 from pathlib import PurePosixPath
 
 from memory import spaces
@@ -16,6 +17,9 @@ from memory.predicates.validation import checked_lane
 
 # A command waits so long for its notes, so that the next recall finds them. The flush does the rest.
 PROMOTING_SECONDS = 2
+# The API cuts a long error short, and the end of these says what is wrong.
+QUOTED_LENGTH = 300
+LISTED_MATCHES = 80
 
 
 @dataclass(frozen=True)
@@ -107,18 +111,19 @@ def _create(locked: Space, command: Command, lane: str) -> int:
 def _replace(locked: Space, command: Command, lane: str) -> int:
     file, old = _file(locked, _path(command, "path")), _text(command, "old_str")
     text = file.text or ""
+    shown = old if len(old) <= QUOTED_LENGTH else f"{old[:QUOTED_LENGTH]}…"
     if old not in text:
         raise Conflict(
-            f"No replacement was performed, old_str `{old}` did not appear verbatim in {file.path}."
+            f"No replacement was performed, old_str `{shown}` did not appear verbatim in {file.path}."
         )
     if text.count(old) > 1:
-        lines = ", ".join(map(str, _lines_with(text, old)))
+        lines = ", ".join(map(str, islice(_lines_with(text, old), LISTED_MATCHES)))
         raise Conflict(
-            f"No replacement was performed. Multiple occurrences of old_str `{old}` in lines: {lines}. "
+            f"No replacement was performed. Multiple occurrences of old_str `{shown}` in lines: {lines}. "
             "Please ensure it is unique"
         )
     _write(locked, file, text.replace(old, _public(command.new_str or "")), lane)
-    return text.count("\n", 0, text.index(old)) + 1
+    return next(_lines_with(text, old))
 
 
 def _insert(locked: Space, command: Command, lane: str) -> int:
@@ -185,13 +190,10 @@ def _write(locked: Space, file: ToolFile, text: str, lane: str) -> None:
     file_notes.store(locked, file, file.path, clean(text), lane)
 
 
-def _lines_with(text: str, wanted: str) -> list[int]:
-    lines, line, counted, found = [], 1, 0, text.find(wanted)
-    while found >= 0:
-        line, counted = line + text.count("\n", counted, found), found
-        lines.append(line)
-        found = text.find(wanted, found + 1)
-    return lines
+def _lines_with(text: str, wanted: str) -> Iterator[int]:
+    found = -1
+    while (found := text.find(wanted, found + 1)) >= 0:
+        yield text.count("\n", 0, found) + 1
 
 
 def _sizes(space: Space | None) -> dict[str, int | None]:

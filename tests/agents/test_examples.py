@@ -4,10 +4,17 @@ import re
 import subprocess
 
 import anthropic
+import openai
 import pytest
 
 from tests.agents.examples import examples
 from tests.agents.model import Model
+from tests.agents.openai_model import OpenAiModel
+
+
+def answered_by(model, construct):
+    options = {"api_key": "stand-in", "http_client": model.http_client()}
+    return lambda self, **given: construct(self, **given | options)
 
 
 @pytest.mark.parametrize(
@@ -33,16 +40,19 @@ def test_the_shell_examples_run(machine, page, expected):
 
 
 @pytest.mark.parametrize(
-    ("page", "expected"), [("docs/python.md", "side door"), ("client/README.md", "walnuts")]
+    ("page", "expected"),
+    [
+        ("docs/python.md", r"(?s)side door.*closed on Mondays"),
+        ("docs/frameworks.md", r"^Noted.\nNoted.\n$"),
+        ("client/README.md", "walnuts"),
+    ],
 )
 def test_the_python_examples_run(server, monkeypatch, capsys, caplog, page, expected):
     monkeypatch.setenv("HOLDFAST_URL", server.url)
     monkeypatch.setenv("HOLDFAST_TOKEN", server.token)
-    options = {"api_key": "stand-in", "http_client": Model().http_client()}
-    construct = anthropic.Anthropic.__init__
-    monkeypatch.setattr(
-        anthropic.Anthropic, "__init__", lambda self, **given: construct(self, **options | given)
-    )
+    monkeypatch.setenv("OPENAI_API_KEY", "stand-in")
+    for client, model in ((anthropic.Anthropic, Model()), (openai.OpenAI, OpenAiModel())):
+        monkeypatch.setattr(client, "__init__", answered_by(model, client.__init__))
     exec("\n".join(examples(page, "python")), {})
-    assert expected in capsys.readouterr().out
+    assert re.search(expected, capsys.readouterr().out)
     assert [record.message for record in caplog.records if record.name == "holdfast"] == []

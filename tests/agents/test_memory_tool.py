@@ -82,7 +82,7 @@ def outcome(tool, command):
     try:
         result = tool.call(command)
     except ToolError as error:
-        return "error", str(error)
+        return "error", str(error)[:300]  # Ours lists only the first of very many matches.
     # A folder's size on a disk says nothing.
     return "done", re.sub(r"(?<=hidden items:\n)\S+|^\S+(?=\t.*/$)", "", result, flags=re.MULTILINE)
 

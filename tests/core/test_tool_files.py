@@ -146,7 +146,7 @@ def test_a_path_outside_the_root_is_refused_and_makes_no_space(api, path):
 
 
 def test_a_file_cannot_grow_past_its_limits_nor_a_space_past_its_count(api, monkeypatch):
-    full = "\n" * limits.FILE_LINES
+    full = "\n" * (limits.FILE_LINES - 1) + "end\n"
     run(api, "create", file_text=full)
     assert send(api, "insert", insert_line=0, insert_text=TEA).status_code == 413
     assert send(api, "create", "/memories/b", file_text="x" * (limits.FILE_LENGTH + 1)).status_code == 413

@@ -49,7 +49,7 @@ class MemoryTool(BetaAbstractMemoryTool):
         began = time.time()
         opens = self._opening and str(command.path).rstrip("/") == ROOT
         with self._as_tool_error(missed_turn_at=began if opens else None):
-            found = self._read(command.path)
+            found = self._read(command.path or "")
         if found["text"] is None:
             block = self._opening_block(began) if opens else ""
             return "\n\n".join(filter(None, (_listing(command.path, found), block)))
