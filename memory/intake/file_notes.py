@@ -3,7 +3,7 @@
 import re
 import uuid
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from difflib import SequenceMatcher
@@ -24,7 +24,7 @@ from memory.intake.endings import earlier_versions
 from memory.intake.erased_copies import ErasedTextCopies
 from memory.intake.remember import submit
 from memory.intake.writer import admit_draft, open_writer
-from memory.models import FileNote, InboxEntry, Memory, Purge, Space, State, ToolFile
+from memory.models import FileNote, InboxEntry, Memory, Purge, Source, Space, State, ToolFile
 from memory.predicates import limits
 from memory.predicates.admission import RefusalCause
 from memory.predicates.dedup import is_near
@@ -54,10 +54,12 @@ def store(locked: Space, file: ToolFile, path: str, text: str, lane: str) -> Non
     }
     gone = {key: note for key, note in known.items() if key not in after}
     file.notes.filter(key__in=gone).update(file=None)
+    own, revised = _own_memories(gone.values()), []
     for old_key, new_key in _rewordings(before, after):
-        if old_key in gone and new_key in new and (memory := _own_memory(gone[old_key])):
+        if old_key in gone and new_key in new and (memory := own.get(gone[old_key].id)):
             new[new_key] = replace(new[new_key], replaces=memory.id)
-            gone[old_key].entry.delete()
+            revised.append(gone[old_key])
+    _forget(revised)
     # With an origin, an entry is kept for good.
     drafts = [replace(draft, origin=f"file:{uuid.uuid4().hex}") for draft in new.values()]
     entries = submit(locked.name, drafts, lane=lane, writer=WRITER)
@@ -72,10 +74,10 @@ def retire_detached(space_id: int) -> None:
     detached = FileNote.objects.filter(space_id=space_id, file=None).select_related("entry")
     while detached.exists():
         with open_writer(space_id) as writer:
-            for note in detached[:RETIRED_AT_ONCE]:
-                if memory := _own_memory(note):
-                    writer.end(memory, State.RETIRED, timezone.now(), WRITER)
-                note.entry.delete()
+            notes = list(detached[:RETIRED_AT_ONCE])
+            for memory in set(_own_memories(notes).values()):
+                writer.end(memory, State.RETIRED, timezone.now(), WRITER)
+            _forget(notes)
 
 
 def cut_erased(space_id: int) -> None:
@@ -94,7 +96,7 @@ def cut_erased(space_id: int) -> None:
             lines = enumerate((file.text or "").split("\n"), start=1)
             rest = "\n".join(line for number, line in lines if number not in numbers)
             lane = _lane_of(file)
-            InboxEntry.objects.filter(id__in=erased.filter(file=file).values("entry")).delete()
+            _forget(erased.filter(file=file))
             store(writer.space, file, file.path, rest, lane)
         retire_detached(space_id)
 
@@ -171,16 +173,25 @@ def _rewordings(before: dict[str, Draft], after: dict[str, Draft]) -> Iterator[t
                     break
 
 
-def _own_memory(note: FileNote) -> Memory | None:
-    """The current memory of a statement, unless another file or writer says it too.
+def _own_memories(notes: Iterable[FileNote]) -> dict[int, Memory]:
+    """By each note's id, its current memory, unless another file or writer says it too.
 
     While its entry waits in the inbox, that is the memory which it was to replace.
     """
-    memory_id = note.entry.memory_id or (note.entry.draft or {}).get("replaces")
-    memory = Memory.objects.filter(id=memory_id, state=State.CURRENT).first() if memory_id else None
-    if memory is None or memory.sources.exclude(writer=WRITER).exists():
-        return None
-    return None if FileNote.objects.filter(entry__memory=memory, file__isnull=False).exists() else memory
+    ids = {note.id: note.entry.memory_id or (note.entry.draft or {}).get("replaces") for note in notes}
+    wanted = set(filter(None, ids.values()))
+    by_others = (
+        Source.objects.filter(memory__in=wanted).exclude(writer=WRITER).values_list("memory", flat=True)
+    )
+    in_files = FileNote.objects.filter(entry__memory__in=wanted, file__isnull=False)
+    shared = {*by_others, *in_files.values_list("entry__memory", flat=True)}
+    memories = Memory.objects.filter(state=State.CURRENT).in_bulk(wanted - shared)
+    return {note_id: memories[memory_id] for note_id, memory_id in ids.items() if memory_id in memories}
+
+
+def _forget(notes: Iterable[FileNote]) -> None:
+    """With their entries, so that one which still waits is never promoted."""
+    InboxEntry.objects.filter(id__in=[note.entry_id for note in notes]).delete()
 
 
 def _lane_of(file: ToolFile) -> str:

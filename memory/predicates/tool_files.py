@@ -5,7 +5,8 @@ from memory.predicates.validation import checked_name
 
 ROOT = "/memories"
 FILE_LENGTH = 100_000
-FILE_LINES = 2_000
+# Rewording every line of a file holds the space's lock for about a millisecond a line.
+FILE_LINES = 1_000
 # Folders count too.
 FILES_PER_SPACE = 1_000
 

@@ -14,7 +14,7 @@ class Relay:
     reply that promised to stay), "chunks", or raw bytes to answer with.
     """
 
-    def __init__(self, upstream):
+    def __init__(self, upstream, tls=None):
         self.upstream = urlsplit(upstream).netloc
         self.faults = deque()
         self.paths = []
@@ -23,7 +23,9 @@ class Relay:
         self.closing, self.hung_up = threading.Event(), threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self._server.relay = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._server.server_port}"
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()

@@ -1,6 +1,7 @@
 import asyncio
 import inspect
 import os
+import ssl
 import subprocess
 import sys
 import tomllib
@@ -10,8 +11,9 @@ from datetime import UTC, datetime
 import pytest
 
 from holdfast_client import ApiError, AsyncHoldfast, Holdfast, NotConfigured, Unreachable
+from holdfast_client.pool import tls
 from memory.predicates.limits import BODY_BYTES
-from tests.agents.relay import reply
+from tests.agents.relay import Relay, reply
 from tests.support.environment import ROOT
 
 SAID = [{"role": "user", "content": "Deliveries go to the side door of the bakery."}]
@@ -147,6 +149,22 @@ def test_calls_share_one_connection_whatever_their_options_and_the_framing(relay
     assert b"March" not in b"".join(relayed.download("status"))
     relayed.recall(name, "oven")
     assert relay.ports[0] == relay.ports[1] == relay.ports[3] != relay.ports[2]
+
+
+def test_https_checks_the_certificate_and_keeps_its_connection(connect, server, name, tmp_path, monkeypatch):
+    making = "openssl req -x509 -newkey ed25519 -noenc -subj /CN=relay -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*making.split(), "-keyout", "key", "-out", "cert"], cwd=tmp_path, check=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(tmp_path / "cert", tmp_path / "key")
+    with Relay(server.url, context) as relay:
+        client = connect(relay.url).with_options(retries=0)
+        with pytest.raises(Unreachable, match="certificate"):
+            client.recall(name, "oven")
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "cert"))
+        tls.cache_clear()
+        assert [client.recall(name, "oven").outcome for _ in range(2)] == ["unknown_space"] * 2
+        tls.cache_clear()
+        assert relay.ports[0] == relay.ports[1]
 
 
 def test_a_connection_that_the_server_closed_is_not_used_again(relayed, relay, name):
