@@ -1,5 +1,7 @@
 """What both transports decide alike: what a failure is called, and whether the call is tried again."""
 
+from __future__ import annotations
+
 import json
 import time
 from typing import Any

@@ -1,5 +1,7 @@
 """The synchronous client."""
 
+from __future__ import annotations  # Evaluating them would slow the start of every hook.
+
 from collections.abc import Callable, Iterator, Mapping
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -14,9 +16,9 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-def _sending(build: Callable[Concatenate[Calls, P], Call[T]]) -> Callable[Concatenate["Holdfast", P], T]:
+def _sending(build: Callable[Concatenate[Calls, P], Call[T]]) -> Callable[Concatenate[Holdfast, P], T]:
     @wraps(build)
-    def method(self: "Holdfast", /, *args: P.args, **kwargs: P.kwargs) -> T:
+    def method(self: Holdfast, /, *args: P.args, **kwargs: P.kwargs) -> T:
         call = build(Calls(self.lane), *args, **kwargs)
         return transport.send(self._locate(), call, self.timeout, self.retries)
 
@@ -54,7 +56,7 @@ class Holdfast:
 
     def with_options(
         self, *, lane: str | None = None, timeout: float | None = None, retries: int | None = None
-    ) -> "Holdfast":
+    ) -> Holdfast:
         """A client of the same server with another lane, timeout or number of retries."""
         return Holdfast(
             self._url,
@@ -64,7 +66,7 @@ class Holdfast:
             retries=self.retries if retries is None else retries,
         )
 
-    def connects_like(self, other: "Holdfast") -> bool:
+    def connects_like(self, other: Holdfast) -> bool:
         """Whether both clients were given the same address and token."""
         return (self._url, self._token) == (other._url, other._token)
 

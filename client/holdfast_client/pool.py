@@ -1,5 +1,7 @@
 """Connections that wait for the next call."""
 
+from __future__ import annotations
+
 import time
 from collections import deque
 from collections.abc import Callable
@@ -48,7 +50,7 @@ class Pool(Generic[Connection]):
 
 
 @cache
-def tls() -> "ssl.SSLContext":
+def tls() -> ssl.SSLContext:
     import ssl
 
     return ssl.create_default_context()

@@ -1,5 +1,7 @@
 """Blocking HTTP, over connections that all clients of the process share."""
 
+from __future__ import annotations
+
 import atexit
 import os
 import selectors
