@@ -39,7 +39,7 @@ GUARDS = [
     _client(
         f"{CLIENT}.openai.seam:attach",
         "a turn reaches two spaces",
-        swaps("type(client).copy(client, **options)", "client.copy(**options)"),
+        swaps("type(client).copy(client, **options)", "client"),
         "agents/test_openai_wrapper.py::test_neither_the_shared_client_nor_an_earlier_space_gets_the_turn",
     ),
     _files(
