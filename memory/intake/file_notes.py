@@ -134,7 +134,8 @@ def _statements(text: str) -> list[Statement]:
 def _drafts(path: str, text: str) -> tuple[dict[str, Draft], dict[str, list[int]]]:
     """By key, in the file's order: its notes, worded as an import words them, and the lines of each."""
     name, lines, found = PurePosixPath(path), text.split("\n"), _statements(text)
-    drafts, numbers = {}, defaultdict(list)
+    drafts: dict[str, Draft] = {}
+    numbers: defaultdict[str, list[int]] = defaultdict(list)
     for statement, following in zip(found, [*found[1:], None], strict=False):
         note = note_from(
             statement, day_in(name.name), "" if day_in(name.name) else re.sub("[_-]", " ", name.stem)
