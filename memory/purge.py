@@ -14,6 +14,7 @@ from memory.extraction import ledger
 from memory.graph import building
 from memory.health import brief
 from memory.index import purge as index_purge
+from memory.intake import file_notes
 from memory.leases import lease
 from memory.map import store
 from memory.models import (
@@ -25,6 +26,7 @@ from memory.models import (
     Conversation,
     Encoding,
     Entity,
+    FileNote,
     ImportStep,
     InboxEntry,
     KeptBrief,
@@ -38,6 +40,7 @@ from memory.models import (
     Snapshot,
     Space,
     SpaceMap,
+    ToolFile,
     TrialReceipt,
     TurnReceipt,
     Upload,
@@ -49,6 +52,7 @@ from memory.watch import questions
 
 # Each purge, with the tables in which it deals with users' text.
 PURGES: dict[Callable[[Purge], None], tuple[type[Model], ...]] = {
+    file_notes.purge: (ToolFile, FileNote),
     index_purge.purge: (Encoding, Snapshot),
     receipts_purge.purge: (TurnReceipt, TrialReceipt, ContextReset),
     mark.purge: (),

@@ -15,7 +15,18 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.parser import Parser
 from ninja.security import HttpBearer
 
-from console.api import exchange, extraction, graph, intake, lanes, memories, recall, spaces, watch
+from console.api import (
+    exchange,
+    extraction,
+    graph,
+    intake,
+    lanes,
+    memories,
+    recall,
+    spaces,
+    tool_files,
+    watch,
+)
 from console.api.base import error_reply
 from console.api.parameters import check_parameters
 from memory.access import Grant
@@ -131,5 +142,5 @@ def _why_unavailable(error: Exception) -> str:
 
 
 # `spaces` comes last: its `conversations/{name}` would take the longer paths for names with a slash.
-for _routes in (intake, recall, memories, lanes, graph, extraction, exchange, watch, spaces):
+for _routes in (intake, recall, memories, lanes, graph, extraction, exchange, watch, tool_files, spaces):
     api.add_router("", _routes.router)

@@ -18,5 +18,6 @@ from memory.models.receipts import (
     TurnReceipt,
 )
 from memory.models.spaces import DailyLog, SampleMark, Space, SpaceSetting
+from memory.models.tool_files import FileNote, ToolFile
 from memory.models.vectors import Encoding, IndexProgress, Snapshot
 from memory.models.watch import Alert, AlertMessage, Baseline, KeptBrief, Question, Watch, WatchRun

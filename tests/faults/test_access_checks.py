@@ -14,6 +14,7 @@ READS = [
     ("GET", "import/lines?space=theirs&path=notes", None),
     ("GET", "imports/{run}", None),
     ("GET", "export?space=theirs", None),
+    ("GET", "files?space=theirs", None),
     ("GET", "graph?space=theirs", None),
     ("GET", "lanes?space=theirs", None),
     ("GET", "memories?space=theirs", None),
@@ -38,6 +39,7 @@ LISTS = [("GET", "imports", None)]
 WRITES = [
     ("POST", "capture", TURN | {"conversation": "talk", "messages": []}),
     ("POST", "remember", TURN | {"text": NOTE}),
+    ("POST", "files", TURN | {"command": "create", "path": "/memories/a.md", "file_text": NOTE}),
     ("POST", "flush", THEIRS),
     ("POST", "import", THEIRS | {"items": []}),
     ("POST", "imports/{run}/undo", None),

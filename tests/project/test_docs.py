@@ -108,6 +108,7 @@ def test_pages_that_the_code_names_exist():
         for folder in SOURCE_FOLDERS
         for file in (ROOT / folder).rglob("*")
         if file.is_file() and file.suffix in ("", ".py", ".md", ".html", ".yml", ".sql")
+        if "node_modules" not in file.parts
     ]
     named = {name for file in files for name in re.findall(PAGE_NAME, file.read_text(errors="replace"))}
     assert "docs/settings.md" in named

@@ -20,6 +20,7 @@ OWNERS = {
     "memories": ("memory.intake", "memory.spaces"),
     "receipts": ("memory.receipts",),
     "spaces": ("memory.spaces", "memory.intake", "memory.sample"),
+    "tool_files": ("memory.intake",),
     "vectors": ("memory.index",),
     "watch": ("memory.watch", "memory.health"),
 }
