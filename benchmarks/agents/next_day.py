@@ -40,13 +40,12 @@ def load(transcripts: Path) -> None:
     from memory.flush import flush
     from memory.formats import claude_code
     from memory.intake.capture import Incoming, capture
+    from memory.recall.request import read_time
 
     embedder.prepare()
     for path in transcripts.glob("*.jsonl"):
         for each in claude_code.read_from(path, max_bytes=2**30).messages:
-            message = Incoming(
-                each.role, each.content, each.id, each.name, each.at and datetime.fromisoformat(each.at)
-            )
+            message = Incoming(each.role, each.content, each.id, each.name, read_time(each.at))
             capture(SPACE, each.conversation, [message], lane=claude_code.LANE)
     flush(SPACE, wait=True, timeout=600)
 

@@ -82,7 +82,7 @@ class Embedder:
     def closeness(self, cosines: NDArray[Any]) -> NDArray[np.float32]:
         """Cosines on one scale for all models: 0 for unrelated texts, 0.35 for related ones, 1 for equal ones."""
         own, common = (self.baseline - 1, self.baseline, self.floor, 1), (-1, 0, presets.ENGLISH.floor, 1)
-        return np.interp(cosines, own, common).astype(np.float32)
+        return np.asarray(np.interp(cosines, own, common), np.float32)
 
     def cosine_at(self, closeness: float) -> float:
         return float(np.interp(closeness, (0, presets.ENGLISH.floor, 1), (self.baseline, self.floor, 1)))

@@ -20,7 +20,7 @@ def episodes_of(conversation_ids: Collection[int]) -> QuerySet[Memory]:
 
 def follow(space_id: int, generation: int | None, grown: Collection[int]) -> None:
     """At a writer's commit. `grown` are conversations with new messages, which need not have left a quote."""
-    changed = Memory.objects.filter(space_id=space_id, changed=generation).values_list(
+    changed = Memory.objects.filter(space_id=space_id, changed=generation or 0).values_list(
         "conversation", "kind", "state"
     )
     quotes = {

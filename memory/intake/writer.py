@@ -215,7 +215,7 @@ class MemoryWriter:
         if memory.kind == Kind.EPISODE:
             episode_sources.keep(memory.conversation_id, wanted=False)
         for quote, rests in list(quotes_that_say(memory)) if memory.kind == Kind.NOTE else ():
-            if quote.message_id in sparing or quote.pinned:
+            if quote.message_id in set(sparing) or quote.pinned:
                 continue
             ending = {
                 "state": State.RETIRED,
@@ -226,7 +226,7 @@ class MemoryWriter:
             for text in (text for rest in rests for text in admission.admit_message(rest, quote.role).texts):
                 rest = copy(quote)
                 rest.pk, rest.text, rest.digest = None, text, digest_of(text, quote.metadata)
-                rest.part = Memory.objects.filter(message_id=quote.message_id).count()
+                rest.part = Memory.objects.filter(message=quote.message).count()
                 rest.standing, rest.standing_spans = Standing.UNJUDGED, []
                 self._stamped(rest, None).save()
 

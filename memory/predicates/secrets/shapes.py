@@ -95,7 +95,7 @@ _FIELDS: tuple[tuple[tuple[str, ...], re.Pattern[str]], ...] = (
     (("key=", "sig=", "signature=", "id="), _SIGNED_OR_SESSION),
     (("bearer", "authorization"), _AUTHORIZATION),
 )
-_TELLING_WORDS = {word for words, *_ in (*_FIELDS, *_PLACES) for word in words}
+_TELLING_WORDS = {word for rules in (_FIELDS, _PLACES) for rule in rules for word in rule[0]}
 
 
 def shaped_secrets(text: str) -> Iterator[Span]:

@@ -166,8 +166,8 @@ def _by_quotes(
 ) -> Iterator[Offer]:
     """The conversation that the quotes point to may have overturned them by its end, and so may a later one."""
     chances = defaultdict[int, float](float)
-    for each in ranked:
-        chances[each.memory.place[0]] += each.score * each.relevant
+    for quote in ranked:
+        chances[quote.memory.place[0]] += quote.score * quote.relevant
     rows = offers.of_work(scope)
     rows = rows[
         np.isin(scope.view.conversation[rows], [key for key in chances if chances[key] >= TOUCHES_FROM])

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from memory.episodes.lines import WORK, Label, Line, lines_of
 from memory.index.columns import Ints
 from memory.index.rows import label
@@ -67,11 +69,11 @@ def detail_within(room: int) -> Detail:
 def of_work(scope: Scope) -> Ints:
     """The rows of those that changed files or ran commands, latest first, without the asking conversation's own."""
     rows = others(scope)
-    return rows[scope.view.category[rows] == label(WORK)]
+    return np.compress(scope.view.category[rows] == label(WORK), rows)
 
 
 def others(scope: Scope) -> Ints:
-    return scope.episodes[scope.view.conversation[scope.episodes] != scope.conversation]
+    return np.compress(scope.view.conversation[scope.episodes] != scope.conversation, scope.episodes)
 
 
 def loaded(scope: Scope, rows: Ints) -> list[Episode]:

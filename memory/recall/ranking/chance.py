@@ -7,7 +7,7 @@ look at how good the candidates are in themselves, and at what kind of turn it i
 import numpy as np
 
 from memory.embedding.probes import SAID_BY_USERS, SentenceKind
-from memory.index.columns import Floats
+from memory.index.columns import Flags, Floats
 from memory.recall.ranking.features import Features
 from memory.recall.ranking.matches import Matches
 from memory.recall.ranking.meaning import Meaning, is_task
@@ -24,7 +24,7 @@ def of_turn(query: Query, matches: Matches, meaning: Meaning | None, shares: Flo
     news = matches.news
     own = news & ~matches.reply
 
-    def best(values: Floats, among: Floats = news) -> float:
+    def best(values: Floats | Flags, among: Flags = news) -> float:
         return float(np.max(values, where=among, initial=0))
 
     def expected(values: Floats) -> float:

@@ -94,7 +94,7 @@ class Matches:
         just_said = self.held == HELD_FATES.index(Fate.JUST_SAID)
         if just_said.any():
             just_said = np.isin(self.digest, self.digest[just_said])
-        return ~just_said & ~self.says_nothing & ~self.narration
+        return np.asarray(~just_said & ~self.says_nothing & ~self.narration)
 
 
 def joined(parts: Sequence[Matches]) -> Matches:
