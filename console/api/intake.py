@@ -1,30 +1,49 @@
 """The routes that write: capture, remember and flush."""
 
+import logging
 from datetime import datetime
 from typing import Any
 
 from django.http import HttpRequest
 from ninja import Header, Router
-from pydantic import Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from console.api.base import Body, Reply, grant_of
 from memory import access, flush
+from memory.formats.message_shapes import Unread, read_messages, without_langchain_envelope
 from memory.intake import capture, remember
 from memory.intake.drafts import Draft
+from memory.predicates.limits import LABEL_LENGTH, UNREAD_LISTED
+from memory.predicates.redaction import clean
+
+log = logging.getLogger(__name__)
 
 router = Router(tags=["intake"])
 
 IDEMPOTENCY_KEY: Any = Header(None, alias="Idempotency-Key")  # type: ignore[type-arg]
 
 
-class MessageIn(Body):
-    role: str = Field(description=f"One of: {', '.join(capture.ROLES)}.")
-    content: str | list[dict[str, Any]] = Field(description="Text, or Anthropic content blocks.")
+class MessageIn(BaseModel):
+    """A message as Anthropic's API, OpenAI's Chat Completions or Responses API, or LangChain gives it."""
+
+    # `read_messages` judges the other fields.
+    model_config = ConfigDict(extra="allow")
+
+    role: str | None = Field(None, description=f"One of: {', '.join(capture.ROLES)}. A `type` may imply it.")
+    content: str | list[dict[str, Any] | str] | None = Field(None, description="Text, or a list of parts.")
     id: str | int | None = Field(
         None, description="Sending an id again within its conversation changes nothing."
     )
     name: str | None = None
     at: datetime | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _unwrapped(cls, sent: object) -> object:
+        return without_langchain_envelope(sent)
+
+    def as_sent(self) -> dict[str, Any]:
+        return {name: value for name, value in self if name in self.model_fields_set}
 
 
 class CaptureIn(Body):
@@ -35,9 +54,16 @@ class CaptureIn(Body):
     messages: list[MessageIn]
 
 
+class UnreadOut(Reply):
+    field: str
+    cause: str = Field(description="attachment, unknown_type, unknown_field or other_choice.")
+    type: str
+
+
 class CaptureOut(Reply):
     accepted: int
     repeated: int
+    unread: list[UnreadOut] = Field([], description="What no memory can come from. Absent if all was read.")
 
 
 class RememberIn(Body):
@@ -71,20 +97,32 @@ class FlushOut(Reply):
     deferred: int = Field(description="Work that waits for a cause.")
 
 
-@router.post("capture", response=CaptureOut, summary="Commit messages to the inbox")
-def capture_messages(
-    request: HttpRequest, body: CaptureIn, key: str | None = IDEMPOTENCY_KEY
-) -> capture.Captured:
+@router.post("capture", response=CaptureOut, exclude_defaults=True, summary="Commit messages to the inbox")
+def capture_messages(request: HttpRequest, body: CaptureIn, key: str | None = IDEMPOTENCY_KEY) -> CaptureOut:
     space = access.allowed_name(grant_of(request), body.space, write=True)
-    messages = [
-        capture.Incoming(
-            sent.role, sent.content, None if sent.id is None else str(sent.id), sent.name or "", sent.at
-        )
-        for sent in body.messages
-    ]
-    return capture.capture(
+    messages, unread = [], []
+    for index, sent in enumerate(body.messages):
+        for read in read_messages(sent.as_sent(), f"messages.{index}"):
+            messages.append(capture.Incoming(read.role, read.content, read.id, read.name, sent.at))
+            unread += read.unread
+    captured = capture.capture(
         space, body.conversation, messages, lane=body.lane, metadata=body.metadata, key=key
     )
+    return CaptureOut(accepted=captured.accepted, repeated=captured.repeated, unread=_reported(unread))
+
+
+def _reported(unread: list[Unread]) -> list[UnreadOut]:
+    # Whoever sends a picture knows that it is one. The rest is news, and older clients drop the reply.
+    unexpected = [each for each in unread if each.cause != "attachment"]
+    if unexpected:
+        log.warning("A capture held %d parts that cannot be read. Its reply lists them.", len(unexpected))
+    listed = [*unexpected, *(each for each in unread if each.cause == "attachment")][:UNREAD_LISTED]
+    return [
+        UnreadOut(
+            field=clean(each.field)[:LABEL_LENGTH], cause=each.cause, type=clean(each.type)[:LABEL_LENGTH]
+        )
+        for each in listed
+    ]
 
 
 @router.post("remember", response=RememberOut, summary="Store a note")

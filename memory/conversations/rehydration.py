@@ -1,23 +1,33 @@
-"""A stored conversation as a list that the Anthropic Messages API accepts, within a budget of characters."""
+"""A stored conversation as a list that a model's API accepts, within a budget of characters."""
 
 import json
 from bisect import bisect_left
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
-from memory.conversations.turns import ApiTurn, Block, as_messages, clean_turn, text_block
+from memory.conversations.openai_shapes import ApiMessage, as_chat_completions, as_responses_input
+from memory.conversations.turns import ApiTurn, Block, as_messages, clean_turn, result_text, text_block
 from memory.errors import Invalid
 from memory.models import Conversation
 from memory.predicates.limits import SMALLEST_HISTORY_BUDGET
 
 ELLIPSIS = "…"
 
+ApiFormat = Literal["anthropic", "openai", "openai-responses"]
+_RESPELLINGS: dict[ApiFormat, Callable[[list[ApiMessage]], list[ApiMessage]]] = {
+    "anthropic": list,
+    "openai": as_chat_completions,
+    "openai-responses": as_responses_input,
+}
 
-def rehydrate(conversation: Conversation, budget: int | None = None) -> list[dict[str, Any]]:
+
+def rehydrate(
+    conversation: Conversation, budget: int | None = None, api: ApiFormat = "anthropic"
+) -> list[dict[str, Any]]:
     """The budget is in characters, and counts the whole list as JSON."""
     if budget is not None and budget < SMALLEST_HISTORY_BUDGET:
         raise Invalid("budget", f"must be at least {SMALLEST_HISTORY_BUDGET} characters")
-    return fit(turns_of(conversation), budget)
+    return fit(turns_of(conversation), budget, api)
 
 
 def turns_of(conversation: Conversation) -> list[ApiTurn]:
@@ -30,20 +40,23 @@ def size_of(messages: list[dict[str, Any]]) -> int:
     return len(json.dumps(messages, ensure_ascii=False))
 
 
-def fit(turns: list[ApiTurn], budget: int | None) -> list[dict[str, Any]]:
-    whole = as_messages(turns)
+def fit(turns: list[ApiTurn], budget: int | None, api: ApiFormat = "anthropic") -> list[dict[str, Any]]:
+    def listed(some: list[ApiTurn]) -> list[ApiMessage]:
+        return _RESPELLINGS[api](as_messages(some))
+
+    whole = listed(turns)
     if budget is None or size_of(whole) <= budget:
         return whole
 
     def fits(candidate: list[ApiTurn]) -> bool:
-        return size_of(as_messages(candidate)) <= budget
+        return size_of(listed(candidate)) <= budget
 
     opening: list[ApiTurn] = []
     rest = [_lighter(turn, budget // 4) for turn in turns]
     if rest[0].role == "assistant" and rest[0].text:
         first = rest.pop(0)
         share = max(budget // 2, SMALLEST_HISTORY_BUDGET // 2 + 20) if rest else budget
-        opening = _clipped(first, lambda turn: size_of(as_messages([turn])) <= share)
+        opening = _clipped(first, lambda turn: size_of(listed([turn])) <= share)
         # Its calls stay in the rest, where they are kept or dropped together with their results.
         rest.insert(0, ApiTurn("assistant", [block for block in first.blocks if block["type"] != "text"]))
 
@@ -51,7 +64,7 @@ def fit(turns: list[ApiTurn], budget: int | None) -> list[dict[str, Any]]:
     kept = rest[start:]
     earlier = next((turn for turn in reversed(rest[:start]) if turn.text), None)
     partial = _clipped(earlier, lambda turn: fits([*opening, turn, *kept])) if earlier else []
-    return as_messages(opening + partial + kept)
+    return listed(opening + partial + kept)
 
 
 def _clipped(turn: ApiTurn, fits: Callable[[ApiTurn], bool]) -> list[ApiTurn]:
@@ -81,7 +94,5 @@ def _lighter_block(block: Block, allowance: int) -> Block:
         return block
     if block["type"] != "tool_result":
         return text_block(f"[{block['type']}]")
-    content = block.get("content", "")
-    if isinstance(content, list):
-        content = "\n".join(part.get("text") or f"[{part['type']}]" for part in content)
+    content = result_text(block)
     return {**block, "content": _clip(content, allowance)} if content else block

@@ -42,6 +42,14 @@ def clean_turn(role: str, content: str | list[Any]) -> ApiTurn | None:
     return ApiTurn(role, cleaned) if cleaned else None
 
 
+def result_text(result: Block) -> str:
+    """A cleaned tool result as plain text, with an attachment's name in its place."""
+    content = result.get("content", "")
+    if isinstance(content, list):
+        return "\n".join(part.get("text") or f"[{part['type']}]" for part in content)
+    return str(content)
+
+
 def as_messages(turns: Iterable[ApiTurn]) -> list[dict[str, Any]]:
     """A user turn first, roles alternating, and every tool call beside its result."""
     valid = _merge_runs(_pair_tools(_merge_runs(turns)))
@@ -73,6 +81,8 @@ def _clean_block(role: str, block: Any) -> Block | None:
         return _clean_result(block)
     if kind in ("image", "document") and role != "assistant":
         return _clean_attachment(kind, block.get("source"))
+    if kind in ("audio", "video") and role != "assistant":
+        return text_block(f"[{kind}]")
     return None
 
 

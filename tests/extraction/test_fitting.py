@@ -8,6 +8,7 @@ from memory.conversations.rehydration import fit, size_of
 from memory.conversations.turns import clean_turn
 from memory.predicates.admission import NEUTRAL_OPENER
 from memory.predicates.limits import SMALLEST_HISTORY_BUDGET
+from tests.support import openai_standin
 from tests.support.anthropic_standin import blocks_of, broken_message_rule
 
 NEXT_TURN = {"role": "user", "content": "And then?"}
@@ -36,7 +37,7 @@ def result(name, content="seen"):
 words = st.one_of(
     st.text('ab "\n\\仓', max_size=12), st.sampled_from(["", " ", "long words " * 40, '"\x01' * 150])
 )
-ids = st.sampled_from(["t1", "t2", "t3", "odd id!"])
+ids = st.sampled_from(["t1", "t2", "t3", "odd id!", "long" * 12])
 blocks = st.one_of(
     words.map(text),
     ids.map(call),
@@ -76,6 +77,21 @@ def test_any_conversation_is_valid_at_any_budget_and_keeps_the_assistants_openin
     if turns and turns[0].role == "assistant" and turns[0].text:
         assert fitted[0] == {"role": "user", "content": NEUTRAL_OPENER}
         assert blocks_of(fitted[1])[0]["text"].strip()[0] == turns[0].text.strip()[0]
+
+
+@settings(max_examples=120)
+@given(conversations, budgets)
+def test_any_conversation_is_valid_for_openai_and_the_budget_counts_that_shape(messages, budget):
+    turns = [turn for role, content in messages if (turn := clean_turn(role, content))]
+    chat, items = fit(turns, budget, "openai"), fit(turns, budget, "openai-responses")
+    assert openai_standin.broken_message_rule([*chat, NEXT_TURN]) is None
+    calls, outputs = (
+        [item["call_id"] for item in items if item.get("type") == kind]
+        for kind in ("function_call", "function_call_output")
+    )
+    assert calls == outputs
+    assert budget is None or max(size_of(chat), size_of(items)) <= budget
+    assert (chat and items) or not any(turn.text for turn in turns)
 
 
 @pytest.mark.parametrize("budget", [None, 200, 260, 340, 420, 2_000])
