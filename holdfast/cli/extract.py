@@ -100,6 +100,18 @@ def skip(id: Annotated[int, typer.Argument(min=1, help="As `holdfast extract sta
     say("Skipped one message. Extraction goes on after it.")
 
 
+@app.command("test")
+def test_() -> None:
+    """Try this shell's HOLDFAST_MODEL on one made-up message. It stores no memory."""
+    with store():
+        from memory.extraction.trial import try_model
+
+        trial = try_model()
+    if not trial.passed:
+        cannot_run(one_line(trial.report))
+    say(one_line(trial.report))
+
+
 @app.command()
 def score(
     labelled_set: Annotated[

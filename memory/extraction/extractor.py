@@ -43,7 +43,10 @@ def extract_window(entry_id: int, held: HeldLease) -> bool:
 
     texts = [said.text for said in window.said]
     related = related_to(entry.conversation, list(window.messages.values()), texts)
-    known = [facts.PromptMemory(m.id, timezone.localtime(m.at), m.text[:KNOWN_LENGTH]) for m in related]
+    known = [
+        facts.PromptMemory(m.id, timezone.localtime(m.at), m.text[:KNOWN_LENGTH])
+        for m in _that_fit(related, entry)
+    ]
     purpose = Purpose.HISTORY if entry.history else Purpose.EXTRACTION
     request = facts.request(window.said, window.earlier, known)
     if not held.renew():
@@ -56,6 +59,13 @@ def extract_window(entry_id: int, held: HeldLease) -> bool:
     proposals = judged(changes, window.said, {memory.id for memory in known})
     _finish(entry, window, held, proposals, refused=len(changes) - len(proposals))
     return True
+
+
+def _that_fit(related: list[Memory], entry: LedgerEntry) -> list[Memory]:
+    """The memories alone can fill a small context, so they are halved with the window. The latest stay."""
+    if entry.cause not in (FailureCause.TOO_LARGE, FailureCause.PROMPT_CUT):
+        return related
+    return related[len(related) - (len(related) >> entry.attempts) :]
 
 
 def _earlier_facts_are_in(entry: LedgerEntry) -> bool:

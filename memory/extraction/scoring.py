@@ -54,6 +54,7 @@ class Score:
     wrongly_ended: int = 0
     refused: int = 0
     failure: str = ""
+    detail: str = ""
     facts: list[str] = field(default_factory=list)
 
 
@@ -93,7 +94,9 @@ def score_each(examples: list[Example]) -> Iterator[Score | Failure]:
             changes = [change for answer in answers for change in answer.changes]
             yield _score(example, judged(changes, messages, example.memories), len(changes))
         elif answers.kind is FailureKind.INPUT:
-            yield Score(example.name, len(example.expected), failure=answers.cause.value)
+            yield Score(
+                example.name, len(example.expected), failure=answers.cause.value, detail=answers.detail
+            )
         else:
             yield answers
             return

@@ -1,24 +1,25 @@
 """The one way to a model: past the pause, the cap on concurrent calls and the budget, and on the record."""
 
-import json
+import time
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from django.conf import settings
-from django.utils import timezone
+from opentelemetry.trace import SpanKind
 
+from memory import tracing
 from memory.db import forbid_in_transaction
 from memory.leases import lease
 from memory.llm import pauses, spend
 from memory.llm.answers import Shape, UnreadableAnswer, read_answers
-from memory.llm.backends import Backend, ModelReply, ModelRequest
+from memory.llm.backends import MOST_TOKENS, Backend, ModelRequest
 from memory.llm.backends.claude_cli import ClaudeCli
+from memory.llm.diagnosis import DiagnosedCall
 from memory.llm.setup import lease_seconds, named_model
 from memory.models import ModelCall
 from memory.outcomes import Deferred
-from memory.predicates.failures import Failure, FailureCause, FailureKind, classify
+from memory.predicates.failures import Failure, FailureCause, FailureKind
 from memory.predicates.model_budget import Purpose, call_slots, estimated_tokens
-from memory.predicates.redaction import clean
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ def ask(
         pause = pauses.model_pause() if shares_the_pause else None
         if pause and not _may_probe(held):
             return pauses.failure_of(pause)
-        call = spend.reserve(purpose, _estimate(request), space_id)
+        call = spend.reserve(purpose, estimated_tokens(request.text), space_id)
         if isinstance(call, Deferred):
             return Failure(FailureCause.TOKEN_BUDGET, pauses.budget_words(purpose.budget), call.until)
         usual_timeout = settings.HOLDFAST.model_timeout
@@ -81,7 +82,11 @@ def backend_for(model: str) -> Backend:
     provider, _, name = model.partition(":")
     if provider == "claude-cli":
         return ClaudeCli(name)
-    # The SDK is slow to import, and most processes never call a model.
+    # The SDKs are slow to import, and most processes never call a model.
+    if provider == "openai":
+        from memory.llm.backends.openai_api import OpenAiApi
+
+        return OpenAiApi(name)
     from memory.llm.backends.anthropic_api import AnthropicApi
 
     return AnthropicApi(name)
@@ -101,22 +106,20 @@ def _may_probe(held: ExitStack) -> bool:
 
 
 def _call(call: ModelCall, request: ModelRequest, timeout: float) -> str | Failure:
-    reply = backend_for(call.model).complete(request, timeout)
-    failure = None
-    if reply.error:
-        # A back end's complaint is stored and shown, and may quote the key that it did not like.
-        failure = classify(replace(reply.error, text=clean(reply.error.text)), timezone.localtime())
-    spend.settle(call, *_tokens_of(reply, call, failure), failure.cause if failure else "")
-    return failure or reply.text
-
-
-def _tokens_of(reply: ModelReply, call: ModelCall, failure: Failure | None) -> tuple[int, int]:
-    """As reported. Where the model worked and reported nothing, as estimated."""
-    worked = failure is None or failure.cause is FailureCause.TIMEOUT
-    if worked and not (reply.input_tokens or reply.output_tokens):
-        return call.input_tokens, estimated_tokens(reply.text)
-    return reply.input_tokens, reply.output_tokens
-
-
-def _estimate(request: ModelRequest) -> int:
-    return estimated_tokens(request.system + json.dumps(request.messages, ensure_ascii=False))
+    diagnosed = DiagnosedCall(backend_for(call.model), timeout)
+    provider, _, model = call.model.partition(":")
+    described = {
+        "gen_ai.operation.name": "chat",
+        "gen_ai.provider.name": provider,
+        "gen_ai.request.model": model,
+        "holdfast.purpose": str(call.purpose),
+    }
+    started = time.monotonic()
+    with tracing.span(f"chat {model}".strip(), described, SpanKind.CLIENT) as span:
+        answer = diagnosed.answer(request)
+        spent = min(diagnosed.input_tokens, MOST_TOKENS), min(diagnosed.output_tokens, MOST_TOKENS)
+        span.set_attributes({"gen_ai.usage.input_tokens": spent[0], "gen_ai.usage.output_tokens": spent[1]})
+        if cause := answer.cause.value if isinstance(answer, Failure) else "":
+            tracing.mark_failed(span, cause)
+    spend.settle(call, *spent, cause, seconds=time.monotonic() - started)
+    return answer

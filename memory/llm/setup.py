@@ -7,6 +7,8 @@ from django.conf import settings
 from memory.models import ModelSetup
 
 RECORDED_OPTIONS = ("model", "daily_tokens", "history_tokens", "quiet_seconds")
+# How far past the timeout the calls that diagnose a failure may run. A lease outlasts it.
+FOLLOW_UP_SECONDS = 45
 
 
 def named_model() -> str:
@@ -20,7 +22,7 @@ def lock_setup() -> ModelSetup:
 
 def lease_seconds() -> int:
     """Long enough for one call and the work around it."""
-    return int(settings.HOLDFAST.model_timeout) + 60
+    return int(settings.HOLDFAST.model_timeout) + FOLLOW_UP_SECONDS + 15
 
 
 def record_options() -> None:

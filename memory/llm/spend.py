@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from django.db.models import Count, F, Sum
 from django.utils import timezone
 
+from memory import counters
 from memory.db import writing
 from memory.llm.setup import lock_setup, named_model
 from memory.models import ModelCall, Space
@@ -71,11 +72,19 @@ def reserve(purpose: Purpose, tokens: int, space_id: int | None) -> ModelCall | 
         )
 
 
-def settle(call: ModelCall, input_tokens: int, output_tokens: int, failure: str) -> None:
+def settle(call: ModelCall, input_tokens: int, output_tokens: int, failure: str, *, seconds: float) -> None:
     with writing():
         ModelCall.objects.filter(id=call.id).update(
             input_tokens=input_tokens, output_tokens=output_tokens, failure=failure
         )
+    counters.add(
+        [
+            *counters.MODEL_CALLS.by(1, call.purpose, failure or "ok"),
+            *counters.MODEL_TOKENS.by(input_tokens, call.purpose, "input"),
+            *counters.MODEL_TOKENS.by(output_tokens, call.purpose, "output"),
+            *counters.MODEL_DURATION.observing(seconds, call.purpose),
+        ]
+    )
 
 
 def _spent_today() -> SpentToday:

@@ -32,12 +32,16 @@ class FailureCause(StrEnum):
     CLI_MISSING = "cli_missing"
     SIGNED_OUT = "signed_out"
     BACKEND_BROKEN = "backend_broken"
+    ALL_REJECTED = "every_call_rejected"
+    CONTEXT_TOO_SMALL = "context_too_small"
 
     CUT_OFF = "cut_off"
     INVALID_OUTPUT = "invalid_output"
     REFUSAL = "refusal"
     TOO_LARGE = "too_large"
     REJECTED = "rejected"
+    PROMPT_CUT = "prompt_cut"
+    SERVER_ERROR = "server_error"
 
     @property
     def kind(self) -> FailureKind:
@@ -50,15 +54,18 @@ class FailureCause(StrEnum):
         )
 
 
+# {key} and {address} stand for the variables of the back end in use.
 ADVICE = {
     FailureCause.NO_MODEL: "Set HOLDFAST_MODEL and restart Holdfast.",
-    FailureCause.BAD_KEY: "Set ANTHROPIC_API_KEY to a valid key and restart Holdfast.",
-    FailureCause.NO_CREDIT: "Add credit to the Anthropic account. Extraction resumes by itself.",
+    FailureCause.BAD_KEY: "Set {key} to a valid key and restart Holdfast.",
+    FailureCause.NO_CREDIT: "Add credit to the account, or raise its spend limit. Extraction resumes by itself.",
     FailureCause.FORBIDDEN: "Give this account access to the model, or name another in HOLDFAST_MODEL.",
-    FailureCause.UNKNOWN_MODEL: "Correct HOLDFAST_MODEL (or ANTHROPIC_BASE_URL) and restart Holdfast.",
+    FailureCause.UNKNOWN_MODEL: "Correct HOLDFAST_MODEL (or {address}) and restart Holdfast.",
     FailureCause.CLI_MISSING: "Install the Claude CLI so that `claude` is on the PATH of Holdfast's workers.",
     FailureCause.SIGNED_OUT: "Run `claude` as the user that Holdfast runs as, and sign in with /login.",
-    FailureCause.BACKEND_BROKEN: "Check ANTHROPIC_BASE_URL, or update the Claude CLI and try `claude -p hello`.",
+    FailureCause.BACKEND_BROKEN: "Check {address}, and the log of the server that it names.",
+    FailureCause.ALL_REJECTED: "Even a harmless call is rejected. Check the account, the key and HOLDFAST_MODEL.",
+    FailureCause.CONTEXT_TOO_SMALL: "Start the model's server with a context of 16,000 tokens or more.",
 }
 _OF_THE_INPUT = {
     FailureCause.CUT_OFF,
@@ -66,6 +73,14 @@ _OF_THE_INPUT = {
     FailureCause.REFUSAL,
     FailureCause.TOO_LARGE,
     FailureCause.REJECTED,
+    FailureCause.PROMPT_CUT,
+    FailureCause.SERVER_ERROR,
+}
+# What a failure of this input means if a harmless input meets it too.
+_OF_ANY_INPUT = {
+    FailureCause.REJECTED: FailureCause.ALL_REJECTED,
+    FailureCause.TOO_LARGE: FailureCause.CONTEXT_TOO_SMALL,
+    FailureCause.PROMPT_CUT: FailureCause.CONTEXT_TOO_SMALL,
 }
 
 
@@ -85,6 +100,8 @@ class Failure:
     cause: FailureCause
     detail: str
     until: datetime | None = None
+    # Only a harmless call can tell whether it is about this input or any. See `after_probe`.
+    needs_probe: bool = False
 
     @property
     def kind(self) -> FailureKind:
@@ -95,14 +112,14 @@ class Failure:
 _BY_WORDING = [
     (FailureCause.RATE_LIMIT, r"temporarily limiting requests|request rejected \(429\)|rate limit"),
     (FailureCause.NO_CREDIT, r"credit balance is too low"),
-    (FailureCause.SIGNED_OUT, r"not logged in|run /login|oauth token .{0,20}(expired|revoked)"),
+    (FailureCause.SIGNED_OUT, r"not logged in|run /login|oauth (token|session) .{0,20}(expired|revoked)"),
     (FailureCause.BAD_KEY, r"invalid (x-)?api[ -]key"),
     (FailureCause.TOO_LARGE, r"prompt is too long|context (window|size|length|limit)|request too large"),
     (
         FailureCause.USAGE_LIMIT,
         r"usage limit|limit reached|(hit|reached) your .{0,40}limit|out of extra usage|regain access",
     ),
-    (FailureCause.OVERLOADED, r"overloaded"),
+    (FailureCause.OVERLOADED, r"overloaded|server error mid-response"),
     (
         FailureCause.UNKNOWN_MODEL,
         r"issue with the selected model|(unknown|invalid) model|model .{0,60}not found",
@@ -111,7 +128,7 @@ _BY_WORDING = [
     (FailureCause.REFUSAL, r"usage policy|content filtering policy"),
     (FailureCause.PROCESS_CAP, r"\bEAGAIN\b|resource temporarily unavailable|cannot allocate memory"),
     (FailureCause.TIMEOUT, r"timed out"),
-    (FailureCause.UNREACHABLE, r"connection error|unable to connect|\bE(CONNRE|NOTFOUND)"),
+    (FailureCause.UNREACHABLE, r"connection (error|lost)|unable to connect|no internet|\bE(CONNRE|NOTFOUND)"),
 ]
 _BY_CODE = {
     "enforced_spend_limit_reached": FailureCause.USAGE_LIMIT,
@@ -149,11 +166,23 @@ def classify(error: BackendError, now: datetime) -> Failure:
     cause = _cause_of(error)
     detail = " ".join(error.text.split())[:300]
     if cause.kind is not FailureKind.CLEARS:
-        return Failure(cause, detail)
+        return Failure(cause, detail, needs_probe=cause in _OF_ANY_INPUT)
     if error.retry_after and 0 < error.retry_after < _LONGEST_RETRY_AFTER:
         return Failure(cause, detail, now + timedelta(seconds=error.retry_after))
-    is_limit = cause is FailureCause.USAGE_LIMIT
-    return Failure(cause, detail, stated_reset(error.text, now) if is_limit else None)
+    if cause is FailureCause.USAGE_LIMIT:
+        return Failure(cause, detail, stated_reset(error.text, now))
+    # One input can break a server that is otherwise well.
+    return Failure(cause, detail, needs_probe=cause is FailureCause.OVERLOADED and error.status == 500)
+
+
+def after_probe(failure: Failure, of_probe: Failure | None) -> Failure:
+    """What an unclear failure means, given how the same request fared with a harmless input."""
+    if of_probe and of_probe.cause in _OF_ANY_INPUT:
+        return Failure(_OF_ANY_INPUT[of_probe.cause], of_probe.detail)
+    if of_probe and of_probe.kind is not FailureKind.INPUT:
+        return Failure(of_probe.cause, of_probe.detail, of_probe.until)
+    cause = failure.cause if failure.kind is FailureKind.INPUT else FailureCause.SERVER_ERROR
+    return Failure(cause, failure.detail)
 
 
 def is_usable(stop_reason: str | None) -> bool:

@@ -3,6 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from memory.credentials import create_token
+from tests.support import openai_standin
 from tests.support.anthropic_standin import MODEL, AnthropicStandIn
 from tests.support.claude_standin import ClaudeStandIn
 
@@ -21,6 +22,16 @@ def standin(standin_server, options, monkeypatch):
         monkeypatch.setenv(name, standin_server.environment()[name])
     options(model=f"anthropic:{MODEL}")
     return standin_server
+
+
+@pytest.fixture
+def openai(options, monkeypatch):
+    """Likewise for the `openai` SDK."""
+    with openai_standin.OpenAiStandIn() as server:
+        for name in ("OPENAI_BASE_URL", "OPENAI_API_KEY"):
+            monkeypatch.setenv(name, server.environment()[name])
+        options(model=server.environment()["HOLDFAST_MODEL"])
+        yield server
 
 
 @pytest.fixture

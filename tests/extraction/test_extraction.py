@@ -53,9 +53,6 @@ def test_a_conversation_is_taken_once_it_has_gone_quiet_and_resumes_where_it_sto
     flush()
     assert windows(standin) == [["The van is blue."], ["The trailer is red."]]
     assert [said["text"] for said in prompt_of(standin.requests[1])["earlier"]] == ["The van is blue."]
-    # Each window counts from 1, and its schema allows no other number.
-    asked = standin.requests[1]["output_config"]["format"]["schema"]["properties"]["changes"]["items"]
-    assert asked["properties"]["cites"]["items"]["enum"] == [1]
     assert Memory.objects.get(kind="fact", text__contains="trailer").sources.get().message.position == 1
 
 

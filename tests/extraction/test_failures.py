@@ -12,7 +12,7 @@ from memory.predicates.reset_times import stated_reset
 from tests.support.anthropic_standin import MODEL, Answer, fails, says
 
 NOW = datetime(2026, 1, 28, 22, 0, tzinfo=UTC)  # A Wednesday.
-REQUEST = ModelRequest("Be brief.", [{"role": "user", "content": "Grüß dich"}], 100, facts.schema_for([1]))
+REQUEST = ModelRequest("Be brief.", [{"role": "user", "content": "Grüß dich"}], 100, facts.SCHEMA)
 
 
 def at(month, day, hour, minute=0, zone="UTC"):
@@ -72,6 +72,10 @@ def test_an_answer_that_talks_about_limits_is_an_answer(claude):
         ("Request rejected (429)", "rate_limit", FailureKind.CLEARS),
         ("Repeated 529 Overloaded errors", "overloaded", FailureKind.CLEARS),
         ("API Error: 500 Internal server error", "overloaded", FailureKind.CLEARS),
+        ("No internet route", "unreachable", FailureKind.CLEARS),
+        ("Connection lost mid-response", "unreachable", FailureKind.CLEARS),
+        ("Server error mid-response", "overloaded", FailureKind.CLEARS),
+        ("OAuth session expired and could not be refreshed", "signed_out", FailureKind.PERSON),
         ("Not logged in · Please run /login", "signed_out", FailureKind.PERSON),
         ("Invalid API key", "bad_key", FailureKind.PERSON),
         ("Credit balance is too low", "no_credit", FailureKind.PERSON),

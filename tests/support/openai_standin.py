@@ -86,8 +86,7 @@ class OpenAiStandIn(AnthropicStandIn):
 
     def reset(self):
         super().reset()
-        self.default, self.dialect, self.context = plausible, "openai", 32_768
-        self.authorizations = []
+        self.default, self.dialect, self.context = plausible, "ollama", 32_768
 
     def environment(self):
         return {
@@ -98,7 +97,6 @@ class OpenAiStandIn(AnthropicStandIn):
 
     def _answer(self, path, headers, request):
         self.requests.append(request)
-        self.authorizations.append(headers.get("authorization"))
         # A word or a sign to a token, which is about what real tokenizers make of English.
         tokens = sum(len(re.findall(r"\w+|\S", str(message["content"]))) for message in request["messages"])
         if refusal := self._refusal(path, headers, request, tokens):

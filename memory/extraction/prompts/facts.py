@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from memory.llm.backends import ModelRequest
-from memory.llm.structured import INTEGER, TEXT, Schema, list_of, optional, record_of, structured_request
+from memory.llm.structured import INTEGER, TEXT, list_of, optional, record_of, structured_request
 
 MAX_TOKENS = 8_000
 CATEGORIES = ["preference", "decision", "person", "project", "procedure", "event", "plan", "other"]
@@ -55,22 +55,20 @@ and the lines of prompts or templates ("You will...", "The answer should...").
 7. State only what the messages say. Many conversations hold nothing to keep: then answer \
 {{"changes": []}}."""
 
-
-def schema_for(numbers: Sequence[int]) -> Schema:
-    """It lists the messages' numbers, so that a server which enforces it can cite no other."""
-    change = record_of(
-        action={"type": "string", "enum": ["add", "revise", "retire"]},
-        memory_id=optional(INTEGER),
-        text=TEXT,
-        cites=list_of({**INTEGER, "enum": list(numbers)}),
-        date=optional(TEXT),
-        category={"type": "string", "enum": CATEGORIES},
-        standing={"type": "boolean"},
-        entities=list_of(record_of(name=TEXT, kind=TEXT)),
-        relations=list_of(record_of(subject=TEXT, relation=TEXT, object=TEXT)),
-        questions=list_of(TEXT),
-    )
-    return record_of(changes=list_of(change))
+_CHANGE = record_of(
+    action={"type": "string", "enum": ["add", "revise", "retire"]},
+    memory_id=optional(INTEGER),
+    text=TEXT,
+    cites=list_of(INTEGER),
+    date=optional(TEXT),
+    category={"type": "string", "enum": CATEGORIES},
+    standing={"type": "boolean"},
+    entities=list_of(record_of(name=TEXT, kind=TEXT)),
+    relations=list_of(record_of(subject=TEXT, relation=TEXT, object=TEXT)),
+    questions=list_of(TEXT),
+)
+# The same for every window: a provider compiles each new schema, which delays its first call.
+SCHEMA = record_of(changes=list_of(_CHANGE))
 
 
 @dataclass(frozen=True)
@@ -101,9 +99,7 @@ def request(
         "earlier": [_shown(said) for said in earlier],
         "messages": [{"n": said.number, **_shown(said)} for said in messages],
     }
-    return structured_request(
-        INSTRUCTIONS, document, schema_for([said.number for said in messages]), MAX_TOKENS
-    )
+    return structured_request(INSTRUCTIONS, document, SCHEMA, MAX_TOKENS)
 
 
 def _shown(said: PromptMessage) -> dict[str, str]:

@@ -10,7 +10,16 @@ from typing import Any
 import anthropic
 from anthropic.types import Message
 
-from memory.llm.backends import ModelReply, ModelRequest, reply_costing
+from memory.llm.backends import (
+    ModelReply,
+    ModelRequest,
+    failed,
+    is_address,
+    is_key,
+    reply_costing,
+    retry_after,
+    token_count,
+)
 from memory.predicates.failures import BackendError, FailureCause, is_limit_notice, is_usable
 
 DEFAULT_URL = "https://api.anthropic.com"
@@ -24,32 +33,33 @@ class AnthropicApi:
     def complete(self, request: ModelRequest, timeout: float) -> ModelReply:
         # Passed by hand: left alone, the SDK would use any profile that it finds on disk.
         key = os.environ.get("ANTHROPIC_API_KEY", "").strip()
-        if not key or not (key.isascii() and key.isprintable()):
-            return _failed("ANTHROPIC_API_KEY is not set to a key.", FailureCause.BAD_KEY)
+        if not is_key(key):
+            return failed("ANTHROPIC_API_KEY is not set to a key.", FailureCause.BAD_KEY)
         # Compose passes an unset variable on as "", which the SDK would take for an address.
         base_url = os.environ.get("ANTHROPIC_BASE_URL") or DEFAULT_URL
-        if not re.fullmatch(r"https?://([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?(/\S*)?", base_url):
-            return _failed("ANTHROPIC_BASE_URL is not an http(s) address.", FailureCause.BACKEND_BROKEN)
+        if not is_address(base_url):
+            return failed("ANTHROPIC_BASE_URL is not an http(s) address.", FailureCause.BACKEND_BROKEN)
         client = _client(key, base_url).with_options(timeout=timeout)
         reply = self._send(client, request)
-        error = reply.error
-        if request.schema and error and error.status == 400 and _SCHEMA_UNKNOWN.search(error.text):
-            # An older model or a local server. The prompt states the shape too, and we validate.
-            return self._send(client, replace(request, schema=None))
-        return reply
+        while reply.error and (simpler := _without_what_was_refused(request, reply.error)):
+            request = simpler
+            reply = self._send(client, request)
+        # Anthropic refuses a prompt that is too long, and never cuts one.
+        return replace(reply, prompt_tokens=0) if base_url == DEFAULT_URL else reply
 
     def _send(self, client: anthropic.Anthropic, request: ModelRequest) -> ModelReply:
         arguments: dict[str, Any] = {"system": request.system, "messages": request.messages}
         if request.schema:
             arguments["output_config"] = {"format": {"type": "json_schema", "schema": request.schema}}
+        limit = request.max_tokens + request.thinking_room
         try:
-            message = client.messages.create(model=self.model, max_tokens=request.max_tokens, **arguments)
+            message = client.messages.create(model=self.model, max_tokens=limit, **arguments)
         except anthropic.APIStatusError as error:
             return ModelReply(error=_error_of(error))
         except anthropic.APITimeoutError:
-            return _failed("The model did not answer in time.", FailureCause.TIMEOUT)
+            return failed("The model did not answer in time.", FailureCause.TIMEOUT)
         except anthropic.APIConnectionError:
-            return _failed(f"Could not connect to {client.base_url.host}.", FailureCause.UNREACHABLE)
+            return failed(f"Could not connect to {client.base_url.host}.", FailureCause.UNREACHABLE)
         except (anthropic.APIResponseValidationError, json.JSONDecodeError):
             message = None
         # As plain data: the SDK does not check what another server sent against its types.
@@ -59,7 +69,7 @@ class AnthropicApi:
                 error=BackendError(str(error_sent.get("message")), code=str(error_sent.get("type")))
             )
         if not isinstance(body.get("content"), list):
-            return _failed(
+            return failed(
                 f"{client.base_url.host} did not answer with a message.", FailureCause.BACKEND_BROKEN
             )
         return _reply_of(body)
@@ -71,8 +81,20 @@ def _client(key: str, base_url: str) -> anthropic.Anthropic:
     return anthropic.Anthropic(api_key=key, base_url=base_url, max_retries=0)
 
 
+def _without_what_was_refused(request: ModelRequest, error: BackendError) -> ModelRequest | None:
+    """For an older model or a local server."""
+    if error.status != 400:
+        return None
+    if request.thinking_room and "max_tokens" in error.text:
+        return replace(request, thinking_room=0)
+    if request.schema and _SCHEMA_UNKNOWN.search(error.text):
+        return replace(request, schema=None)  # The prompt states the shape too, and we validate.
+    return None
+
+
 def _reply_of(message: dict[str, Any]) -> ModelReply:
-    reply = reply_costing(message.get("usage"))
+    reply = reply_costing(usage := message.get("usage"))
+    reply = replace(reply, prompt_tokens=reply.input_tokens + token_count(usage, "cache_read_input_tokens"))
     if not is_usable(stop := str(message.get("stop_reason"))):
         return replace(reply, error=BackendError(f"The answer stopped with {stop}.", code=stop))
     blocks = [block for block in message["content"] if isinstance(block, dict)]
@@ -82,14 +104,9 @@ def _reply_of(message: dict[str, Any]) -> ModelReply:
 
 
 def _error_of(error: anthropic.APIStatusError) -> BackendError:
-    retry_after = error.response.headers.get("retry-after", "")
     return BackendError(
         str(error.api_message or f"HTTP {error.status_code}"),
         status=error.status_code,
         code=str(error.error_code or error.type or ""),
-        retry_after=float(retry_after) if re.fullmatch(r"\d+(\.\d+)?", retry_after) else None,
+        retry_after=retry_after(error.response.headers),
     )
-
-
-def _failed(text: str, cause: FailureCause) -> ModelReply:
-    return ModelReply(error=BackendError(text, evident=cause))
