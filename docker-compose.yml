@@ -5,7 +5,7 @@ x-holdfast: &holdfast
   pull_policy: never
   init: true
   restart: unless-stopped
-  # Any other HOLDFAST_* setting, and ANTHROPIC_API_KEY, go into .env as well.
+  # Any other HOLDFAST_* setting, and the language model's key, go into .env as well.
   env_file: .env
   environment:
     HOLDFAST_HOME: /data

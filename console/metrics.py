@@ -1,6 +1,6 @@
 """/metrics for Prometheus. Every figure is read from the database, so any web process gives the same answer."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from django.contrib.auth.decorators import login_not_required
 from django.db.models import Case, Min, When
@@ -8,20 +8,19 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.views.decorators.http import require_GET
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
-from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from console.api.base import error_reply
-from memory import access, credentials, jobs, spaces
+from memory import access, counters, credentials, jobs, spaces
 from memory.errors import Forbidden
 from memory.extraction import ledger
 from memory.intake import inbox
 from memory.llm import spend
+from memory.llm.health import ModelState, model_health
 from memory.predicates.ceiling import DAILY_CEILING
+from memory.predicates.limits import LANES_IN_METRICS
 from memory.receipts.lanes.report import Standing, report
-
-# Lanes are free text, and each label value is a series for Prometheus to keep.
-LANES_SHOWN = 100
 
 Sample = tuple[list[str], float]
 
@@ -43,12 +42,14 @@ class Figures(Collector):
     def collect(self) -> Iterator[Metric]:
         yield from _lanes()
         yield from _pipeline()
+        yield from _model()
         yield from _jobs()
+        yield from _running_totals()
 
 
 def _lanes() -> Iterator[Metric]:
     day = report(days=1)
-    lanes = day.lanes[:LANES_SHOWN]
+    lanes = day.lanes[:LANES_IN_METRICS]
     troubled = {lane.name for lane in day.troubled if lane.standing == Standing.STARVED}
     yield _gauge(
         "lane_turns", "Turns in the last 24 hours.", ["lane"], (([x.name], x.tally.turns) for x in lanes)
@@ -93,8 +94,19 @@ def _pipeline() -> Iterator[Metric]:
         ["state"],
         (([state], count) for state, count in ledger.state_counts().items()),
     )
+
+
+def _model() -> Iterator[Metric]:
+    uses, state = spend.today(), model_health().state
+    yield _gauge("model_tokens", "Tokens spent today.", ["budget"], (([use.name], use.used) for use in uses))
     yield _gauge(
-        "model_tokens", "Tokens spent today.", ["budget"], (([use.name], use.used) for use in spend.today())
+        "model_token_limit", "Tokens allowed in a day.", ["budget"], (([use.name], use.limit) for use in uses)
+    )
+    yield _gauge(
+        "model_state",
+        "1 for the language model's state.",
+        ["state"],
+        (([each], each is state) for each in ModelState),
     )
 
 
@@ -109,6 +121,30 @@ def _jobs() -> Iterator[Metric]:
     yield _gauge(
         "job_failing", "1 if its last run failed.", label, (([b.name], bool(b.error)) for b in beats)
     )
+
+
+def _running_totals() -> Iterator[Metric]:
+    totals = counters.totals()
+    for counter in counters.COUNTERS:
+        family = CounterMetricFamily(f"holdfast_{counter.name}", counter.meaning, labels=counter.labels)
+        for values, total in totals[counter.name].items():
+            family.add_metric(values, total)
+        yield family
+    for histogram in counters.HISTOGRAMS:
+        yield _histogram(histogram, totals[histogram.name])
+
+
+def _histogram(histogram: counters.Histogram, totals: Mapping[counters.Labels, float]) -> Metric:
+    family = HistogramMetricFamily(f"holdfast_{histogram.name}", histogram.meaning, labels=histogram.labels)
+    for values in dict.fromkeys(labels[:-1] for labels in totals):
+        own = {labels[-1]: total for labels, total in totals.items() if labels[:-1] == values}
+        observed = own.pop(counters.SUM)
+        buckets = [
+            (bound, sum(count for upper, count in own.items() if float(upper) <= float(bound)))
+            for bound in (*(str(float(each)) for each in histogram.bounds), counters.UNBOUNDED)
+        ]
+        family.add_metric(values, buckets, observed)
+    return family
 
 
 def _gauge(name: str, meaning: str, labels: list[str], samples: Iterable[Sample]) -> Metric:

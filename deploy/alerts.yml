@@ -29,6 +29,13 @@ groups:
         annotations:
           summary: "The job {{ $labels.task }} has stopped or keeps failing."
           description: "Run `holdfast doctor`, and read that worker's log."
+      - alert: HoldfastModelNeedsPerson
+        expr: max(holdfast_model_state{state="needs_person"}) == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "The language model is paused until someone acts."
+          description: "Nothing is lost. `holdfast extract status` says what to do."
       - alert: HoldfastMetricsMissing
         expr: absent(holdfast_inbox_age_seconds)
         for: 10m

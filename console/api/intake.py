@@ -9,7 +9,7 @@ from ninja import Header, Router
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from console.api.base import Body, Reply, grant_of
-from memory import access, flush
+from memory import access, flush, tracing
 from memory.formats.message_shapes import Unread, read_messages, without_langchain_envelope
 from memory.intake import capture, remember
 from memory.intake.drafts import Draft
@@ -105,9 +105,11 @@ def capture_messages(request: HttpRequest, body: CaptureIn, key: str | None = ID
         for read in read_messages(sent.as_sent(), f"messages.{index}"):
             messages.append(capture.Incoming(read.role, read.content, read.id, read.name, sent.at))
             unread += read.unread
-    captured = capture.capture(
-        space, body.conversation, messages, lane=body.lane, metadata=body.metadata, key=key
-    )
+    with tracing.memory_span("create_memory", body.lane) as span:
+        span.set_attribute("gen_ai.memory.record.count", len(messages))
+        captured = capture.capture(
+            space, body.conversation, messages, lane=body.lane, metadata=body.metadata, key=key
+        )
     return CaptureOut(accepted=captured.accepted, repeated=captured.repeated, unread=_reported(unread))
 
 
@@ -131,7 +133,10 @@ def remember_note(
 ) -> remember.Remembered:
     space = access.allowed_name(grant_of(request), body.space, write=True)
     draft = Draft(**body.model_dump(exclude={"space", "lane", "wait"}, exclude_none=True))
-    return remember.remember(space, draft, lane=body.lane, wait=body.wait, key=key)
+    with tracing.memory_span("upsert_memory", body.lane) as span:
+        remembered = remember.remember(space, draft, lane=body.lane, wait=body.wait, key=key)
+        span.set_attribute("holdfast.outcome", str(remembered.outcome))
+        return remembered
 
 
 @router.post("flush", response=FlushOut, summary="Do the work that a space is owed")
