@@ -10,11 +10,17 @@ from filelock import FileLock
 from huggingface_hub import HfApi, hf_hub_download
 from huggingface_hub.utils.tqdm import are_progress_bars_disabled, disable_progress_bars, enable_progress_bars
 
-from memory.embedding import model_files
+from memory.embedding import model_files, presets
 from memory.embedding.model_files import ModelError
 from memory.embedding.transformer import converter
 
-_SETTINGS_FILES = (model_files.TOKENIZER, "config.json", model_files.POOLING, model_files.PROMPTS)
+_SETTINGS_FILES = (
+    model_files.TOKENIZER,
+    "config.json",
+    model_files.POOLING,
+    model_files.PROMPTS,
+    model_files.LENGTH,
+)
 _PATIENCE_SECONDS = 10
 
 
@@ -52,9 +58,10 @@ def _replace(name: str, folder: Path, progress: bool) -> None:
 
 
 def _download(name: str, target: Path, progress: bool) -> Path:
+    repository, revision = presets.repository_and_revision(name)
     # token=False: a credential that merely exists on the machine is never picked up.
     with _hub_errors():
-        listing = HfApi(token=False).model_info(name, timeout=_PATIENCE_SECONDS)
+        listing = HfApi(token=False).model_info(repository, revision=revision, timeout=_PATIENCE_SECONDS)
     offered = {file.rfilename for file in listing.siblings or ()}
     weights = next((file for file in model_files.WEIGHTS if file in offered), None)
     if weights is None or model_files.TOKENIZER not in offered:
@@ -63,7 +70,7 @@ def _download(name: str, target: Path, progress: bool) -> Path:
         converter()  # Refuses now, not after a download of hundreds of megabytes.
     for file in (*(file for file in _SETTINGS_FILES if file in offered), weights):
         with _hub_errors(), _progress_bar(shown=progress and file == weights):
-            hf_hub_download(name, file, revision=listing.sha, local_dir=target, token=False)
+            hf_hub_download(repository, file, revision=listing.sha, local_dir=target, token=False)
     return target / weights
 
 

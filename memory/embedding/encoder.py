@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from memory.embedding import model_files, presets
 from memory.embedding.model_files import ModelError
+from memory.embedding.pooling import Pooling, pooling_in
 from memory.embedding.probes import FITTED, Probes
 from memory.embedding.transformer import Transformer, batches
 
@@ -54,15 +55,16 @@ class Embedder:
         preset = presets.find(name or folder.name, presets.EMBEDDERS)
         self._preset = preset
         self.name = preset.name if preset else name or folder.name
-        self._model = Transformer(folder, (preset or presets.ENGLISH).max_tokens)
-        pooling = model_files.read_json(folder / model_files.POOLING)
-        self._first_token = bool(pooling.get("pooling_mode_cls_token"))
+        self._model = Transformer(folder, preset.max_tokens if preset else _max_tokens_in(folder))
+        self._pooling = pooling_in(folder)
         prompts = model_files.read_json(folder / model_files.PROMPTS).get("prompts") or {}
         self._query_prefix: str = prompts.get("query", "")
         self._passage_prefix: str = prompts.get("passage") or prompts.get("document", "")
 
         # Taken from the files, not the name: other weights under the same name are another model.
-        self.identity = self._model.fingerprint + ("-cls" if self._first_token else "")
+        self.identity = self._model.fingerprint + (
+            "" if self._pooling is Pooling.MEAN else f"-{self._pooling}"
+        )
         self.width = int(self._pooled([""]).shape[1])
         if self.width == 1:
             raise ModelError("unsupported", f"{self.name} gives scores, not vectors: is it a reranker?")
@@ -82,7 +84,7 @@ class Embedder:
     def closeness(self, cosines: NDArray[Any]) -> NDArray[np.float32]:
         """Cosines on one scale for all models: 0 for unrelated texts, 0.35 for related ones, 1 for equal ones."""
         own, common = (self.baseline - 1, self.baseline, self.floor, 1), (-1, 0, presets.ENGLISH.floor, 1)
-        return np.interp(cosines, own, common).astype(np.float32)
+        return np.asarray(np.interp(cosines, own, common), np.float32)
 
     def cosine_at(self, closeness: float) -> float:
         return float(np.interp(closeness, (0, presets.ENGLISH.floor, 1), (self.baseline, self.floor, 1)))
@@ -99,9 +101,12 @@ class Embedder:
     def embed_query_and_tokens(self, text: str) -> EmbeddedQuery:
         """Tokens are on the scale of whole texts only where a text's vector is their mean: else there are none."""
         encoding = self._model.tokenize(self._query_prefix + text)
-        (output,), _ = self._model.run([encoding])
-        ids = list(encoding.ids) if output.ndim == 2 and not self._first_token else []
-        vector = output.sum(axis=0) if ids else np.atleast_2d(output)[0]
+        outputs, mask = self._model.run([encoding])
+        output = outputs[0]
+        ids = list(encoding.ids) if output.ndim == 2 and self._pooling is Pooling.MEAN else []
+        vector = (
+            output.sum(axis=0) if ids else self._pooling.of(outputs, mask)[0] if output.ndim == 2 else output
+        )
         vector = (vector / max(np.linalg.norm(vector), 1e-12)).astype(np.float32)
         return EmbeddedQuery(vector, ids, output, lambda word: self._model.tokenize(word).ids[1:-1])
 
@@ -110,10 +115,8 @@ class Embedder:
         order, parts = [], []
         for batch in batches(encodings):
             output, mask = self._model.run([encodings[position] for position in batch])
-            if output.ndim == 3 and self._first_token:
-                output = output[:, 0]
-            elif output.ndim == 3:
-                output = np.einsum("btw,bt->bw", output, mask.astype(np.float32))
+            if output.ndim == 3:
+                output = self._pooling.of(output, mask)
             order += batch
             parts.append(output)
         vectors = np.concatenate(parts).astype(np.float32)[np.argsort(order)]
@@ -127,3 +130,12 @@ class Embedder:
 
     def _on_own_scale(self, cosine: float) -> float:
         return self.baseline + (1 - self.baseline) * cosine
+
+
+def _max_tokens_in(folder: Path) -> int:
+    """No more than the model was trained on."""
+    stated, most = (
+        model_files.read_json(folder / model_files.LENGTH).get("max_seq_length"),
+        presets.ENGLISH.max_tokens,
+    )
+    return min(stated, most) if isinstance(stated, int) and stated > 0 else most

@@ -13,6 +13,7 @@ SAFETENSORS = "model.safetensors"
 WEIGHTS = (ONNX, f"onnx/{ONNX}", SAFETENSORS)
 POOLING = "1_Pooling/config.json"
 PROMPTS = "config_sentence_transformers.json"
+LENGTH = "sentence_bert_config.json"
 
 
 class ModelError(Exception):

@@ -7,20 +7,26 @@ from dataclasses import dataclass
 class Preset:
     alias: str
     name: str
+    # The commit that was tested. Newer weights would need another floor, and every memory embedded again.
+    revision: str
     # The score under which a query has nothing to do with a memory.
     floor: float
     multilingual: bool = False
     max_tokens: int = 256
 
 
-ENGLISH = Preset("english", "Xenova/all-MiniLM-L6-v2", floor=0.35)
+ENGLISH = Preset("english", "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9", floor=0.35)
 MULTILINGUAL = Preset(
     "multilingual",
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
     floor=0.42,
     multilingual=True,
+    max_tokens=128,
 )
-CROSS_ENCODER = Preset("english", "cross-encoder/ms-marco-MiniLM-L6-v2", floor=0.0001)
+CROSS_ENCODER = Preset(
+    "english", "cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a", floor=0.0001
+)
 
 EMBEDDERS = (ENGLISH, MULTILINGUAL)
 RERANKERS = (CROSS_ENCODER,)
@@ -32,6 +38,13 @@ def find(name: str, presets: tuple[Preset, ...]) -> Preset | None:
         if name in (preset.alias, preset.name, folder_name(preset.name)):
             return preset
     return None
+
+
+def repository_and_revision(hub_name: str) -> tuple[str, str | None]:
+    """A revision may follow an @. Without one, a preset has its own and any other model the newest."""
+    repository, _, revision = hub_name.partition("@")
+    preset = find(hub_name, (*EMBEDDERS, *RERANKERS))
+    return repository, preset.revision if preset else revision or None
 
 
 def folder_name(hub_name: str) -> str:

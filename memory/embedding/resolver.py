@@ -19,7 +19,7 @@ Model = TypeVar("Model")
 
 RECHECK_SECONDS = 1.0
 _OFF = ("", "off", "none")
-_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*(@\w[\w.-]*)?")
 
 
 @dataclass(frozen=True)

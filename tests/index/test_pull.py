@@ -10,6 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from memory.embedding import presets
 from tests.index import stock
 
 COMMIT = "a" * 40
@@ -55,10 +56,10 @@ def models(hub, tmp_path):
         "NO_PROXY": "127.0.0.1",
     }
 
-    def run(*arguments):
+    def run(*arguments, **variables):
         command = [sys.executable, "-c", "from holdfast.cli import main; main()", "models", *arguments]
         return subprocess.run(
-            command, env=environment, capture_output=True, text=True, timeout=120, check=False
+            command, env=environment | variables, capture_output=True, text=True, timeout=120, check=False
         )
 
     return run
@@ -78,6 +79,20 @@ def test_a_model_is_fetched_once_with_no_credential_and_again_if_damaged(models,
     stock.flip_a_byte(weights)
     assert models("pull").returncode == 0
     assert weights.read_bytes() == whole
+
+
+@pytest.mark.parametrize(
+    ("name", "asked"),
+    [
+        ("english", f"{presets.ENGLISH.name}/revision/{presets.ENGLISH.revision}"),
+        ("acme/tiny@v2", "acme/tiny/revision/v2"),
+    ],
+)
+def test_a_preset_is_fetched_at_its_tested_revision_and_another_model_at_the_named_one(
+    models, hub, name, asked
+):
+    assert models("pull", HOLDFAST_EMBEDDER=name).returncode == 0
+    assert hub.seen[0][0] == f"/api/models/{asked}"
 
 
 def test_a_failed_download_says_why_and_leaves_no_half_model(models, hub, tmp_path):
