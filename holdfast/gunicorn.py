@@ -9,6 +9,8 @@ workers = int(os.environ.get("WEB_CONCURRENCY", "2"))
 worker_class = "gthread"
 threads = 8
 timeout = 120
+# gunicorn's most. A Chinese character takes nine bytes of an address.
+limit_request_line = 8190
 control_socket_disable = True
 
 logconfig_dict = logging_settings("warning")

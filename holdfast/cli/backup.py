@@ -1,10 +1,12 @@
 """`holdfast backup`."""
 
+import os
 import time
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from django.conf import settings
 
 from holdfast.agents.terminal import fail, say
 from holdfast.cli._store import store
@@ -20,12 +22,15 @@ def backup(
     ] = ".",
 ) -> None:
     """Copy the whole store to one file. The server can go on running."""
-    path = Path(target)
-    if path.is_dir() or target.endswith("/"):
-        path /= time.strftime("holdfast-%Y%m%d-%H%M%S.zip")
     with store(status=1):
         from memory.exchange.backup import back_up
 
+        # As in the image, whose working folder belongs to root.
+        if target == "." and not os.access(target, os.W_OK):
+            target = f"{settings.HOLDFAST.home}/backups/"
+        path = Path(target)
+        if path.is_dir() or target.endswith("/"):
+            path /= time.strftime("holdfast-%Y%m%d-%H%M%S.zip")
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             made = back_up(path)
