@@ -2,16 +2,19 @@
 
 import json
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal
+
+from django.db.models import QuerySet
 
 from memory.conversations.openai_shapes import ApiMessage, as_chat_completions, as_responses_input
 from memory.conversations.turns import ApiTurn, Block, as_messages, clean_turn, result_text, text_block
 from memory.errors import Invalid
-from memory.models import Conversation
+from memory.models import Conversation, Message
 from memory.predicates.limits import SMALLEST_HISTORY_BUDGET
 
 ELLIPSIS = "…"
+ROWS_READ = 100
 
 ApiFormat = Literal["anthropic", "openai", "openai-responses"]
 _RESPELLINGS: dict[ApiFormat, Callable[[list[ApiMessage]], list[ApiMessage]]] = {
@@ -27,12 +30,35 @@ def rehydrate(
     """The budget is in characters, and counts the whole list as JSON."""
     if budget is not None and budget < SMALLEST_HISTORY_BUDGET:
         raise Invalid("budget", f"must be at least {SMALLEST_HISTORY_BUDGET} characters")
-    return fit(turns_of(conversation), budget, api)
+    return fit(
+        turns_of(conversation) if budget is None else _turns_within_reach(conversation, budget), budget, api
+    )
 
 
 def turns_of(conversation: Conversation) -> list[ApiTurn]:
-    messages = conversation.messages.filter(erased=False).order_by("position")
-    return [turn for message in messages if (turn := clean_turn(message.role, message.content))]
+    return list(_cleaned(_messages_of(conversation)))
+
+
+def _turns_within_reach(conversation: Conversation, budget: int) -> list[ApiTurn]:
+    """The first turn, and of the latest a few more than can fit, so that a long history costs no more."""
+    messages = _messages_of(conversation)
+    latest: list[ApiTurn] = []
+    said = 0
+    for turn in _cleaned(messages.reverse().iterator(ROWS_READ)):
+        if said > budget:
+            return [next(_cleaned(messages.iterator(ROWS_READ))), *reversed(latest)]
+        latest.append(turn)
+        # Text is never dropped to make room for an earlier turn, and no shape writes it shorter.
+        said += len(turn.text)
+    return latest[::-1]
+
+
+def _messages_of(conversation: Conversation) -> QuerySet[Message]:
+    return conversation.messages.filter(erased=False).order_by("position")
+
+
+def _cleaned(messages: Iterable[Message]) -> Iterator[ApiTurn]:
+    return (turn for message in messages if (turn := clean_turn(message.role, message.content)))
 
 
 def size_of(messages: list[dict[str, Any]]) -> int:

@@ -60,8 +60,8 @@ def without_langchain_envelope(sent: object) -> object:
     match sent:
         case {"lc": 1, "id": [*_, str(class_name)], "kwargs": dict(inner), **beside}:
             return {**beside, "type": class_name, **inner}
-        case {"type": str(), "data": {"content": _} as inner, **beside} if "content" not in beside:
-            return {"type": sent["type"], **beside, **inner}
+        case {"type": str(kind), "data": {"content": _} as inner, **beside} if "content" not in beside:
+            return {"type": kind, **beside, **inner}
     return sent
 
 

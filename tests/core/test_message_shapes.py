@@ -6,13 +6,21 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from langchain_core.load import dumpd
-from langchain_core.messages import AIMessage, AIMessageChunk, HumanMessage, ToolMessage, message_to_dict
+from langchain_core.messages import (
+    AIMessage,
+    AIMessageChunk,
+    HumanMessage,
+    ToolMessage,
+    convert_to_messages,
+    message_to_dict,
+)
 from openai.types.chat import ChatCompletion
 from openai.types.responses import Response, ResponseFunctionToolCall, ResponseOutputMessage
 
 from memory.errors import Invalid
 from memory.formats.message_shapes import read_messages, without_langchain_envelope
 from memory.models import Message
+from tests.agents.examples import examples
 from tests.support import anthropic_standin, openai_standin
 
 ASKED = "Where do we keep the spare pump?"
@@ -229,3 +237,15 @@ def test_any_object_is_read_into_blocks_or_refused(fields, kind):
     else:
         blocks = [block for read in messages if not isinstance(read.content, str) for block in read.content]
         assert all(isinstance(block["type"], str) for block in blocks)
+
+
+def test_the_manuals_example_runs_and_langchain_reads_what_comes_back(server, monkeypatch, capsys):
+    monkeypatch.setenv("HOLDFAST_URL", server.url)
+    monkeypatch.setenv("HOLDFAST_TOKEN", server.token)
+    [example] = examples("docs/messages.md", "python")
+    exec(example, {})
+    assert capsys.readouterr().out == "4\n"
+    listed = server.get("conversations/monday/messages?space=garden&format=openai")
+    asked, calling, result, _ = convert_to_messages(listed["messages"])
+    assert (asked.content, calling.tool_calls[0]["args"]) == ("Where is the spare pump?", {"part": "pump"})
+    assert result.tool_call_id == calling.tool_calls[0]["id"]

@@ -4,8 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from memory.conversations import rehydration
 from memory.conversations.rehydration import fit, size_of
 from memory.conversations.turns import clean_turn
+from memory.intake.capture import Incoming, capture
+from memory.models import Conversation
 from memory.predicates.admission import NEUTRAL_OPENER
 from memory.predicates.limits import SMALLEST_HISTORY_BUDGET
 from tests.support import openai_standin
@@ -147,3 +150,21 @@ def test_a_huge_tool_result_does_not_push_out_the_question():
     fitted = rehydrated(messages, 1_000)
     assert fitted[0]["content"] == "What is in the log?"
     assert fitted[2]["content"][0]["content"].endswith("x…")
+
+
+@pytest.mark.parametrize("first_role", ["user", "assistant"])
+def test_a_budget_reads_only_the_ends_of_a_long_conversation_and_gives_the_same_list(
+    store, monkeypatch, first_role
+):
+    said = [(first_role, "The opening line.")]
+    for number in range(100):
+        said += [("user", f"Check gauge {number}."), ("assistant", [call(f"t{number}")])]
+        said += [("user", [result(f"t{number}")]), ("assistant", f"Gauge {number} " + "is fine, " * 20)]
+    capture("s", "c", [Incoming(role, content) for role, content in said], lane="chat")
+    conversation, read = Conversation.objects.get(), []
+    expected = [rehydrated(said, budget) for budget in (200, 777, 2_000)]
+    monkeypatch.setattr(
+        rehydration, "clean_turn", lambda *message: read.append(message) or clean_turn(*message)
+    )
+    assert [rehydration.rehydrate(conversation, budget) for budget in (200, 777, 2_000)] == expected
+    assert len(read) < 100
