@@ -42,9 +42,6 @@ class MessageIn(BaseModel):
     def _unwrapped(cls, sent: object) -> object:
         return without_langchain_envelope(sent)
 
-    def as_sent(self) -> dict[str, Any]:
-        return {name: value for name, value in self if name in self.model_fields_set}
-
 
 class CaptureIn(Body):
     space: str
@@ -102,7 +99,7 @@ def capture_messages(request: HttpRequest, body: CaptureIn, key: str | None = ID
     space = access.allowed_name(grant_of(request), body.space, write=True)
     messages, unread = [], []
     for index, sent in enumerate(body.messages):
-        for read in read_messages(sent.as_sent(), f"messages.{index}"):
+        for read in read_messages(sent.model_dump(exclude_unset=True), f"messages.{index}"):
             messages.append(capture.Incoming(read.role, read.content, read.id, read.name, sent.at))
             unread += read.unread
     with tracing.memory_span("create_memory", body.lane) as span:

@@ -7,10 +7,8 @@ from django.db.backends.signals import connection_created
 from django.dispatch import receiver
 
 # A frozen process must not hold a space's lock, and with it that space's captures, for good.
-_LIMIT_IDLE_TRANSACTIONS = """
-    SELECT set_config(name, '60s', false) FROM pg_settings
-    WHERE name = 'idle_in_transaction_session_timeout' AND setting = '0' AND source <> 'client'
-"""
+_IDLE = "idle_in_transaction_session_timeout"
+_LIMIT_UNLESS_SET = f"CASE current_setting('{_IDLE}') WHEN '0' THEN set_config('{_IDLE}', '60s', false) END"
 
 
 @receiver(connection_created)
@@ -18,7 +16,7 @@ def set_up(connection: BaseDatabaseWrapper, **details: Any) -> None:
     if connection.vendor != "postgresql":
         return
     raw = connection.connection
-    [serving_process, _] = raw.execute(f"SELECT pg_backend_pid(), ({_LIMIT_IDLE_TRANSACTIONS})").fetchone()
+    [serving_process, _] = raw.execute(f"SELECT pg_backend_pid(), {_LIMIT_UNLESS_SET}").fetchone()
     # A pooler greets with a process id of its own making. It may give each transaction to another session,
     # which would not know the cursor.
     connection.settings_dict["DISABLE_SERVER_SIDE_CURSORS"] = serving_process != raw.info.backend_pid

@@ -9,9 +9,10 @@ from memory.extraction.scoring import Example, ExpectedChange, score_each
 from memory.llm import pauses
 from memory.llm.health import advice_for, words_for
 from memory.llm.setup import named_model
-from memory.predicates.failures import Failure
+from memory.predicates.failures import Failure, FailureCause
 
 MESSAGE = "Please remember that our nightly backup runs at 03:30 on the server called Juniper."
+NOT_ASKED = (FailureCause.NO_MODEL, FailureCause.BUSY, FailureCause.TOKEN_BUDGET)
 
 
 @dataclass(frozen=True)
@@ -20,8 +21,11 @@ class Trial:
     report: str
 
 
-def try_model() -> Trial:
-    """Asks even while the model is paused, and has the workers try at once if it answers."""
+def try_model(*, is_served: bool = False) -> Trial:
+    """Asks even while the model is paused, and has the workers try at once if it answers.
+
+    `is_served` says that the key is the server's and not a shell's, so that its health may show the failure.
+    """
     example = Example(
         name="trial",
         at=timezone.localtime(),
@@ -31,6 +35,8 @@ def try_model() -> Trial:
     started = time.monotonic()
     [score] = score_each([example])
     if isinstance(score, Failure):
+        if is_served and score.cause not in NOT_ASKED:
+            pauses.pause_model(score)
         advice = advice_for(score.cause, has_lasted=True)
         return Trial(False, f"The test failed ({words_for(score.cause)}). {score.detail} {advice}".strip())
     if pauses.model_pause():

@@ -92,6 +92,9 @@ def test_the_pipeline_page_tests_the_model_with_one_click_even_while_it_is_pause
     assert "drew from the test message: “The user said: Please remember" in page
     work()
     assert (model_health().state, Memory.objects.count()) == ("ok", 0)
+    standin.script(fails(402, "billing_error", "Pay"))
+    admin_client.post("/pipeline/test/")
+    assert model_health().headline == "needs a person: no credit"
 
 
 @pytest.mark.parametrize(
@@ -102,7 +105,7 @@ def test_the_pipeline_page_tests_the_model_with_one_click_even_while_it_is_pause
         (fails(401, "authentication_error", "Who?"), "(bad key). Who? Set ANTHROPIC_API_KEY"),
     ],
 )
-def test_a_failed_test_says_why_and_pauses_nothing(standin, reply, report):
+def test_a_test_that_fails_in_a_shell_says_why_and_pauses_nothing(standin, reply, report):
     standin.script(reply)
     trial = try_model()
     assert not trial.passed and report in trial.report
