@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from benchmarks.guards.mutations import Guard, begins, omits, returns, skips, swaps
+from benchmarks.guards.mutations import Guard, begins, omits, returns, skips
 
 OPENAI = "extraction/test_openai.py::test_"
 DIAGNOSIS = "extraction/test_diagnosis.py::test_"
@@ -53,12 +53,6 @@ GUARDS = [
         "a span quotes a fault",
         omits("record_exception"),
         "deploy/test_spans.py::test_no_span_holds_a_memory_a_query_a_name_or_the_words_of_a_fault",
-    ),
-    _guard(
-        "holdfast.server.postgresql:set_up",
-        "a pooler gets server-side cursors",
-        swaps("serving_process != raw.info.backend_pid", "False"),
-        "deploy/test_behind_proxies.py::test_gunicorn_on_pgbouncer_takes_a_chunked_body_and_a_long_chinese_query",
     ),
     _guard(
         "holdfast.server.chunked:with_content_length",

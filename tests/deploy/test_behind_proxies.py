@@ -7,7 +7,6 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from io import BytesIO
-from pathlib import Path
 
 import httpx2
 import psycopg
@@ -77,7 +76,7 @@ def test_gunicorn_on_pgbouncer_takes_a_chunked_body_and_a_long_chinese_query(tmp
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
 
-    gunicorn = [Path(sys.executable).with_name("gunicorn"), "--config", "python:holdfast.gunicorn"]
+    gunicorn = [sys.executable, "-m", "gunicorn", "--config", "python:holdfast.gunicorn"]
     with Postgres(durable=False) as postgres:
         (postgres.folder / "pool.ini").write_text(POOL.format(postgres=postgres.port, port=pool_port))
         with running([PGBOUNCER, "--quiet", "pool.ini"], **postgres.how):
