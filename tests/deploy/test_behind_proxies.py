@@ -30,6 +30,7 @@ pool_mode = transaction
 ; A session forgets all after each transaction, as if the next had gone to another one.
 server_reset_query_always = 1
 """
+ROW_BY_ROW = "from memory.models import Memory; print([memory.text for memory in Memory.objects.iterator(1)])"
 SESSION = """
 from django.db import connection
 with connection.cursor() as cursor:
@@ -103,6 +104,7 @@ def test_gunicorn_on_pgbouncer_takes_a_chunked_body_and_a_long_chinese_query(tmp
                     in api.post("recall", space="s", lane="chat", query="where is the ladder?")["block"]
                 )
                 assert client.get("graph", params={"space": "s", "query": "仓库" * 240}).json()["nodes"] == []
+            assert "barn" in python("manage.py", "shell", "--no-imports", "-c", ROW_BY_ROW)
         direct = python(
             "manage.py", "shell", "--no-imports", "-c", SESSION, HOLDFAST_DATABASE_URL=postgres.url
         )
