@@ -39,6 +39,7 @@ urlpatterns = [
     path("pipeline/retry/", pipeline.retry, name="ledger-retry"),
     path("pipeline/ledger/<int:ledger_id>/skip/", pipeline.skip, name="ledger-skip"),
     path("pipeline/probe/", pipeline.probe, name="model-probe"),
+    path("pipeline/test/", pipeline.test_model, name="model-test"),
     path("pipeline/history/start/", pipeline.start_history, name="history-start"),
     path("pipeline/history/stop/", pipeline.stop_history, name="history-stop"),
     path("map/", memory_map.map_page, name="map"),

@@ -11,7 +11,16 @@ from django.db.models import Model
 
 # By name, which is all that a migration's models keep. On SQLite these have a file of their own.
 RECEIPT_MODELS = frozenset(
-    {"turnreceipt", "trialreceipt", "memoryuse", "pastuses", "contextreset", "lanehour", "lanemute"}
+    {
+        "turnreceipt",
+        "trialreceipt",
+        "memoryuse",
+        "pastuses",
+        "contextreset",
+        "lanehour",
+        "lanemute",
+        "runningtotal",
+    }
 )
 # A full disk or a lost connection: no fault of the work at hand, and it clears without a change to that work.
 STORE_FAULTS = (OperationalError, InterfaceError, OSError)

@@ -303,7 +303,7 @@ GUARDS = [
     ),
     Guard(
         "writer",
-        "memory.llm.gateway:_call",
+        "memory.llm.diagnosis:DiagnosedCall._send",
         "a back end's complaint keeps its credentials",
         skips("clean"),
         "extraction/test_limits.py::test_a_back_ends_complaint_is_redacted",

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from console.api.base import Body, Reply, grant_of
 from memory import __version__, access, jobs, spaces
 from memory.browse.spaces import sizes
-from memory.conversations.rehydration import rehydrate
+from memory.conversations.rehydration import ApiFormat, rehydrate
 from memory.embedding import embedder
 from memory.intake import erasure, inbox
 from memory.llm.health import model_health
@@ -129,9 +129,12 @@ def erase_space(request: HttpRequest, name: str) -> ErasedOut:
 
 
 @router.get("conversations/{path:name}/messages", tags=["conversations"], response=Rehydrated)
-def messages(request: HttpRequest, name: str, space: str, budget: int | None = None) -> dict[str, Any]:
-    """The conversation as the Anthropic Messages API takes it, within `budget` characters (200 or more)."""
-    return {"messages": rehydrate(access.find_conversation(grant_of(request), (space, name)), budget)}
+def messages(
+    request: HttpRequest, name: str, space: str, budget: int | None = None, format: ApiFormat = "anthropic"
+) -> dict[str, Any]:
+    """The conversation as the API named in `format` takes it, within `budget` characters (200 or more)."""
+    conversation = access.find_conversation(grant_of(request), (space, name))
+    return {"messages": rehydrate(conversation, budget, format)}
 
 
 @router.delete("conversations/{path:name}", response=ErasedOut, summary="Erase a conversation")

@@ -16,6 +16,7 @@ from memory.browse import pipeline, spaces
 from memory.embedding import embedder, reranker
 from memory.errors import Conflict
 from memory.extraction import history, ledger
+from memory.extraction.trial import try_model
 from memory.index import health
 from memory.jobs import heartbeats
 from memory.llm import spend
@@ -76,6 +77,14 @@ def probe(request: HttpRequest) -> HttpResponse:
     require_operator(grant_of(request))
     probe_now()
     messages.success(request, "The model will be tried again at once.")
+    return back(request)
+
+
+@action
+def test_model(request: HttpRequest) -> HttpResponse:
+    require_operator(grant_of(request))
+    trial = try_model(is_served=True)
+    (messages.success if trial.passed else messages.error)(request, trial.report)
     return back(request)
 
 

@@ -21,6 +21,8 @@ from memory import __version__
 from memory.projects.spaces import person_space, spaces_beside
 
 OPENING_SECONDS = 2.0
+# Claude Code cuts a server's instructions here, which would leave the block unclosed.
+INSTRUCTIONS_LENGTH = 2_048
 INSTRUCTIONS = (
     "Holdfast is the long-term memory of this project and this person. Call recall at the start of a task "
     "and before answering about the past. Call remember when a decision is made or a preference is stated. "
@@ -186,12 +188,16 @@ class Tools:
         record = {**memory.raw, "sources": sources[:MOST_SOURCES], "source_count": len(sources)}
         return ExplainReply(message=summary, memory=record, **self._freshness(memory.space))
 
-    def turn(self, query: str, profile: str, *, timeout: float | None = None) -> Recalled:
+    def turn(
+        self, query: str, profile: str, *, timeout: float | None = None, budget: int | None = None
+    ) -> Recalled:
         """A recall that gets its receipt even if the server is down: later, through the spool."""
         api, spool = self._api.with_options(timeout=timeout), Spool()
         turn = MissedTurn.beginning(self._space, api.lane)
         try:
-            recalled = api.recall(self._space, query, profile=profile, also=self._spaces()[1:], key=turn.key)
+            recalled = api.recall(
+                self._space, query, profile=profile, budget=budget, also=self._spaces()[1:], key=turn.key
+            )
         except HoldfastError as error:
             if error.may_clear:
                 spool.add_missed_turn(turn)
@@ -223,9 +229,12 @@ class Tools:
 
 def build(api: Holdfast, space: str, *, opening: bool, warning: str = "") -> MCPServer:
     tools = Tools(api, space)
-    instructions = f"{INSTRUCTIONS}\n\n{_opening(tools)}".strip() if opening else INSTRUCTIONS
+    instructions = INSTRUCTIONS
     if warning:  # Few clients show what a server writes to standard error.
         instructions = f"Tell the user: {warning}\n\n{instructions}"
+    if opening:
+        room = max(INSTRUCTIONS_LENGTH - len(instructions) - 2, 1)
+        instructions = f"{instructions}\n\n{_opening(tools, room)}".strip()
     server = MCPServer("holdfast", version=__version__, instructions=instructions, log_level="WARNING")
     for name, annotations in TOOLS.items():
         tool = getattr(tools, name)
@@ -233,10 +242,10 @@ def build(api: Holdfast, space: str, *, opening: bool, warning: str = "") -> MCP
     return server
 
 
-def _opening(tools: Tools) -> str:
+def _opening(tools: Tools, budget: int) -> str:
     """Instructions are the one thing that an MCP server can put before the agent unasked."""
     try:
-        return tools.turn("", "opening", timeout=OPENING_SECONDS).block
+        return tools.turn("", "opening", timeout=OPENING_SECONDS, budget=budget).block
     except HoldfastError as error:
         return f"Memory could not be read when this server started. Each tool call tries again. {error}"
 

@@ -14,6 +14,8 @@ from django.core import checks
 from django.db import DatabaseError, connections
 from django.db.migrations.loader import MigrationLoader
 
+from memory import tracing
+
 TAG = "holdfast"
 
 
@@ -47,10 +49,21 @@ def usable_model(**kwargs: Any) -> list[checks.CheckMessage]:
     if provider == "anthropic" and not os.environ.get("ANTHROPIC_API_KEY", "").strip():
         hint = "Set ANTHROPIC_API_KEY, or unset HOLDFAST_MODEL. Extraction waits until then."
         return [checks.Warning("HOLDFAST_MODEL names a model without a key.", hint, id="holdfast.W003")]
+    if provider == "openai" and not (os.environ.get("OPENAI_API_KEY") or os.environ.get("OPENAI_BASE_URL")):
+        hint = "Set OPENAI_API_KEY, or OPENAI_BASE_URL for a local server. Extraction waits until then."
+        return [checks.Warning("HOLDFAST_MODEL names a model without a key.", hint, id="holdfast.W003")]
     if provider == "claude-cli" and not shutil.which("claude"):
         hint = "Put `claude` on the PATH, or unset HOLDFAST_MODEL. Extraction waits until then."
         return [checks.Warning("HOLDFAST_MODEL names a CLI that is not found.", hint, id="holdfast.W004")]
     return []
+
+
+@checks.register(TAG)
+def usable_tracing(**kwargs: Any) -> list[checks.CheckMessage]:
+    if not settings.HOLDFAST.traces_url or tracing.can_export():
+        return []
+    hint = 'Install the `otel` extra: scripts/install "[otel]".'
+    return [checks.Warning("HOLDFAST_TRACES_URL is set, but no span can be sent.", hint, id="holdfast.W005")]
 
 
 def require(check: Callable[[], list[checks.CheckMessage]]) -> None:

@@ -30,7 +30,7 @@ class JsonFormatter(logging.Formatter):
 
 def logging_settings(level: str) -> dict[str, Any]:
     # At lower levels these libraries log queries, URLs and request bodies.
-    quiet = ("anthropic", "httpx2", "httpcore2", "huggingface_hub", "django", "celery", "kombu")
+    quiet = ("anthropic", "openai", "httpx2", "httpcore2", "huggingface_hub", "django", "celery", "kombu")
     return {
         "version": 1,
         "disable_existing_loggers": False,

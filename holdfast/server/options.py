@@ -62,7 +62,10 @@ def _hosts(text: str) -> tuple[str, ...]:
 
 _Folder = Annotated[Path, BeforeValidator(lambda text: Path(text).expanduser().absolute())]
 _ADDRESS = _matching(r"https?://[\w.:\[\]-]+/?", "an address with no path, such as https://memory.example")
-_MODEL = _matching(r"anthropic:\S+|claude-cli(:\S+)?", "anthropic:<model id> or claude-cli[:<model>]")
+_MODEL = _matching(
+    r"(anthropic|openai):\S+|claude-cli(:\S+)?",
+    "anthropic:<model id>, openai:<model id> or claude-cli[:<model>]",
+)
 
 
 class Options(BaseSettings):
@@ -100,6 +103,7 @@ class Options(BaseSettings):
     receipt_days: Annotated[int, _whole(1, 36_500)] = 30
     brief_hour: Annotated[int, _whole(0, 23)] = 7
     webhook_url: Annotated[str, _url("https", "http")] = ""
+    traces_url: Annotated[str, _url("https", "http")] = ""
 
     @model_validator(mode="before")
     @classmethod

@@ -27,7 +27,8 @@ def databases(options: Options) -> dict[str, Mapping[str, Any]]:
     if options.database_url:
         return {"default": _postgres(options.database_url)}
     return {
-        "default": _sqlite(options.home / "holdfast.sqlite3", "synchronous=FULL"),
+        # On macOS a plain fsync leaves a commit in the drive's cache.
+        "default": _sqlite(options.home / "holdfast.sqlite3", "synchronous=FULL", "fullfsync=ON"),
         # A file of their own, so that a receipt never queues behind a flush. It survives a crash of the
         # process; a power cut may take the last few, which spares each recall an fsync. At SQLite's own
         # interval, one recall in forty would still wait for the fsyncs of a checkpoint.
@@ -59,11 +60,12 @@ def _postgres(url: str) -> Mapping[str, Any]:
     database = dj_database_url.parse(address, conn_max_age=None, conn_health_checks=True)
     if parts.hostname and ":" in parts.hostname:  # In an IPv6 address, % starts the zone and is no escape.
         database["HOST"] = parts.hostname
+    database["DISABLE_SERVER_SIDE_CURSORS"] = (
+        True  # Until `postgresql.set_up` has seen that no pooler is there.
+    )
     database["OPTIONS"] = {
         "connect_timeout": 5,
         "application_name": "holdfast",
-        # A frozen process must not hold a space's lock, and with it that space's captures, for good.
-        "options": "-c idle_in_transaction_session_timeout=60s",
         **dict(parse_qsl(parts.query)),
     }
     return database
@@ -95,10 +97,12 @@ INSTALLED_APPS = [
     "console",
     "workers.waking.WorkersConfig",
     "holdfast.server.checks",
+    "holdfast.server.postgresql",
 ]
 MIDDLEWARE = [
     "console.middleware.probes",
     "django.middleware.security.SecurityMiddleware",
+    "console.tracing.traced",
     "console.middleware.api_errors",
     "django.middleware.common.CommonMiddleware",
     "console.middleware.content_security_policy",

@@ -21,6 +21,8 @@ def commit(folder: Path, ours: set[str]) -> Done | Refused | Failed:
         return Refused("no_git")
     try:
         prefix = _git(folder, "rev-parse", "--show-prefix", check=False)
+        if "safe.directory" in prefix.stderr:  # It is a repository, but another user's.
+            prefix.check_returncode()
         if prefix.returncode:
             return Refused("no_repository")
         paths = _changed(folder, prefix.stdout.removesuffix("\n"), ours)

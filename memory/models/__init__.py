@@ -1,6 +1,7 @@
 """The tables, one module for each subject."""
 
 from memory.models.conversations import Conversation, Message
+from memory.models.counters import RunningTotal
 from memory.models.exchange import FollowedLine, ImportRun, ImportStep, Mirror, StepKind, Upload
 from memory.models.graph import Entity, GraphProgress, Mention, Relation
 from memory.models.inbox import InboxEntry, Purge, Refusal, RequestKey

@@ -14,6 +14,7 @@ PASSAGE_LENGTH = 1_000
 TEXT_LENGTHS = {"note": NOTE_LENGTH, "fact": FACT_LENGTH, "quote": PASSAGE_LENGTH}
 MESSAGE_LENGTH = 2_000_000
 MESSAGES_PER_CAPTURE = 10_000
+UNREAD_LISTED = 100
 NESTING = 64
 METADATA_KEYS = 20
 METADATA_VALUE_LENGTH = 500
@@ -58,6 +59,8 @@ SMALLEST_HISTORY_BUDGET = 200
 SPACES_BESIDE = 16
 # Counting the whole inbox of a large import would slow every turn while it runs.
 PENDING_COUNTED = 10_000
+# Lanes are free text, and each label value is a series for Prometheus to keep.
+LANES_IN_METRICS = 100
 
 # The watch.
 WATCH_QUESTIONS = 500

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from memory import tracing
 from memory.access import Grant
 from memory.errors import NotFound
 from memory.index.terms import QueryWord, query_words, terms
@@ -53,6 +54,7 @@ class ReceiptView:
     notices: tuple[str, ...] = ()
     timings: dict[str, float] = field(default_factory=dict)
     error: str = ""
+    trace_id: str | None = None
     # The chance that the turn needed any memory.
     need: float | None = None
     candidates: tuple[Candidate, ...] = ()
@@ -180,6 +182,7 @@ def _from_detail(
     return {name: detail[name] for name in ("numbers", "embedder", "reranker", "error")} | {
         "detailed": True,
         "need": detail.get("need"),
+        "trace_id": detail.get("trace_id"),
         # PostgreSQL does not keep the order of a JSON object's keys.
         "timings": dict(sorted(detail["timings"].items(), key=lambda stage: STAGES.index(stage[0]))),
         "notices": tuple(detail["notices"]),
@@ -208,6 +211,7 @@ def _detail(profile: Profile, found: SearchResult, packed: Packed, error: str) -
         "notices": found.notices,
         "timings": {stage: round(ms, 2) for stage, ms in found.timings.items()},
         "error": error,
+        "trace_id": tracing.current_trace_id(),
         "need": None if found.need is None else round(found.need, 3),
         "candidates": [
             [c.memory.id, round(c.score, 5), c.fate, " ".join(c.grounds)] for c in packed.candidates

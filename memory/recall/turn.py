@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from django.utils import timezone
 
+from memory import tracing
 from memory.intake import inbox
 from memory.recall import receipts
 from memory.recall.packing.pack import pack
@@ -24,6 +25,22 @@ def recall(
     `key` is the client's name for this turn: asking again under it replaces the receipt.
     """
     require_profile(profile)
+    with tracing.memory_span("search_memory", lane) as span:
+        recalled = _recall(profile, request, lane, trial, key)
+        span.set_attributes(
+            {
+                "gen_ai.memory.record.count": len(recalled.packed.lines),
+                "holdfast.profile": profile.name,
+                "holdfast.outcome": recalled.packed.outcome.value,
+                "holdfast.block.characters": len(recalled.block),
+                "holdfast.receipt.id": recalled.receipt_id,
+                **{f"holdfast.{stage}.ms": ms for stage, ms in recalled.found.timings.items()},
+            }
+        )
+        return recalled
+
+
+def _recall(profile: Profile, request: RecallRequest, lane: str, trial: bool, key: str) -> Recalled:
     started, at = time.monotonic(), request.now or timezone.now()
     if key and not trial:
         store.forget_attempt(request.space, lane, key)

@@ -117,6 +117,7 @@ INSTALLATION_WRITES = [
     "POST /lanes/mute/?lane=chat",
     "POST /lanes/unmute/?lane=chat",
     "POST /pipeline/probe/",
+    "POST /pipeline/test/",
     "POST /brief/test-webhook/",
     "POST /spaces/settings/?prefix={space}&daily_ceiling=1GB",
     "POST /tokens/create/?name=bot",

@@ -31,6 +31,7 @@ NO_USERS_TEXT = {
     "JobRun": "name error",
     "LaneHour": "prefix lane causes latencies",
     "LaneMute": "lane",
+    "RunningTotal": "name labels",
     "ModelSetup": "options",
     "Pause": "scope setting cause detail",
     "ModelCall": "purpose model failure",

@@ -11,6 +11,7 @@ PRODUCT = ("holdfast.", "memory.", "console.", "workers.")
 OWNERS = {
     "installation": ("memory.credentials", "memory.leases", "memory.jobs"),
     "conversations": ("memory.intake",),
+    "counters": ("memory.counters",),
     "exchange": ("memory.exchange",),
     "graph": ("memory.graph",),
     "inbox": ("memory.intake",),

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from memory.db import receipts_alias, writing
 from memory.models import LaneHour, TurnReceipt
 from memory.predicates.scope import prefixes_of
+from memory.receipts.lanes.running_totals import count_turns
 from memory.receipts.lanes.tally import Tally, hour_of, turns_of
 
 # Small, because on SQLite a recall's receipt waits for this transaction.
@@ -35,6 +36,7 @@ def count_batch() -> int:
         ids = list(uncounted.order_by("id").values_list("id", flat=True)[:BATCH])
         batch = TurnReceipt.objects.filter(id__in=ids)
         _add(_cells_of(batch))
+        count_turns(batch)
         batch.update(counted=True)
     return len(ids)
 
