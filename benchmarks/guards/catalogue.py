@@ -3,7 +3,7 @@
 import ast
 from pathlib import Path
 
-from benchmarks.guards import access, blocks, clients, imports, predicates, rules, writers
+from benchmarks.guards import access, blocks, clients, imports, models, predicates, rules, writers
 from benchmarks.guards.mutations import DoesNotApply, Guard, find_function
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -17,6 +17,7 @@ def guards(root: Path) -> list[Guard]:
         *blocks.GUARDS,
         *imports.GUARDS,
         *clients.GUARDS,
+        *models.GUARDS,
         *access.DEFINITIONS,
         *access.QUERIES,
         *access.route_guards(root),

@@ -22,6 +22,8 @@ from memory.predicates.limits import LARGEST_BUDGET
 from memory.projects.spaces import person_space, spaces_beside
 
 OPENING_SECONDS = 2.0
+# Claude Code cuts a server's instructions here, which would leave the block unclosed.
+INSTRUCTIONS_LENGTH = 2_048
 INSTRUCTIONS = (
     "Holdfast is the long-term memory of this project and this person. Call recall at the start of a task "
     "and before answering about the past. Call remember when a decision is made or a preference is stated. "
@@ -299,9 +301,12 @@ class Tools:
 
 def build(api: Holdfast, space: str, *, opening: bool, warning: str = "") -> MCPServer:
     tools = Tools(api, space)
-    instructions = f"{INSTRUCTIONS}\n\n{_opening(tools)}".strip() if opening else INSTRUCTIONS
+    instructions = INSTRUCTIONS
     if warning:  # Few clients show what a server writes to standard error.
         instructions = f"Tell the user: {warning}\n\n{instructions}"
+    if opening:
+        room = max(INSTRUCTIONS_LENGTH - len(instructions) - 2, 1)
+        instructions = f"{instructions}\n\n{_opening(tools, room)}".strip()
     server = MCPServer("holdfast", version=__version__, instructions=instructions, log_level="WARNING")
     for name, annotations in TOOLS.items():
         tool = getattr(tools, name)
@@ -309,10 +314,10 @@ def build(api: Holdfast, space: str, *, opening: bool, warning: str = "") -> MCP
     return server
 
 
-def _opening(tools: Tools) -> str:
+def _opening(tools: Tools, budget: int) -> str:
     """Instructions are the one thing that an MCP server can put before the agent unasked."""
     try:
-        return tools.turn("", "opening", timeout=OPENING_SECONDS).block
+        return tools.turn("", "opening", timeout=OPENING_SECONDS, budget=budget).block
     except HoldfastError as error:
         return f"Memory could not be read when this server started. Each tool call tries again. {error}"
 

@@ -60,6 +60,8 @@ SMALLEST_HISTORY_BUDGET = 200
 SPACES_BESIDE = 16
 # Counting the whole inbox of a large import would slow every turn while it runs.
 PENDING_COUNTED = 10_000
+# Lanes are free text, and each label value is a series for Prometheus to keep.
+LANES_IN_METRICS = 100
 
 # The watch.
 WATCH_QUESTIONS = 500
