@@ -6,11 +6,13 @@ from typing import Any
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.core.exceptions import DisallowedHost
 from django.db import DatabaseError
-from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect, JsonResponse
 from django_htmx.http import HttpResponseClientRedirect
 
-from console import signin
 from console.api.base import error_reply
+from console.pages.handling import link
+from console.pages.refusals import page_of_form
+from memory import users
 from memory.models import Space, TurnReceipt
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
@@ -89,9 +91,11 @@ class SignInRequired(LoginRequiredMiddleware):
         if request.path.startswith("/api/"):
             return None
         if request.user.is_authenticated:
-            request.auth = signin.grant_for(request.user)  # type: ignore[attr-defined]
+            request.auth = users.grant_for(request.user)  # type: ignore[attr-defined]
         redirect: HttpResponse | None = super().process_view(request, view_func, view_args, view_kwargs)  # type: ignore[assignment]
-        if redirect and request.headers.get("HX-Request"):
-            # htmx would swap the sign-in page into a panel.
-            return HttpResponseClientRedirect("/signin")
+        from_htmx = request.headers.get("HX-Request")
+        if redirect and (from_htmx or request.method == "POST"):
+            # Onward to the page, not to its form's target or fragment. And htmx would swap the sign-in into a panel.
+            answer = HttpResponseClientRedirect if from_htmx else HttpResponseRedirect
+            return answer(link("signin", next=page_of_form(request)))
         return redirect

@@ -1,9 +1,10 @@
-"""Every page of the console. The first segment of a path is the name of its entry in the sidebar."""
+"""Every page of the console. The first segment of a path is the name of its page in `navigation.py`."""
 
 from django.urls import path
 from django.views.decorators.cache import never_cache
 
 from console.pages import (
+    audit,
     brief,
     conversations,
     lanes,
@@ -17,6 +18,7 @@ from console.pages import (
     standing,
     tokens,
     upload,
+    users,
     watch,
 )
 from console.pages import map as memory_map
@@ -83,6 +85,13 @@ urlpatterns = [
     path("spaces/settings/", spaces.save_settings, name="space-settings"),
     path("spaces/<int:space_id>/", spaces.space, name="space"),
     path("spaces/<int:space_id>/erase/", spaces.erase_space, name="space-erase"),
+    path("users/", users.user_list, name="users"),
+    path("users/invite/", users.invite, name="user-invite"),
+    path("users/<int:user_id>/", users.user, name="user"),
+    path("users/<int:user_id>/change/", users.change, name="user-change"),
+    path("users/<int:user_id>/link/", users.invite_again, name="user-link"),
+    path("users/<int:user_id>/remove/", users.remove, name="user-remove"),
+    path("audit/", audit.audit_log, name="audit"),
     path("tokens/", tokens.tokens, name="tokens"),
     path("tokens/create/", tokens.create, name="token-create"),
     path("tokens/<int:token_id>/revoke/", tokens.revoke, name="token-revoke"),

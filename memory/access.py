@@ -1,11 +1,12 @@
 """One function per resource finds it for a caller. What lies outside a grant looks as if it did not exist."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from django.db.models import Q, QuerySet
 
 from memory.errors import Forbidden, NotFound
-from memory.models import Conversation, Entity, ImportRun, Memory, Space, Token
+from memory.models import AuditEntry, Conversation, Entity, ImportRun, Memory, Space, Token
 from memory.predicates.limits import IMPORTS_KEPT_DAYS
 from memory.predicates.scope import covers, under
 from memory.predicates.validation import checked_name, checked_prefix, checked_space_name
@@ -13,12 +14,50 @@ from memory.predicates.validation import checked_name, checked_prefix, checked_s
 
 @dataclass(frozen=True)
 class Grant:
+    """What a caller may do, and who it is. The defaults are those of the server's own command line."""
+
     prefix: str = ""
     read_only: bool = False
+    erases: bool = True
+    exports: bool = True
+    configures: bool = True
+    # Whether it manages the users and tokens of its prefix, and reads their audit log.
+    admin: bool = True
+    expires_at: datetime | None = None
+    # The console's user, or the token's owner.
+    user: str = ""
+    token_id: int | None = None
+    token_name: str = ""
 
     @property
     def covers_all(self) -> bool:
         return not self.prefix
+
+    @property
+    def may_erase(self) -> bool:
+        return self.erases and not self.read_only
+
+    @property
+    def may_configure(self) -> bool:
+        """Never under a prefix: a limit that its own writers could lift would be none."""
+        return self.configures and self.covers_all and not self.read_only
+
+    @property
+    def holder(self) -> str:
+        """As a refusal names it."""
+        return "your account" if self.user and self.token_id is None else "this token"
+
+    def lacks(self, other: "Grant") -> str:
+        """A right that the other has and this one has not. Empty if the other is no wider."""
+        rights = {
+            f"use {repr(other.prefix) if other.prefix else 'every space'}": covers(self.prefix, other.prefix),
+            "write": other.read_only or not self.read_only,
+            "erase": self.may_erase or not other.may_erase,
+            "export": self.exports or not other.exports,
+            "change settings": self.may_configure or not other.may_configure,
+            "manage users and tokens": self.admin or not other.admin,
+        }
+        return next((right for right, held in rights.items() if not held), "")
 
 
 OPERATOR = Grant()
@@ -28,13 +67,37 @@ Scope = Space | Grant
 
 def require_write(grant: Grant) -> None:
     if grant.read_only:
-        raise Forbidden("This token can only read.")
+        raise Forbidden(f"{grant.holder.capitalize()} can only read.")
+
+
+def require_erase(grant: Grant) -> None:
+    require_write(grant)
+    if not grant.erases:
+        raise Forbidden(f"{grant.holder.capitalize()} may not erase. It may retire a memory.")
+
+
+def require_export(grant: Grant) -> None:
+    if not grant.exports:
+        raise Forbidden(f"{grant.holder.capitalize()} may not export.")
+
+
+def require_configure(grant: Grant) -> None:
+    require_operator(grant, write=True)
+    if not grant.configures:
+        raise Forbidden("Only an admin may change settings.")
+
+
+def require_admin(grant: Grant, *, write: bool = False) -> None:
+    if not grant.admin:
+        raise Forbidden(f"This needs an admin, and {grant.holder} is not one.")
+    if write:
+        require_write(grant)
 
 
 def require_operator(grant: Grant, *, write: bool = False) -> None:
     """For what concerns the whole installation."""
     if not grant.covers_all:
-        raise Forbidden("This needs a token that is not limited to a prefix of spaces.")
+        raise Forbidden(f"This concerns all spaces, and {grant.holder} is limited to a prefix.")
     if write:
         require_write(grant)
 
@@ -42,7 +105,7 @@ def require_operator(grant: Grant, *, write: bool = False) -> None:
 def allowed_name(grant: Grant, name: str, *, write: bool = False, field: str = "space") -> str:
     """The name, if it is well formed and the caller may use it. The answer is the same whether it exists."""
     if not covers(grant.prefix, checked_space_name(name, field)):
-        raise Forbidden(f"{field}: this token is limited to {grant.prefix!r} and the spaces under it.")
+        raise Forbidden(f"{field}: {grant.holder} is limited to {grant.prefix!r} and the spaces under it.")
     if write:
         require_write(grant)
     return name
@@ -78,8 +141,13 @@ def imports_for(grant: Grant) -> QuerySet[ImportRun]:
 
 
 def tokens_for(grant: Grant) -> QuerySet[Token]:
-    require_operator(grant)
-    return Token.objects.order_by("-id")
+    require_admin(grant)
+    return Token.objects.filter(under(grant.prefix, "prefix")).order_by("-id")
+
+
+def audit_entries_for(grant: Grant, prefix: str = "") -> QuerySet[AuditEntry]:
+    require_admin(grant)
+    return AuditEntry.objects.filter(under(allowed_prefix(grant, prefix), "space")).order_by("-id")
 
 
 def space_or_none(grant: Grant, key: str | int, *, write: bool = False) -> Space | None:
@@ -132,3 +200,9 @@ def find_entity(grant: Grant, entity_id: int) -> Entity:
     if entity := Entity.objects.select_related("space").filter(within(grant), id=entity_id).first():
         return entity
     raise NotFound(f"There is no entity {entity_id}.")
+
+
+def find_token(grant: Grant, token_id: int) -> Token:
+    if token := tokens_for(grant).filter(id=token_id).first():
+        return token
+    raise NotFound(f"There is no token {token_id}.")

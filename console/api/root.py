@@ -15,11 +15,23 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.parser import Parser
 from ninja.security import HttpBearer
 
-from console.api import exchange, extraction, graph, intake, lanes, memories, recall, spaces, watch
+from console.api import (
+    exchange,
+    extraction,
+    graph,
+    intake,
+    lanes,
+    listings,
+    memories,
+    recall,
+    spaces,
+    tokens,
+    watch,
+)
 from console.api.base import error_reply
 from console.api.parameters import check_parameters
 from memory.access import Grant
-from memory.credentials import grant_for
+from memory.credentials import expired_at, grant_for
 from memory.errors import CallerError, Invalid, Throttled, TooLarge
 from memory.predicates.redaction import without_surrogates
 from memory.predicates.throttles import check_rate
@@ -93,7 +105,10 @@ def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
 
 @api.exception_handler(AuthenticationError)
 def _unauthenticated(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
-    reply = error_reply(401, "unauthenticated", "Send a valid token as `Authorization: Bearer <token>`.")
+    said = "Send a valid token as `Authorization: Bearer <token>`."
+    if expiry := expired_at(request.headers.get("Authorization", "").partition(" ")[2]):
+        said = f"This token expired at {expiry.isoformat(timespec='seconds')}. Ask an admin for a new one."
+    reply = error_reply(401, "unauthenticated", said)
     reply["WWW-Authenticate"] = "Bearer"
     return reply
 
@@ -131,5 +146,17 @@ def _why_unavailable(error: Exception) -> str:
 
 
 # `spaces` comes last: its `conversations/{name}` would take the longer paths for names with a slash.
-for _routes in (intake, recall, memories, lanes, graph, extraction, exchange, watch, spaces):
+for _routes in (
+    intake,
+    recall,
+    memories,
+    lanes,
+    graph,
+    extraction,
+    exchange,
+    watch,
+    listings,
+    tokens,
+    spaces,
+):
     api.add_router("", _routes.router)

@@ -12,10 +12,12 @@ from console.api.base import grant_of
 from console.pages.handling import ListForm, action, link, page, page_of, parsed
 from console.pages.navigation import choose_space, current_space
 from memory.access import find_conversation
+from memory.audit import audited
 from memory.browse import conversations, transcript
 from memory.conversations.chat import ChatReply, continue_conversation
 from memory.conversations.rehydration import rehydrate
 from memory.intake import erasure
+from memory.models import Act
 from memory.predicates.limits import SMALLEST_HISTORY_BUDGET
 
 
@@ -83,6 +85,7 @@ def say(request: HttpRequest, conversation_id: int) -> HttpResponse:
 @action
 def erase(request: HttpRequest, conversation_id: int) -> HttpResponse:
     found = find_conversation(grant_of(request), conversation_id)
-    erasure.erase_conversation(found)
+    with audited(grant_of(request), Act.ERASE, found.space.name, f"conversation {found.id}"):
+        erasure.erase_conversation(found)
     messages.success(request, "The conversation is erased, with the memories that came from it.")
     return redirect(link("conversations", space=found.space.name))

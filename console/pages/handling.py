@@ -2,27 +2,31 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
 from functools import wraps
 from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 from django import forms
+from django.conf import settings
 from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.urls import reverse
-from django.utils.http import url_has_allowed_host_and_scheme
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_http_methods, require_safe
 
 from console.api.base import grant_of
+from console.pages.refusals import page_of_form, refuse_address, refuse_form
 from memory.access import require_write
 from memory.errors import CallerError, Invalid
+from memory.predicates.validation import as_upper_bound
 
 View = Callable[..., HttpResponse]
 Form = TypeVar("Form", bound=forms.Form)
 
 PAGE_SIZE = 50
+SENDINGS_REMEMBERED = 20
 
 
 def checked(form_class: type[Form], data: QueryDict) -> Form:
@@ -36,8 +40,13 @@ def parsed(form_class: type[forms.Form], data: QueryDict) -> dict[str, Any]:
     return checked(form_class, data).cleaned_data
 
 
+class UpperBoundField(forms.DateTimeField):
+    def to_python(self, value: Any) -> datetime | None:
+        return super().to_python(as_upper_bound(value))
+
+
 def page(view: View) -> View:
-    """A page that is only read. A bad address gets an error page that names the cause."""
+    """A page that is only read. A bad address gets an answer that names the cause."""
 
     @require_safe
     @wraps(view)
@@ -45,39 +54,43 @@ def page(view: View) -> View:
         try:
             return view(request, **arguments)
         except CallerError as error:
-            return _error_page(request, error)
+            return refuse_address(request, error)
 
+    shown.is_page = True  # type: ignore[attr-defined]
     return shown
 
 
 def action(view: View) -> View:
-    """A form's target, which needs a grant that may write. A refusal leads back to the form's page, which says why."""
+    """A form's target, which needs a grant that may write. A form with `{% once %}` is carried out once."""
 
-    @require_POST
+    @require_http_methods(["GET", "POST"])
     @wraps(view)
     def done(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        if request.method == "GET":
+            return back(request)
+        sending, sent = request.POST.get("once", "")[:32], request.session.get("sent", [])
+        if sending in sent:
+            messages.info(request, "That form had been sent already. Nothing was done twice.")
+            return back(request)
         try:
             require_write(grant_of(request))
-            return view(request, **arguments)
+            response = view(request, **arguments)
         except CallerError as error:
-            if request.headers.get("HX-Request"):
-                return _error_page(request, error)
-            messages.error(request, f"Nothing was changed. {error}")
-            return back(request)
+            return refuse_form(request, error)
+        if sending:
+            request.session["sent"] = [sending, *sent][:SENDINGS_REMEMBERED]
+        return response
 
     return done
 
 
 def back(request: HttpRequest) -> HttpResponse:
     """To the page that the form was on, with its filters."""
-    came_from = request.headers.get("Referer", "")
-    ours = url_has_allowed_host_and_scheme(came_from, allowed_hosts={request.get_host()})
-    return redirect(came_from if ours else "overview")
+    return redirect(page_of_form(request))
 
 
-def _error_page(request: HttpRequest, error: CallerError) -> HttpResponse:
-    heading = "Not found" if error.status == 404 else "That cannot be done"
-    return render(request, "error.html", {"heading": heading, "message": str(error)}, status=error.status)
+def server_address(request: HttpRequest) -> str:
+    return (settings.HOLDFAST.public_url or request.build_absolute_uri("/")).rstrip("/")
 
 
 def link(name: str, /, *args: object, **query: object) -> str:

@@ -8,7 +8,10 @@ from django.shortcuts import render
 from console.api.base import grant_of
 from console.pages import charts
 from console.pages.handling import action, back, page, parsed
-from memory.access import allowed_prefix, require_operator
+from memory.access import allowed_prefix
+from memory.audit import audited
+from memory.models import Act
+from memory.predicates.validation import checked_lane
 from memory.receipts.lanes import export
 from memory.receipts.lanes import report as muting
 from memory.receipts.lanes.report import LaneReport, report
@@ -56,18 +59,18 @@ def as_json(request: HttpRequest) -> HttpResponse:
 
 @action
 def mute(request: HttpRequest) -> HttpResponse:
-    require_operator(grant_of(request))
-    lane = parsed(MuteForm, request.POST)["lane"]
-    muting.mute(lane)
+    lane = checked_lane(parsed(MuteForm, request.POST)["lane"])
+    with audited(grant_of(request), Act.SETTING, "", f"muted the lane {lane}"):
+        muting.mute(lane)
     messages.success(request, f"Lane “{lane}” is muted. It is still counted, and raises no finding.")
     return back(request)
 
 
 @action
 def unmute(request: HttpRequest) -> HttpResponse:
-    require_operator(grant_of(request))
-    lane = parsed(MuteForm, request.POST)["lane"]
-    muting.unmute(lane)
+    lane = checked_lane(parsed(MuteForm, request.POST)["lane"])
+    with audited(grant_of(request), Act.SETTING, "", f"unmuted the lane {lane}"):
+        muting.unmute(lane)
     messages.success(request, f"Lane “{lane}” is no longer muted.")
     return back(request)
 

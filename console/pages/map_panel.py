@@ -10,12 +10,13 @@ from console.api.base import grant_of
 from console.pages.handling import action, page, parsed
 from console.pages.map_form import MapForm
 from memory.access import find_memory
+from memory.audit import audited
 from memory.errors import CallerError, Invalid
 from memory.extraction.summary import summarize
 from memory.intake import changes, erasure
 from memory.llm.health import model_health
 from memory.map.detail import describe
-from memory.models import Memory, State
+from memory.models import Act, Memory, State
 from memory.recall.explain import why_not
 from memory.recall.receipts import find_receipt
 
@@ -30,6 +31,8 @@ DONE = {
     "restore": "Restored.",
     "erase": "Erased.",
 }
+# What each edit changes, by the API's names. The other actions are acts of their own in the audit log.
+FIELDS = {"edit": "text", "pin": "pinned", "unpin": "pinned", "confirm": "standing", "dismiss": "standing"}
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,7 @@ def act(request: HttpRequest, memory_id: int) -> HttpResponse:
     if name not in DONE:
         raise Invalid("action", f"must be one of {', '.join(DONE)}")
     try:
-        memory = carry_out(name, memory, text)
+        memory = carry_out(request, name, memory, text)
     except CallerError as error:
         # The operator's words stay in the box.
         return _panel(request, memory, PanelNotice(str(error), "bad"), draft=text if name == "edit" else None)
@@ -71,7 +74,13 @@ def act(request: HttpRequest, memory_id: int) -> HttpResponse:
     return trigger_client_event(response, "holdfast:memory", {"id": memory.id}, after="settle")
 
 
-def carry_out(name: str, memory: Memory, text: str = "") -> Memory:
+def carry_out(request: HttpRequest, name: str, memory: Memory, text: str = "") -> Memory:
+    what = f"memory {memory.id}" + (f": {FIELDS[name]}" if name in FIELDS else "")
+    with audited(grant_of(request), Act.EDIT if name in FIELDS else Act(name), memory.space.name, what):
+        return _change(name, memory, text)
+
+
+def _change(name: str, memory: Memory, text: str) -> Memory:
     match name:
         case "edit":
             return changes.edit(memory, BY, text=text)

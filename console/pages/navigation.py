@@ -1,4 +1,4 @@
-"""The sidebar: which pages there are, which of them is open, and which space they show."""
+"""The sidebar and the tabs: which pages there are, which of them is open, and which space they show."""
 
 from dataclasses import dataclass
 
@@ -27,8 +27,24 @@ IN_SPACE = {
     "playground": "Playground",
     "watch": "Watch",
 }
-MANAGE = {"spaces": "Spaces", "tokens": "Tokens", "upload": "Import", "connect": "Connect an agent"}
-OPERATORS_ONLY = ("brief", "tokens")
+MANAGE = {
+    "spaces": "Spaces",
+    "upload": "Import",
+    "tokens": "Tokens",
+    "users": "Users",
+    "audit": "Audit log",
+    "connect": "Connect an agent",
+}
+# These have no entry in the sidebar. Each is a tab beside the page that it names.
+TAB_OF = {
+    "standing": "memories",
+    "entities": "memories",
+    "users": "tokens",
+    "audit": "tokens",
+}
+GROUP_LABELS = {"tokens": "Access"}
+OPERATORS_ONLY = ("brief",)
+ADMINS_ONLY = ("tokens", "users", "audit")
 
 SESSION_KEY = "space"
 
@@ -42,23 +58,50 @@ class NavLink:
 
 
 def sidebar(request: HttpRequest) -> dict[str, object]:
-    space = last_space(request)
-    section = request.path_info.strip("/").partition("/")[0] or "overview"
+    space, section = last_space(request), _section(request)
 
-    def links(pages: dict[str, str], space_name: str | None = None) -> list[NavLink]:
+    def entries(pages: dict[str, str], space_name: str | None = None) -> list[NavLink]:
         return [
-            NavLink(name, label, link(name, space=space_name), current=name == section)
+            NavLink(
+                name, GROUP_LABELS.get(name, label), link(name, space=space_name), name == _group(section)
+            )
             for name, label in pages.items()
-            if name not in OPERATORS_ONLY or grant_of(request).covers_all
+            if name not in TAB_OF and _may_open(request, name)
         ]
 
     return {
         "space": space,
-        "everywhere": links(EVERYWHERE),
-        "in_space": links(IN_SPACE, space.name if space else None),
-        "manage": links(MANAGE),
+        "grant": grant_of(request),
+        "everywhere": entries(EVERYWHERE),
+        "in_space": entries(IN_SPACE, space.name if space else None),
+        "manage": entries(MANAGE),
         "picker_page": section if section in IN_SPACE else "map",
     }
+
+
+def tabs(request: HttpRequest) -> list[NavLink]:
+    """The pages of the open page's group. None for a page that stands alone, or that shows one thing of a list."""
+    section, pages = _section(request), EVERYWHERE | IN_SPACE | MANAGE
+    names = [name for name in pages if _group(name) == _group(section) and _may_open(request, name)]
+    if len(names) < 2 or any(step.isdecimal() for step in request.path_info.split("/")[:3]):
+        return []
+    space = last_space(request) if section in IN_SPACE else None
+    return [
+        NavLink(name, pages[name], link(name, space=space and space.name), name == section) for name in names
+    ]
+
+
+def _section(request: HttpRequest) -> str:
+    return request.path_info.strip("/").partition("/")[0] or "overview"
+
+
+def _group(name: str) -> str:
+    return TAB_OF.get(name, name)
+
+
+def _may_open(request: HttpRequest, name: str) -> bool:
+    grant = grant_of(request)
+    return (name not in OPERATORS_ONLY or grant.covers_all) and (name not in ADMINS_ONLY or grant.admin)
 
 
 def current_space(request: HttpRequest) -> Space | None:

@@ -1,12 +1,11 @@
 """The overview, and the page that says how to connect an agent."""
 
-from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django_htmx.http import HttpResponseClientRefresh
 
 from console.api.base import grant_of
-from console.pages.handling import page
+from console.pages.handling import page, server_address
 from memory.access import spaces_for
 from memory.browse import memories, pipeline, spaces, turns
 from memory.health.finding import Severity
@@ -30,7 +29,7 @@ def overview(request: HttpRequest) -> HttpResponse:
     }
     busiest = list(spaces.matching(grant)[:ROWS])
     if not busiest:
-        return render(request, "overview/welcome.html", {**context, "server": _address(request)})
+        return render(request, "overview/welcome.html", {**context, "server": server_address(request)})
     context |= {
         "rows": ROWS,
         "totals": spaces.totals(grant),
@@ -51,8 +50,4 @@ def first_write(request: HttpRequest) -> HttpResponse:
 
 @page
 def connect(request: HttpRequest) -> HttpResponse:
-    return render(request, "overview/connect.html", {"server": _address(request)})
-
-
-def _address(request: HttpRequest) -> str:
-    return (settings.HOLDFAST.public_url or request.build_absolute_uri("/")).rstrip("/")
+    return render(request, "overview/connect.html", {"server": server_address(request)})

@@ -1,6 +1,5 @@
 """One query, tried under every profile."""
 
-from datetime import datetime
 from typing import Any
 
 from django import forms
@@ -8,24 +7,19 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from console.api.base import grant_of
-from console.pages.handling import page, parsed
+from console.pages.handling import UpperBoundField, page, parsed
 from console.pages.navigation import current_space
 from memory.access import Grant
 from memory.browse import memories, turns
 from memory.models import Kind, Space
 from memory.predicates.admission import own_words
-from memory.predicates.validation import as_upper_bound, checked_time
+from memory.predicates.validation import checked_time
 from memory.recall import profiles, receipts
 from memory.recall.receipts import ReceiptView
 from memory.recall.request import Filter, RecallRequest
 from memory.recall.turn import recall
 
 LANE = "playground"
-
-
-class UpperBoundField(forms.DateTimeField):
-    def to_python(self, value: Any) -> datetime | None:
-        return super().to_python(as_upper_bound(value))
 
 
 class TrialForm(forms.Form):

@@ -10,11 +10,14 @@ from django.shortcuts import redirect, render
 from console.api.base import grant_of
 from console.pages.handling import ListForm, action, back, page, page_of, parsed
 from console.pages.navigation import IN_SPACE, choose_space
-from memory.access import find_space, require_operator
+from memory.access import find_space
+from memory.audit import audited, audited_settings
 from memory.browse import spaces
 from memory.errors import Invalid
 from memory.intake import erasure, inbox
+from memory.models import Act
 from memory.predicates.limits import parse_size
+from memory.predicates.scope import typed_prefix
 from memory.spaces import configure, settings_of
 
 MOST_CHOICES = 30
@@ -76,8 +79,10 @@ def choices(request: HttpRequest) -> HttpResponse:
 
 @action
 def save_settings(request: HttpRequest) -> HttpResponse:
-    require_operator(grant_of(request))
-    configure(**parsed(SettingsForm, request.POST))
+    given = parsed(SettingsForm, request.POST)
+    prefix = typed_prefix(given.pop("prefix"))
+    with audited_settings(grant_of(request), prefix, given):
+        configure(prefix, **given)
     inbox.reconsider()
     messages.success(request, "The settings are saved.")
     return back(request)
@@ -88,6 +93,7 @@ def erase_space(request: HttpRequest, space_id: int) -> HttpResponse:
     found = find_space(grant_of(request), space_id)
     if request.POST.get("name") != found.name:
         raise Invalid("name", "type the space's name exactly to erase it")
-    erasure.erase_space(found)
+    with audited(grant_of(request), Act.ERASE, found.name, "the space"):
+        erasure.erase_space(found)
     messages.success(request, f"Space “{found.name}” is erased.")
     return redirect("spaces")

@@ -12,8 +12,9 @@ from console.pages import charts
 from console.pages.handling import View, action, link, page
 from console.pages.navigation import current_space
 from memory.access import find_memory, find_space
+from memory.audit import record
 from memory.errors import Invalid
-from memory.models import Space
+from memory.models import Act, Space
 from memory.predicates import limits
 from memory.predicates.limits import LARGEST_ID
 from memory.recall import profiles, receipts
@@ -96,9 +97,16 @@ def accept(request: HttpRequest, space: Space) -> str:
 def configure(request: HttpRequest, space: Space) -> str:
     if "off" in request.POST:
         switch.switch_off(space)
+        record(grant_of(request), Act.SETTING, space.name, "switched the watch off")
         return "The watch is off. Its questions and journal are kept."
     budget = _posted(request, "budget")
     used = switch.profile_of(switch.switch_on(space, request.POST.get("profile"), budget))
+    record(
+        grant_of(request),
+        Act.SETTING,
+        space.name,
+        f"set the watch to {used.name}, {used.budget:,} characters",
+    )
     return f"The watch is on, with the profile {used.name} at {used.budget:,} characters."
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import secrets
 from datetime import datetime, timedelta
 
 from django import template
@@ -29,6 +30,17 @@ LEAD_IN = 30
 @register.inclusion_tag("parts/sidebar.html", takes_context=True)
 def sidebar(context: RequestContext) -> dict[str, object]:
     return navigation.sidebar(context.request)
+
+
+@register.inclusion_tag("parts/tabs.html", takes_context=True)
+def tabs(context: RequestContext) -> dict[str, object]:
+    return {"tabs": navigation.tabs(context.request)}
+
+
+@register.simple_tag
+def once() -> SafeString:
+    """In a form that must not be carried out twice."""
+    return format_html('<input type="hidden" name="once" value="{}">', secrets.token_hex(8))
 
 
 @register.simple_tag

@@ -15,15 +15,18 @@ def matching(space: Space, search: str, lane: str) -> QuerySet[Conversation]:
     """Latest first. Each has the `preview` and `found_at` position of its first message that matches."""
     said = Message.objects.filter(holding("text", search), conversation=OuterRef("id")).exclude(text="")
     first = said.order_by("position")[:1]
-    found = conversations_for(space)
+    found = in_lane(space, lane)
     if search:
         found = found.filter(holding("name", search) | holding("title", search) | Exists(said))
-    if lane:
-        found = found.filter(lane=lane)
     return found.order_by("-last_at", "-id").annotate(
         preview=Substr(Subquery(first.values("text")), 1, PREVIEW),
         found_at=Subquery(first.values("position")),
     )
+
+
+def in_lane(space: Space, lane: str) -> QuerySet[Conversation]:
+    """All of them, if no lane is named."""
+    return conversations_for(space).filter(lane=lane) if lane else conversations_for(space)
 
 
 def lanes(space: Space) -> list[str]:

@@ -25,13 +25,20 @@ class TurnFilter:
     outcome: str = ""
     days: int | None = None
     day: date | None = None
+    since: datetime | None = None
+    until: datetime | None = None
     trials: bool = False
 
 
-def matching(grant: Grant, wanted: TurnFilter) -> QuerySet[TurnReceipt] | QuerySet[TrialReceipt]:
+def matching(grant: Grant, wanted: TurnFilter) -> QuerySet[TurnReceipt | TrialReceipt]:
     """Latest first. A turn is listed by its own space, as the lanes count it, whichever it also asked."""
-    exact = {"lane": wanted.lane, "conversation": wanted.conversation}
-    found = Q(**{field: value for field, value in exact.items() if value})
+    lookups = {
+        "lane": wanted.lane,
+        "conversation": wanted.conversation,
+        "created_at__gte": wanted.since,
+        "created_at__lte": wanted.until,
+    }
+    found = Q(**{lookup: value for lookup, value in lookups.items() if value})
     found &= under(grant.prefix, "space") & under(wanted.space, "space") & holding("query", wanted.q)
     if wanted.outcome:
         found &= Q(memory_chars=0) if wanted.outcome == EMPTY else Q(outcome=wanted.outcome)

@@ -41,17 +41,6 @@
     }
   });
 
-  document.addEventListener("submit", (event) => {
-    const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
-    if (question && !confirm(question)) event.preventDefault();
-    // A model takes seconds to answer, and a second click would send the turn twice.
-    if (event.target.matches("[data-once]")) {
-      const button = event.target.querySelector("button");
-      if (button.disabled) event.preventDefault();
-      Object.assign(button, { disabled: true, textContent: "Waiting for the model…" });
-    }
-  });
-
   document.addEventListener("keydown", (event) => {
     const { key, target } = event;
     if (key === "Escape") document.querySelector(".picker[open]")?.removeAttribute("open");

@@ -1,11 +1,13 @@
 """A store in which every name and text tries to be markup."""
 
 from console.pages.handling import link
+from memory import users
+from memory.access import OPERATOR
 from memory.credentials import create_token
 from memory.graph.building import catch_up_spaces
 from memory.intake.drafts import Draft
 from memory.intake.remember import submit
-from memory.models import Conversation, Entity, Space
+from memory.models import Conversation, Entity, Role, Space
 from memory.spaces import configure
 from memory.watch import questions
 from tests.console.turns import add_turns
@@ -41,6 +43,7 @@ def fill(api):
     add_turns(LANE, 50, "unknown_space", space=f"{NAME}2", query=TEXT)
     questions.add(Space.objects.get(), [questions.Wanted(TEXT, text=NAME)])
     create_token(NAME, prefix=NAME)
+    invited, _ = users.invite(OPERATOR, "ana", Role.VIEWER, NAME)
     configure(NAME, daily_ceiling=2048)
     return [
         link("overview"),
@@ -61,5 +64,8 @@ def fill(api):
         link("spaces"),
         link("space", Space.objects.get().id),
         link("tokens"),
+        link("users"),
+        link("user", invited.id),
+        link("audit"),
         link("memories", space=f"{NAME}?"),
     ]

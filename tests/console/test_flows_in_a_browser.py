@@ -190,7 +190,7 @@ def test_entries_at_the_ceiling_show_as_waiting_and_go_through_when_it_is_raised
     page.locator("#daily-log").get_by_role("link").click()
     page.get_by_label("Daily ceiling").fill("plenty")
     press(page, "Save")
-    expect(page.locator(".notice.error")).to_contain_text("expected a size")
+    expect(page.locator("#error-message")).to_contain_text("expected a size")
     page.get_by_label("Daily ceiling").fill("2 MB")
     press(page, "Save")
     expect(page.locator(".notice.success")).to_be_visible()
@@ -201,7 +201,7 @@ def test_entries_at_the_ceiling_show_as_waiting_and_go_through_when_it_is_raised
 
 def test_a_token_is_shown_once_works_within_its_prefix_and_can_be_revoked(site, visit):
     page = visit(site, "/tokens/")
-    page.get_by_label("Name").fill("support-bot")
+    page.get_by_label("Name", exact=True).fill("support-bot")
     page.get_by_label("Limit to a prefix").fill("user")
     press(page, "Make the token")
     agent = Http(site.url, page.locator("#secret pre").text_content())

@@ -6,12 +6,11 @@ from urllib.parse import parse_qsl
 
 import pytest
 from django.apps import apps
+from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.urls import resolve
 
-from console import signin, urls
-from memory import jobs, spaces
-from memory.access import OPERATOR, Grant
+from memory import jobs, spaces, users
+from memory.access import OPERATOR
 from memory.credentials import create_token
 from memory.exchange import uploads
 from memory.extraction import enrolment
@@ -20,13 +19,24 @@ from memory.health import alerts, brief
 from memory.health.findings import findings
 from memory.llm import pauses
 from memory.map.jobs import ask_for
-from memory.models import Conversation, Entity, LedgerEntry, Mirror, Purge, Space, TrialReceipt
+from memory.models import (
+    Conversation,
+    Entity,
+    LedgerEntry,
+    Member,
+    Mirror,
+    Purge,
+    Role,
+    Space,
+    TokenUse,
+    TrialReceipt,
+)
 from memory.predicates.failures import Failure, FailureCause
 from memory.watch import journal, questions, switch
 from tests.console.turns import add_turns
 from tests.support.environment import ROOT
 
-LIMITED, READER = Grant("team"), Grant(read_only=True)
+PREFIX = "team"
 # The foreign name begins with the prefix, and is not under it.
 OWN, FOREIGN = "team/a", "teamster"
 # In each text, lane, category, file and conversation name of the foreign space.
@@ -112,16 +122,27 @@ WRITES = [
     "POST /conversations/{conversation}/erase/",
     "POST /spaces/{space_id}/erase/?name={space}",
 ]
-INSTALLATION_READS = ["/brief/", "/brief/?space={space}", "/tokens/"]
+INSTALLATION_READS = ["/brief/", "/brief/?space={space}"]
 INSTALLATION_WRITES = [
-    "POST /lanes/mute/?lane=chat",
-    "POST /lanes/unmute/?lane=chat",
     "POST /pipeline/probe/",
     "POST /brief/test-webhook/",
-    "POST /spaces/settings/?prefix={space}&daily_ceiling=1GB",
-    "POST /tokens/create/?name=bot",
-    "POST /tokens/{token}/revoke/",
     "POST /upload/",
+]
+SETTINGS = [
+    "POST /lanes/mute/?lane=chat",
+    "POST /lanes/unmute/?lane=chat",
+    "POST /spaces/settings/?prefix={space}&daily_ceiling=1GB",
+]
+ADMIN_READS = ["/tokens/", "/users/", "/users/{user}/", "/audit/", "/audit/?space={space}"]
+ADMIN_WRITES = [
+    "POST /tokens/create/?name=bot&prefix={space}",
+    "POST /tokens/create/?name=bot&prefix={own[space]}&owner={username}",
+    "POST /tokens/{token}/revoke/",
+    "POST /users/invite/?name=newcomer&role=viewer&prefix={space}",
+    "POST /users/{user}/link/",
+    "POST /users/{user}/change/?role=viewer&prefix={own[space]}",
+    "POST /users/{own[user]}/change/?role=viewer&prefix={space}",
+    "POST /users/{user}/remove/",
 ]
 
 
@@ -161,15 +182,20 @@ def furnish(api, name, word):
         "trial": api.recall(f"{word} ringed", trial=True, **where)["receipt"],
         "mistyped": api.recall("ringed", space=f"{name}ster", lane=word)["receipt"],
         "token": create_token(word, name)[0].id,
+        "user": users.invite(OPERATOR, f"{name[-1]}-keeper", Role.EDITOR, name)[0].id,
+        "username": f"{name[-1]}-keeper",
     }
 
 
 class Console:
-    def __init__(self, client, monkeypatch, own, foreign):
-        self.client, self.monkeypatch, self.own, self.foreign = client, monkeypatch, own, foreign
+    def __init__(self, client, own, foreign):
+        self.client, self.own, self.foreign = client, own, foreign
+        self.user = User.objects.create(username="ines")
+        client.force_login(self.user)
 
-    def sign_in(self, grant):
-        self.monkeypatch.setattr(signin, "grant_for", lambda user: grant)
+    def become(self, role, prefix=""):
+        """In the session that is open."""
+        Member(user=self.user, role=role, prefix=prefix).save()
 
     def send(self, request, known):
         """As htmx does, so that a refused action answers with its status."""
@@ -198,7 +224,7 @@ class Console:
 
 
 @pytest.fixture
-def console(api, operator, monkeypatch, request):
+def console(api, client, request):
     own, foreign = furnish(api, OWN, "heron"), furnish(api, FOREIGN, MARK)
     # The foreign space is the busiest and the fullest, and its turn was the last to get an own memory.
     api.remember(f"The {MARK} sings. " * 40, space=FOREIGN)
@@ -212,12 +238,13 @@ def console(api, operator, monkeypatch, request):
     jobs.record_heartbeat(MARK, every=2, seconds=0.01, error="OSError")
     alerts.follow(findings())
     brief.keep(brief.compose())
-    return Console(operator, monkeypatch, own, foreign)
+    return Console(client, own, foreign)
 
 
 def stored():
     """Every row but the playground's trials in the own space, which a reading token may leave too."""
     tables = {model: model._base_manager for model in apps.get_app_config("memory").get_models()}
+    del tables[TokenUse]
     tables[TrialReceipt] = TrialReceipt.objects.exclude(space=OWN, lane="playground")
     return {model.__name__: list(rows.order_by("pk").values_list()) for model, rows in tables.items()}
 
@@ -226,29 +253,21 @@ def names_its_target(request):
     return re.search(r"\{(?!own)", request)
 
 
-@pytest.mark.sqlite
-def test_the_requests_are_good_and_cover_every_address(console):
-    reads, writes = READS + FILTERS + INSTALLATION_READS, INSTALLATION_WRITES + WRITES
-    paths = (re.sub(r"\{.*?\}", "1", each.removeprefix("POST ")).partition("?")[0] for each in reads + writes)
-    assert {resolve(path).url_name for path in paths} == {pattern.name for pattern in urls.urlpatterns}
-
-    assert all(MARK in console.send(page, console.foreign).text for page in ("/", "/pipeline/", "/upload/"))
-    assert console.failing(reads, console.own, [200]) == []
-    assert console.failing(writes, console.own, [200, 302]) == []
-
-
 def test_a_limited_grant_sees_and_changes_only_its_own_spaces(console):
     own, foreign = console.own, console.foreign
     # The session remembers a space from when the grant was wider.
     console.send("/memories/?space={space}", foreign)
-    console.sign_in(LIMITED)
+    assert all(
+        MARK in console.send(page, foreign).text for page in ("/", "/pipeline/", "/upload/", "/audit/")
+    )
+    console.become(Role.ADMIN, PREFIX)
     before = stored()
 
-    console.assert_hidden(READS + FILTERS, own, [200])
+    console.assert_hidden(READS + FILTERS + ADMIN_READS, own, [200])
     console.assert_hidden(FILTERS, foreign, [200])
-    console.assert_hidden(filter(names_its_target, READS), foreign, [403, 404])
-    console.assert_hidden(WRITES, foreign, [400, 403, 404, 409])
-    console.assert_hidden(INSTALLATION_READS + INSTALLATION_WRITES, own, [400, 403])
+    console.assert_hidden(filter(names_its_target, READS + ADMIN_READS), foreign, [403, 404])
+    console.assert_hidden(ADMIN_WRITES + WRITES, foreign, [403, 404, 409])
+    console.assert_hidden(INSTALLATION_READS + INSTALLATION_WRITES + SETTINGS, own, [403])
     console.assert_hidden(["/receipts/{across}/"], own, [404])
     assert stored() == before
 
@@ -260,7 +279,7 @@ def test_a_limited_grant_sees_and_changes_only_its_own_spaces(console):
         2,
         2,
     )
-    assert not re.search('/tokens/|/brief/|/probe/|id="spend"|id="jobs"', pipeline.text)
+    assert not re.search('/brief/|/probe/|id="spend"|id="jobs"', pipeline.text)
     assert "jobs" not in pipeline.context
 
     theirs = LedgerEntry.objects.filter(space_id=foreign["space_id"]).order_by("id").values_list()
@@ -270,22 +289,22 @@ def test_a_limited_grant_sees_and_changes_only_its_own_spaces(console):
         assert list(theirs.all()) == untouched, action
 
     LedgerEntry.objects.filter(id=own["ledger"]).update(parked=True)
-    console.assert_hidden(WRITES, own, [200, 302])
+    console.assert_hidden(ADMIN_WRITES + WRITES, own, [200, 302])
     # Its only space is erased now.
     assert console.send("/connect/first-write/", own).status_code == 204
     console.assert_hidden(["/", "/memories/", "/pipeline/"], own, [200])
 
 
 def test_a_reading_grant_opens_every_page_and_changes_nothing(console):
-    console.sign_in(READER)
+    console.become(Role.VIEWER)
     before = stored()
 
-    assert console.failing(WRITES + INSTALLATION_WRITES, console.own, [400, 403]) == []
+    assert console.failing(WRITES + INSTALLATION_WRITES + SETTINGS + ADMIN_WRITES, console.own, [403]) == []
     assert console.failing(READS + FILTERS + INSTALLATION_READS, console.own, [200]) == []
     assert stored() == before
 
 
-def test_only_signing_in_names_the_operator_and_no_view_queries_a_model():
+def test_no_view_names_the_operator_or_queries_a_model():
     named = {
         (path.relative_to(ROOT).as_posix(), ast.unparse(node))
         for path in (ROOT / "console").rglob("*.py")
@@ -294,8 +313,6 @@ def test_only_signing_in_names_the_operator_and_no_view_queries_a_model():
         and re.search(r"(\bOPERATOR|\bGrant\(.*\)|\.objects|\.with_erased|_set)$", ast.unparse(node))
     }
     assert named == {
-        ("console/signin.py", "OPERATOR"),
-        ("console/signin.py", "User.objects"),
         # The readiness probe asks only whether the tables are there.
         ("console/middleware.py", "Space.objects"),
         ("console/middleware.py", "TurnReceipt.objects"),

@@ -53,7 +53,7 @@ def test_an_action_needs_a_post_with_its_csrf_token(operator):
     forged = Client(enforce_csrf_checks=True)
     forged.cookies = operator.cookies
 
-    assert operator.get("/lanes/mute/?lane=chat").status_code == 405
+    assert operator.get("/lanes/mute/?lane=chat").url == "/lanes/"
     assert "This form has expired" in forged.post("/lanes/mute/", {"lane": "chat"}).text
     assert not LaneMute.objects.exists()
 
@@ -62,8 +62,8 @@ def test_an_action_never_leads_back_to_another_site(operator):
     def lands_on(referer):
         return operator.post("/lanes/mute/", {"lane": "chat"}, headers={"Referer": referer})["Location"]
 
-    assert lands_on("http://testserver/lanes/?days=1") == "http://testserver/lanes/?days=1"
-    assert lands_on("https://elsewhere.example/") == "/"
+    assert lands_on("http://testserver/lanes/?days=1") == "/lanes/?days=1"
+    assert lands_on("https://elsewhere.example/") == "/lanes/"
 
 
 @pytest.mark.parametrize(
