@@ -152,7 +152,8 @@ def test_every_url_lets_through_exactly_those_who_have_the_right(api, console, r
     assert {path: Client().get(path).status_code for path in OPEN} == OPEN
     assert console.client.post("/signout").url == "/signin"
     # A token opens no page, and neither does a session that has ended.
-    for console.client in (token.client, console.client):
+    for stranger in (token.client, console.client):
+        console.client = stranger
         for step in PAGE_STEPS:
             headers = console.send(step.request, console.own).headers
             assert headers.get("HX-Redirect", headers.get("Location", "")).startswith("/signin"), step

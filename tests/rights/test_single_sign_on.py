@@ -21,7 +21,7 @@ class Visitor(requests.Session):
     def open(self, path):
         return self.get(path if path.startswith("http") else self.url + path)
 
-    def send(self, path, **fields):
+    def submit(self, path, **fields):
         return self.post(self.url + path, fields | {"csrfmiddlewaretoken": self.cookies["holdfast_csrf"]})
 
     def follow(self, path, label):
@@ -49,7 +49,7 @@ def served(embedding_model, provider, tmp_path_factory):
 
 
 def invite(served, name, **rights):
-    page = served.admin.send("/users/invite/", name=name, **{"role": "viewer"} | rights).text
+    page = served.admin.submit("/users/invite/", name=name, **{"role": "viewer"} | rights).text
     return re.search(r"http[^<]+invitation[^<]+", page)[0]
 
 
