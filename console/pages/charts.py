@@ -18,7 +18,7 @@ from memory.models import Watch, WatchRun
 from memory.recall.profiles import Profile
 from memory.receipts.lanes.report import Lane, LaneReport
 from memory.watch.tuning import Curve
-from memory.wording import one_line
+from memory.wording import one_line, percent
 
 Figure = dict[str, Any]
 
@@ -56,7 +56,7 @@ def causes_chart(report: LaneReport) -> Figure:
         {
             "x": lane.tally.rate,
             "y": place,
-            "text": f"{lane.tally.rate:.0%}",
+            "text": label(percent(lane.tally.rate)),
             "xanchor": "left",
             "showarrow": False,
         }

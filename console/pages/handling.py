@@ -1,5 +1,6 @@
 """What views share: reading forms, paging lists, building links and showing refusals."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
@@ -112,8 +113,11 @@ class Page:
     has_next: bool
 
 
-def page_of(rows: QuerySet[Any] | list[Any], number: int | None) -> Page:
+def page_of(rows: QuerySet[Any, Any] | list[Any], number: int | None) -> Page:
     """Without counting the rows: a count of a million is the slow part."""
     start = ((number or 1) - 1) * PAGE_SIZE
     read = list(rows[start : start + PAGE_SIZE + 1])
+    if start and not read:  # Past the end, after rows went or by a typed address: the last page.
+        count = len(rows) if isinstance(rows, list) else rows.count()
+        return page_of(rows, math.ceil(count / PAGE_SIZE))
     return Page(read[:PAGE_SIZE], number or 1, has_next=len(read) > PAGE_SIZE)

@@ -1,6 +1,7 @@
 """The map page, its table, and what its scripts fetch."""
 
 import shlex
+from dataclasses import replace
 from typing import Any
 
 from django.core.paginator import Paginator
@@ -11,9 +12,10 @@ from django.utils.text import Truncator
 
 from console.api.base import grant_of
 from console.pages.handling import checked, link, page
-from console.pages.map_form import MapForm
+from console.pages.map_form import MOST_IDS, MapForm
 from console.pages.navigation import choose_space, current_space, named_space, visible_space
 from memory.access import find_memory
+from memory.browse.memories import readable
 from memory.map import jobs, listing, payload, store, turns
 from memory.map.listing import lanes_and_categories
 from memory.map.search import BEST, find
@@ -108,6 +110,7 @@ def selection(request: HttpRequest) -> HttpResponse:
     context = {
         "memories": listing.in_order(space, given["ids"]),
         "total": given["total"] or 0,
+        "page": Paginator(range(given["total"] or 0), MOST_IDS).get_page(given["page"] or 1),
         "topic": listing.RegionNames(space).region(given["topic"]),
     }
     return render(request, "map/selection.html", context)
@@ -138,16 +141,20 @@ def _turn(request: HttpRequest, form: MapForm) -> dict[str, Any]:
 def _table(request: HttpRequest, space: Space, form: MapForm) -> dict[str, Any]:
     given, region_names = form.cleaned_data, listing.RegionNames(space)
     context: dict[str, Any] = {"table": True, "topics": region_names.topics()}
-    candidates = {}
-    if given["receipt"]:
-        context |= _turn(request, form)
-        candidates = {candidate.memory.id: candidate for candidate in context["turn"].candidates}
-        ids = [memory.id for memory in listing.in_order(space, list(candidates))]
-    elif given["q"]:
+    if given["q"]:
         hits = find(space, given["q"], form.filters)
         ids, context["notices"] = hits.ids, hits.notices
     else:
-        ids = listing.matching(space, form.filters)
+        # A turn's candidates may have left recall since, and are listed all the same.
+        state = form.filters.state or ("all" if given["receipt"] else "")
+        ids = listing.matching(space, replace(form.filters, state=state))
+    candidates = {}
+    if given["receipt"]:
+        context |= _turn(request, form)
+        candidates, passing = {each.memory.id: each for each in context["turn"].candidates}, set(ids)
+        ids = [memory_id for memory_id in candidates if memory_id in passing]
+    if given["lasso"]:
+        ids = region_names.enclosed(given["lasso"], ids)
     if given["topic"] is not None:
         ids = region_names.within(given["topic"], ids)
     shown = Paginator(listing.sorted_by(space, ids, given["sort"]), TABLE_ROWS).get_page(given["page"] or 1)
@@ -158,4 +165,8 @@ def _table(request: HttpRequest, space: Space, form: MapForm) -> dict[str, Any]:
 def _peek(memory: Memory) -> dict[str, object]:
     who = (memory.speaker or memory.role) if memory.kind == Kind.QUOTE else memory.kind.capitalize()
     day = dateformat.format(timezone.localtime(memory.at), "j M Y")
-    return {"id": memory.id, "text": Truncator(memory.text).chars(PEEK_CHARACTERS), "about": f"{who} · {day}"}
+    return {
+        "id": memory.id,
+        "text": Truncator(readable(memory.text)).chars(PEEK_CHARACTERS),
+        "about": f"{who} · {day}",
+    }

@@ -10,7 +10,9 @@ from memory.map.listing import Filters
 from memory.models import Kind
 from memory.predicates.limits import LARGEST_ID
 
-_MOST_IDS = 100
+MOST_IDS = 100
+_MOST_CORNERS = 64
+_CORNER = r"-?\d{1,6}(\.\d{1,6})?_-?\d{1,6}(\.\d{1,6})?"
 _FILTERS = ("kind", "lane", "category", "since", "until", "state")
 
 
@@ -37,6 +39,7 @@ class MapForm(forms.Form):
     trial = forms.BooleanField(required=False)
     memory = _id()
     topic = _id()
+    lasso = forms.RegexField(required=False, regex=rf"^{_CORNER}(_{_CORNER}){{2,{_MOST_CORNERS - 1}}}$")
 
     kind = _choice({"": "Every kind", **dict(Kind.choices)})
     lane = forms.CharField(required=False, widget=forms.Select)
@@ -52,14 +55,23 @@ class MapForm(forms.Form):
 
     def clean_ids(self) -> list[int]:
         pieces = self.cleaned_data["ids"].split(",") if self.cleaned_data["ids"] else []
-        if len(pieces) > _MOST_IDS:
-            raise forms.ValidationError(f"Ask for at most {_MOST_IDS} at a time.")
+        if len(pieces) > MOST_IDS:
+            raise forms.ValidationError(f"Ask for at most {MOST_IDS} at a time.")
         return [_id().clean(piece) or 0 for piece in pieces]
+
+    def clean_lasso(self) -> list[tuple[float, float]]:
+        numbers = [float(piece) for piece in self.cleaned_data["lasso"].split("_") if piece]
+        return list(zip(numbers[::2], numbers[1::2], strict=True))
 
     def offer(self, name: str, everything: str, values: list[str]) -> None:
         """Fills a menu. A value from the address is offered too, even if no memory has it."""
         offered: dict[str, Any] = {value: value for value in [*values, self.cleaned_data[name]]}
         self.fields[name].widget.choices = [("", everything), *(pair for pair in offered.items() if pair[0])]
+
+    @property
+    def carried(self) -> list[forms.BoundField]:
+        """The parts of the view that the table's form has no control for, and must not lose."""
+        return [self[name] for name in ("colour", "receipt", "trial", "lasso") if self.cleaned_data[name]]
 
     @property
     def filters(self) -> Filters:
@@ -72,4 +84,10 @@ class MapForm(forms.Form):
     @property
     def narrows(self) -> bool:
         given = self.cleaned_data
-        return bool(self.active_filters or given["q"] or given["receipt"] or given["topic"] is not None)
+        return bool(
+            self.active_filters
+            or given["q"]
+            or given["receipt"]
+            or given["lasso"]
+            or given["topic"] is not None
+        )

@@ -2,16 +2,18 @@
 
 from dataclasses import dataclass
 
+from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils import timezone
 from django_htmx.http import trigger_client_event
 
 from console.api.base import grant_of
-from console.pages.handling import action, page, parsed
+from console.pages.handling import UpperBoundField, action, page, parsed
 from console.pages.map_form import MapForm
 from memory.access import find_memory
 from memory.audit import audited
-from memory.errors import CallerError, Invalid
+from memory.errors import CallerError, Conflict, Invalid
 from memory.extraction.summary import summarize
 from memory.intake import changes, erasure
 from memory.llm.health import model_health
@@ -29,10 +31,22 @@ DONE = {
     "dismiss": "Dismissed. It is now an ordinary record.",
     "retire": "Retired. No turn will get it unless you restore it.",
     "restore": "Restored.",
+    "expire": "Its expiry is changed.",
     "erase": "Erased.",
 }
 # What each edit changes, by the API's names. The other actions are acts of their own in the audit log.
-FIELDS = {"edit": "text", "pin": "pinned", "unpin": "pinned", "confirm": "standing", "dismiss": "standing"}
+FIELDS = {
+    "edit": "text",
+    "pin": "pinned",
+    "unpin": "pinned",
+    "confirm": "standing",
+    "dismiss": "standing",
+    "expire": "expires_at",
+}
+
+
+class ExpiryForm(forms.Form):
+    expires_at = UpperBoundField(required=False)
 
 
 @dataclass(frozen=True)
@@ -45,6 +59,8 @@ class PanelNotice:
 def panel(request: HttpRequest, memory_id: int) -> HttpResponse:
     """Beside a turn, it also says why that turn did or did not get the memory."""
     memory, given = find_memory(grant_of(request), memory_id), parsed(MapForm, request.GET)
+    if request.GET.get("unless") == _looks(memory):
+        return HttpResponse(status=204)
     if not given["receipt"]:
         return _panel(request, memory)
     receipt = find_receipt(grant_of(request), given["receipt"], trial=given["trial"])
@@ -75,9 +91,29 @@ def act(request: HttpRequest, memory_id: int) -> HttpResponse:
 
 
 def carry_out(request: HttpRequest, name: str, memory: Memory, text: str = "") -> Memory:
+    _require_it_applies(name, memory)
     what = f"memory {memory.id}" + (f": {FIELDS[name]}" if name in FIELDS else "")
     with audited(grant_of(request), Act.EDIT if name in FIELDS else Act(name), memory.space.name, what):
+        if name == "expire":
+            return changes.edit(memory, BY, **parsed(ExpiryForm, request.POST))
         return _change(name, memory, text)
+
+
+def _require_it_applies(name: str, memory: Memory) -> None:
+    """The page may be older than a change made elsewhere, and "Pinned" must not be said of nothing."""
+    if name == "restore" and memory.state == State.CURRENT and not _has_expired(memory):
+        raise Conflict("It is in recall already.")
+    if name not in ("restore", "erase") and memory.state != State.CURRENT:
+        raise Conflict(f"It was {memory.state} meanwhile, so nothing was changed.")
+
+
+def _has_expired(memory: Memory) -> bool:
+    return memory.expires_at is not None and memory.expires_at <= timezone.now()
+
+
+def _looks(memory: Memory) -> str:
+    """Changes whenever an open panel would be out of date."""
+    return f"{memory.state}-{memory.pinned}-{memory.standing}-{_has_expired(memory)}"
 
 
 def _change(name: str, memory: Memory, text: str) -> Memory:
@@ -91,7 +127,9 @@ def _change(name: str, memory: Memory, text: str) -> Memory:
         case "retire":
             return changes.retire(memory, BY)
         case "restore":
-            return changes.restore(memory, BY)
+            return changes.restore(
+                changes.edit(memory, BY, expires_at=None) if _has_expired(memory) else memory, BY
+            )
     erasure.erase_memory(memory, BY)
     return memory
 
@@ -111,6 +149,7 @@ def _panel(
         # Not `metadata.items` in the template, which a key named "items" would answer.
         "metadata": sorted(memory.metadata.items()),
         "ask_model": detail and detail.summary.by != "model" and bool(model_health().model),
+        "looks": _looks(memory),
         "notice": notice,
         "draft": draft,
     }

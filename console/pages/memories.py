@@ -11,7 +11,7 @@ from console.pages.navigation import choose_space, current_space
 from memory.access import find_entity, find_memory
 from memory.browse import memories
 from memory.errors import NotFound
-from memory.graph import entities
+from memory.graph import entities, queries
 from memory.map.listing import in_order
 from memory.models import Kind
 from memory.receipts import uses
@@ -72,6 +72,8 @@ def entity(request: HttpRequest, entity_id: int) -> HttpResponse:
     if found is None:
         raise NotFound(f"There is no entity {entity_id}.")
     choose_space(request, space)
-    listed = page_of(found.memory_ids, parsed(ListForm, request.GET)["page"])
+    listed = page_of(
+        queries.memories_of(entity_id).values_list("id", flat=True), parsed(ListForm, request.GET)["page"]
+    )
     context = {"space": space, "found": found, "page": listed, "memories": in_order(space, listed.rows)}
     return render(request, "memories/entity.html", context)

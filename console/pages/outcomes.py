@@ -28,6 +28,7 @@ TONES: dict[str, str] = {
 WHY_EMPTY: dict[str, str] = {
     Outcome.UNKNOWN_SPACE: "Nothing had been written to a space of this name. A recall never makes one.",
     Outcome.SPACE_EMPTY: "The space existed, but held no memory that could be recalled.",
+    Outcome.ONLY_QUOTES: "The space held only ordinary quotes, and an opening gives none of those.",
     Outcome.FILTERED_OUT: "The space had memories, but none passed the turn's filter.",
     Outcome.BELOW_FLOOR: "Nothing in the space was likely enough to help to be worth the prompt's room.",
     Outcome.ALREADY_GIVEN: "All that was relevant had been said in this conversation, or given to it before.",

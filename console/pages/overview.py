@@ -1,5 +1,8 @@
 """The overview, and the page that says how to connect an agent."""
 
+import shlex
+
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django_htmx.http import HttpResponseClientRefresh
@@ -29,7 +32,7 @@ def overview(request: HttpRequest) -> HttpResponse:
     }
     busiest = list(spaces.matching(grant)[:ROWS])
     if not busiest:
-        return render(request, "overview/welcome.html", {**context, "server": server_address(request)})
+        return render(request, "overview/welcome.html", context | _ways_in(request))
     context |= {
         "rows": ROWS,
         "totals": spaces.totals(grant),
@@ -50,4 +53,12 @@ def first_write(request: HttpRequest) -> HttpResponse:
 
 @page
 def connect(request: HttpRequest) -> HttpResponse:
-    return render(request, "overview/connect.html", {"server": server_address(request)})
+    return render(request, "overview/connect.html", _ways_in(request))
+
+
+def _ways_in(request: HttpRequest) -> dict[str, str]:
+    """The examples work as they are pasted, or the shell says what is missing."""
+    file = settings.HOLDFAST.home / "token"
+    is_at_hand = grant_of(request).may_configure and file.exists()
+    otherwise = f"-$(cat {shlex.quote(str(file))})" if is_at_hand else "?set it to a token"
+    return {"server": server_address(request), "token_in_shell": f"${{HOLDFAST_TOKEN:{otherwise}}}"}

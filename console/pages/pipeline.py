@@ -39,7 +39,6 @@ def pipeline_page(request: HttpRequest) -> HttpResponse:
     busiest = list(spaces.matching(grant)[:ROWS])
     context = {
         "space": space,
-        "choices": busiest if space is None or space in busiest else [space, *busiest],
         "days": DAYS,
         "inbox": pipeline.inbox(scope),
         "refusals": pipeline.refusals(scope, DAYS, ROWS),

@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 
 from console.api.base import grant_of
 from console.pages.handling import ListForm, action, back, page, page_of, parsed
-from console.pages.navigation import IN_SPACE, choose_space
+from console.pages.navigation import EVERYWHERE, IN_SPACE, choose_space
 from memory.access import find_space
 from memory.audit import audited, audited_settings
 from memory.browse import spaces
@@ -25,12 +25,13 @@ MOST_CHOICES = 30
 
 class ChoicesForm(forms.Form):
     q = forms.CharField(required=False, max_length=200)
-    page = forms.ChoiceField(choices=IN_SPACE)
+    page = forms.ChoiceField(choices=EVERYWHERE | IN_SPACE)
 
 
 class SettingsForm(forms.Form):
-    """An empty field means: inherit."""
+    """An empty field stays as it is. In a form that showed the present values (`whole`), it means: inherit."""
 
+    whole = forms.BooleanField(required=False)
     prefix = forms.CharField(required=False)  # type: ignore[assignment]  # A field, not the form's prefix.
     quotes = forms.NullBooleanField()
     daily_ceiling = forms.CharField(required=False)
@@ -81,6 +82,10 @@ def choices(request: HttpRequest) -> HttpResponse:
 def save_settings(request: HttpRequest) -> HttpResponse:
     given = parsed(SettingsForm, request.POST)
     prefix = typed_prefix(given.pop("prefix"))
+    if not given.pop("whole"):
+        given = {field: value for field, value in given.items() if value is not None}
+    if not given:
+        raise Invalid("settings", "fill in at least one")
     with audited_settings(grant_of(request), prefix, given):
         configure(prefix, **given)
     inbox.reconsider()

@@ -121,9 +121,10 @@ def add(request: HttpRequest, space: Space) -> str:
 
 @on_watch
 def adopt(request: HttpRequest, space: Space) -> str:
-    ticked = {number for value in request.POST.getlist("memory") if (number := _number(value, "memory"))}
-    if not (added := suggestions.adopt(space, only=ticked)):
-        raise Invalid("questions", "none of the present suggestions was ticked")
+    ticked = [_ticked(request, _number(value, "memory") or 0) for value in request.POST.getlist("memory")]
+    if not ticked:
+        raise Invalid("questions", "tick at least one")
+    added = len(questions.add(space, ticked))
     journal.run(switch.watch_of(space), by=BY)
     return f"{_added(added)} Look over this run, and accept it as the baseline."
 
@@ -143,6 +144,12 @@ def expect(request: HttpRequest) -> HttpResponse:
     added = questions.expect(receipt, memory)
     messages.success(request, _added(len(added)))
     return redirect(link("watch", space=memory.space.name))
+
+
+def _ticked(request: HttpRequest, memory_id: int) -> questions.Wanted:
+    memory, turn = find_memory(grant_of(request), memory_id), _posted(request, f"turn-{memory_id}")
+    receipt = receipts.find_receipt(grant_of(request), turn) if turn else None
+    return suggestions.as_shown(memory, request.POST.get(f"ask-{memory_id}", ""), receipt)
 
 
 def _added(number: int) -> str:

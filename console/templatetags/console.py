@@ -14,10 +14,13 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from console.pages import handling, navigation
+from memory import wording
+from memory.browse.memories import readable, whole_word
 from memory.models import Memory
 
 register = template.Library()
 register.simple_tag(handling.link, name="link")
+register.filter(readable)
 
 NOTHING = "–"
 UNITS = (("d", timedelta(days=1)), ("h", timedelta(hours=1)), ("min", timedelta(minutes=1)))
@@ -56,12 +59,7 @@ def number(value: float | None) -> str:
 
 @register.filter
 def percent(share: float | None) -> str:
-    """Never rounds some to none, or most to all."""
-    if share is None:
-        return NOTHING
-    if 0 < share < 0.01:
-        return "<1%"
-    return ">99%" if 0.99 < share < 1 else f"{share:.0%}"
+    return NOTHING if share is None else wording.percent(share)
 
 
 @register.filter
@@ -112,7 +110,7 @@ def as_json(value: object) -> str:
 @register.filter
 def excerpt(text: str, search: str) -> str:
     """A few lines of a text, from shortly before the first word of a search."""
-    hits = (re.search(re.escape(word), text, re.IGNORECASE) for word in search.split())
+    hits = (re.search(_as_found(word, text), text, re.IGNORECASE) for word in search.split())
     first = min((hit.start() for hit in hits if hit), default=0)
     if first <= 2 * LEAD_IN:
         return text[:EXCERPT]
@@ -155,9 +153,14 @@ def highlight(text: str, search: str) -> str:
     terms = sorted(search.split(), key=len, reverse=True)
     if not terms:
         return text
-    pieces = re.split(f"({'|'.join(map(re.escape, terms))})", text, flags=re.IGNORECASE)
+    pieces = re.split(f"({'|'.join(_as_found(term, text) for term in terms)})", text, flags=re.IGNORECASE)
     pairs = format_html_join("", "{}<mark>{}</mark>", zip(pieces[:-1:2], pieces[1::2], strict=True))
     return format_html("{}{}", pairs, pieces[-1])
+
+
+def _as_found(word: str, text: str) -> str:
+    """A pattern for the word: whole if the text has it so, else as a part, which is how names are searched."""
+    return whole_word(word) if re.search(whole_word(word), text, re.IGNORECASE) else re.escape(word)
 
 
 @register.filter

@@ -4,7 +4,7 @@ from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Substr
 
 from memory.access import conversations_for
-from memory.browse.memories import holding
+from memory.browse.memories import holding, saying
 from memory.models import Conversation, Message, Space, TurnReceipt
 
 PREVIEW = 20_000
@@ -13,7 +13,9 @@ MOST_LANES = 100
 
 def matching(space: Space, search: str, lane: str) -> QuerySet[Conversation]:
     """Latest first. Each has the `preview` and `found_at` position of its first message that matches."""
-    said = Message.objects.filter(holding("text", search), conversation=OuterRef("id")).exclude(text="")
+    said = Message.objects.filter(saying(search, speaker="name"), conversation=OuterRef("id")).exclude(
+        text=""
+    )
     first = said.order_by("position")[:1]
     found = in_lane(space, lane)
     if search:

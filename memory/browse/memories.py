@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from django.db.models import Q, QuerySet
 
 from memory.access import Grant, memories_for
+from memory.graph.names import LINK
 from memory.models import Kind, Memory, Space, State, in_force
 
 SHOWN = ("current", "pinned", "revised", "retired", "expired")
@@ -13,6 +14,8 @@ MOST_CATEGORIES = 200
 STORED_LATELY = 500
 
 MOST_WORDS = 8
+# Digits, and the letters of the Latin, Greek and Cyrillic scripts.
+_IN_A_WORD = "[0-9A-Za-zÀ-ÖØ-öø-ԯ]"
 
 
 def matching(space: Space, search: str, kind: str, category: str, show: str) -> QuerySet[Memory]:
@@ -22,7 +25,9 @@ def matching(space: Space, search: str, kind: str, category: str, show: str) -> 
         "pinned": in_force() & Q(pinned=True),
         "expired": Q(state=State.CURRENT) & ~in_force(),
     }
-    found = Memory.objects.filter(states.get(show, Q(state=show)), holding("text", search), space=space)
+    found = Memory.objects.filter(
+        states.get(show, Q(state=show)), saying(search, speaker="speaker"), space=space
+    )
     if kind:
         found = found.filter(kind=kind)
     if category:
@@ -55,11 +60,12 @@ def look_up(grant: Grant, search: str, first_in: str, limit: int) -> list[Memory
     everywhere = memories_for(grant).order_by("-id")
     if search.startswith("#") and search[1:].isdecimal():
         return list(everywhere.filter(id=int(search[1:])))
-    found = everywhere.filter(holding("text", search)).exclude(state=State.ERASED)
+    found = everywhere.filter(saying(search, speaker="speaker")).exclude(state=State.ERASED)
     return list(found.filter(space__name=first_in)[:limit]) or list(found[:limit])
 
 
 def holding(field: str, search: str) -> Q:
+    """For names: each word of the search stands anywhere in it."""
     found = Q()
     for word in search.split()[:MOST_WORDS]:
         # SQLite's LIKE ignores case in ASCII only.
@@ -67,3 +73,30 @@ def holding(field: str, search: str) -> Q:
             **{f"{field}__icontains": word} if word.isascii() else {f"{field}__iregex": re.escape(word)}
         )
     return found
+
+
+def saying(search: str, field: str = "text", speaker: str = "") -> Q:
+    """For texts: each word of the search stands whole in the text, or in the name of its `speaker`."""
+    found = Q()
+    for word in search.split()[:MOST_WORDS]:
+        anywhere = Q()
+        for name in filter(None, (field, speaker)):
+            # The cheap test goes first: SQLite calls Python for each row that a pattern is tried on.
+            anywhere |= holding(name, word) & Q(**{f"{name}__iregex": whole_word(word)})
+        found &= anywhere
+    return found
+
+
+def whole_word(word: str) -> str:
+    """A pattern for Python and PostgreSQL alike. Scripts without case, such as Chinese, mark no word's end."""
+
+    def has_edge(character: str) -> bool:
+        return character.isdigit() or character.lower() != character.upper()
+
+    before, after = f"(?<!{_IN_A_WORD})" * has_edge(word[0]), f"(?!{_IN_A_WORD})" * has_edge(word[-1])
+    return before + re.escape(word) + after
+
+
+def readable(text: str) -> str:
+    """With each `[[target|label]]` as the words that it shows."""
+    return LINK.sub(lambda link: link[0][2:-2].partition("|")[2] or link[1], text)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from django.db.models import Q, QuerySet
 
-from memory.browse.memories import holding
+from memory.browse.memories import saying
 from memory.models import Memory, Space, in_force
 from memory.predicates.standing import FOLLOWED, Standing
 from memory.recall import profiles
@@ -21,7 +21,7 @@ GROUPS = {
 
 def matching(space: Space, group: str, words: str = "") -> QuerySet[Memory]:
     """Pins first, then the latest."""
-    found = Memory.objects.filter(in_force(), GROUPS[group], holding("text", words), space=space)
+    found = Memory.objects.filter(in_force(), GROUPS[group], saying(words, speaker="speaker"), space=space)
     return found.select_related("conversation").order_by("-pinned", "-at", "-id")
 
 

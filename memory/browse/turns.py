@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from memory.access import Grant
-from memory.browse.memories import holding
+from memory.browse.memories import saying
 from memory.models import Space, TrialReceipt, TurnReceipt
 from memory.predicates.scope import under
 from memory.predicates.validation import checked_time
@@ -39,7 +39,7 @@ def matching(grant: Grant, wanted: TurnFilter) -> QuerySet[TurnReceipt | TrialRe
         "created_at__lte": wanted.until,
     }
     found = Q(**{lookup: value for lookup, value in lookups.items() if value})
-    found &= under(grant.prefix, "space") & under(wanted.space, "space") & holding("query", wanted.q)
+    found &= under(grant.prefix, "space") & under(wanted.space, "space") & saying(wanted.q, "query")
     if wanted.outcome:
         found &= Q(memory_chars=0) if wanted.outcome == EMPTY else Q(outcome=wanted.outcome)
     if wanted.days:

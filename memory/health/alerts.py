@@ -9,7 +9,7 @@ from django.utils import timezone
 from memory.db import writing
 from memory.health import webhook
 from memory.health.finding import Finding, Severity
-from memory.health.findings import findings
+from memory.health.findings import findings, why_unchecked
 from memory.jobs import heartbeats
 from memory.leases import lease
 from memory.models import Alert, AlertMessage
@@ -49,6 +49,8 @@ def recent(prefix: str = "") -> QuerySet[Alert]:
 
 def _open(finding: Finding, now: datetime) -> None:
     earlier = Alert.objects.filter(space=finding.space, key=finding.key, resolved_at__gt=now - CALM)
+    # A warning that ended, such as a new watch's lack of a baseline, does not make a first problem a repeat.
+    earlier = earlier.filter(severity__in=(finding.severity, Severity.PROBLEM), unchecked="")
     with writing():
         alert = Alert.objects.create(
             key=finding.key,
@@ -81,8 +83,9 @@ def _keep_open(alert: Alert, finding: Finding, now: datetime) -> None:
 
 def _wind_down(alert: Alert, now: datetime) -> None:
     alert.gone_since = alert.gone_since or now
+    alert.unchecked = why_unchecked(alert.key, alert.space)
     with writing():
-        if not alert.flapping or now - alert.gone_since >= CALM:
+        if alert.unchecked or not alert.flapping or now - alert.gone_since >= CALM:
             alert.resolved_at = now
             if alert.told and webhook.configured():
                 _queue(alert, "resolved", now)

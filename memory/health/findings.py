@@ -15,7 +15,7 @@ from memory.llm import spend
 from memory.llm.health import ModelState, model_health
 from memory.models import AlertMessage
 from memory.predicates.scope import covers
-from memory.receipts.lanes.report import Lane, Standing, report
+from memory.receipts.lanes.report import Lane, Standing, muted_lanes, report
 from memory.sample.mark import sample_space
 from memory.watch import journal, switch
 from memory.watch.verdict import LOSSES_FOR_AN_ALERT, WatchState
@@ -42,6 +42,18 @@ def findings(grant: Grant = OPERATOR, prefix: str = "") -> list[Finding]:
     return worst_first(finding for check, allowed in shown if allowed for finding in check)
 
 
+def why_unchecked(key: str, space: str) -> str:
+    """For a finding that has gone: why it is no longer looked for. Empty if it is, and so was mended."""
+    kind, _, lane = key.partition(":")
+    if kind == "watch" and not switch.switched_on(space).filter(space__name=space).exists():
+        return "The watch was switched off."
+    if kind in ("lane-starved", "lane-silent") and lane in muted_lanes():
+        return "The lane was muted."
+    if kind == "lane-starved" and lane not in {each.name for each in report("", LANE_DAYS).lanes}:
+        return f"The lane has had no turn for {LANE_DAYS} days."
+    return ""
+
+
 def of_watches(prefix: str = "") -> Iterator[Finding]:
     for watch in switch.switched_on(prefix):
         verdict, name = journal.standing(watch), watch.space.name
@@ -63,7 +75,8 @@ def of_lanes(prefix: str = "") -> Iterator[Finding]:
         link = _link("/receipts/", lane=lane.name, outcome="empty", days=LANE_DAYS, space=prefix)
         staged_in = _sample_name_if_staged(lane)
         advice = f"{lane.advice} This is staged in the sample." if staged_in else lane.advice
-        yield Finding(f"lane-starved:{lane.name}", Severity.PROBLEM, lane.sentence, advice, link, staged_in)
+        severity = Severity.PROBLEM if lane.is_surely_broken else Severity.WARNING
+        yield Finding(f"lane-starved:{lane.name}", severity, lane.sentence, advice, link, staged_in)
 
 
 def of_models() -> Iterator[Finding]:

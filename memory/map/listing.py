@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time
+from itertools import pairwise
 
 import numpy as np
 from django.db.models import Q, QuerySet
@@ -115,6 +116,16 @@ class RegionNames:
             self._chart.points["id"][self._levels[region.level] == number].tolist() if region else []
         )
         return [memory_id for memory_id in ids if memory_id in inside]
+
+    def enclosed(self, corners: Sequence[tuple[float, float]], ids: list[int]) -> list[int]:
+        """By the even-odd rule, as the map's lasso."""
+        points = self._chart.points
+        (x, y), inside = points["position"].T, np.zeros(len(points), bool)
+        for (x0, y0), (x1, y1) in pairwise([*corners, corners[0]]):
+            if y0 != y1:
+                inside ^= ((y0 > y) != (y1 > y)) & (x < x0 + (y - y0) * (x1 - x0) / (y1 - y0))
+        caught = set(points["id"][inside].tolist())
+        return [memory_id for memory_id in ids if memory_id in caught]
 
     def place(self, memory_id: int) -> list[str]:
         (row,) = self._chart.rows_of(np.array([memory_id]))

@@ -84,6 +84,9 @@ def paint(regions: list[Region], topics: Ints, positions: Floats, earlier_colour
             clash[_LOOKALIKES[colour]] += closeness / 10
         had = earlier_colours[rows]
         habit = np.bincount(had[had >= 0], minlength=COLOURS) / len(rows)
+        # Topics that one topic was split into cannot all keep its colour.
+        taken = np.bincount([regions[other].colour for other in painted], minlength=COLOURS)
+        habit[taken > len(members) // COLOURS] = 0
         regions[topic].colour = int(np.argmin(clash - 40 * habit))
         painted.append(topic)
     for region in regions:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from memory.browse.memories import holding
+from memory.browse.memories import saying
 from memory.map.listing import Filters
 from memory.models import Space
 from memory.recall import profiles
@@ -36,19 +36,22 @@ def find(space: Space, query: str, filters: Filters) -> Hits:
         since=filters.earliest,
         until=filters.latest,
     )
-    found = search(profiles.named("answer"), RecallRequest(space.name, query, filter=narrowed))
+    # Recall knows no lanes or states. Thinning its answer afterwards would often leave nothing.
+    among = tuple(shown.values_list("id", flat=True)) if filters.lane or filters.state else None
+    found = search(profiles.named("answer"), RecallRequest(space.name, query, filter=narrowed, among=among))
     passed = [candidate for candidate in found.candidates if candidate.relevant]
     ranked = [
         candidate.memory.id
         for place, candidate in enumerate(passed)
         if place < BEST or candidate.score >= passed[0].score * _SHARE_OF_BEST
     ]
-    # Recall knows no lanes or states, so those filters can only thin its answer.
     allowed = set(shown.filter(id__in=ranked).values_list("id", flat=True))
     notices = found.notices
     if found.outcome in (Outcome.TIMEOUT, Outcome.ERROR):
         notices += (
             "The search by meaning did not finish, so these are only the memories that hold the words.",
         )
-    mentions = shown.filter(holding("text", query)).order_by("-at", "-id").values_list("id", flat=True)
+    mentions = (
+        shown.filter(saying(query, speaker="speaker")).order_by("-at", "-id").values_list("id", flat=True)
+    )
     return Hits([memory_id for memory_id in ranked if memory_id in allowed], list(mentions), notices)

@@ -13,6 +13,11 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.AddField(
+            model_name="alert",
+            name="unchecked",
+            field=models.TextField(db_default="", default=""),
+        ),
         migrations.CreateModel(
             name="AuditEntry",
             fields=[

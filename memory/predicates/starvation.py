@@ -9,6 +9,8 @@ FIRST_CONTACT_TURNS = 3
 LEAST_TURNS = 10
 LEAST_MESSAGES = 10
 RECOVERY_TURNS = 10
+# A lane's latest turns are judged against its earlier ones: a few if all are empty, more if only most are.
+LATEST_TURNS = 30
 
 MOST = 0.5
 NEARLY_ALL = 0.9
@@ -50,6 +52,23 @@ def is_starved(lane: Chances, others: Chances) -> bool:
     if lane.least_rate >= NEARLY_ALL:
         return True
     return others.turns >= LEAST_TURNS and lane.least_rate >= max(MOST, others.rate + GAP)
+
+
+def has_failed_lately(latest_missed: Sequence[bool], whole: Chances, all_faults: bool) -> bool:
+    """Against its own past, which in a week's count would hide an outage for days. The latest turn comes first.
+
+    `all_faults`: none of the last LEAST_TURNS was merely without a relevant memory.
+    """
+
+    def against_the_past(turns: int) -> bool:
+        latest = Chances(len(latest_missed[:turns]), sum(latest_missed[:turns]))
+        return is_starved(latest, Chances(whole.turns - latest.turns, whole.missed - latest.missed))
+
+    if sum(latest_missed[:LEAST_TURNS]) == LEAST_TURNS:
+        never_fed = whole.missed == whole.turns
+        if all_faults or never_fed or against_the_past(LEAST_TURNS):
+            return True
+    return any(latest_missed[:LEAST_TURNS]) and against_the_past(LATEST_TURNS)
 
 
 def is_silent(live_messages: int, turns: int) -> bool:

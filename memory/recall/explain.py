@@ -6,7 +6,7 @@ from datetime import datetime
 from django.utils import timezone
 
 from memory.errors import Conflict, NotFound
-from memory.models import Kind, Memory, State
+from memory.models import ContextReset, Kind, Memory, MemoryUse, Message, State, TurnReceipt
 from memory.predicates.standing import FOLLOWED
 from memory.recall.packing.pack import pack
 from memory.recall.profiles import LIVE, PROFILES, Profile
@@ -46,7 +46,8 @@ def run_again(receipt: ReceiptView) -> Comparison:
     arguments = arguments_of(receipt)
     if arguments is None:
         raise Conflict("This receipt no longer holds its query, so it cannot be run again.")
-    recalled = recall(*arguments, lane=receipt.lane, trial=True)
+    profile, request = arguments
+    recalled = recall(profile, replace(request, as_of=asked_as_of(receipt)), lane=receipt.lane, trial=True)
     then = [candidate.memory.id for candidate in receipt.candidates if candidate.fate is Fate.PACKED]
     now = recalled.packed.packed_ids
     return Comparison(
@@ -56,6 +57,11 @@ def run_again(receipt: ReceiptView) -> Comparison:
         lost=[key for key in then if key not in now],
         kept=[key for key in now if key in then],
     )
+
+
+def asked_as_of(receipt: ReceiptView) -> datetime | None:
+    """A turn that was played back, as the sample's are, has its own moment here: to it that meant "now"."""
+    return None if receipt.request.as_of == receipt.created_at else receipt.request.as_of
 
 
 def arguments_of(receipt: ReceiptView) -> tuple[Profile, RecallRequest] | None:
@@ -81,14 +87,43 @@ class Explanation:
 
 def why_not(receipt: ReceiptView, memory_id: int) -> Explanation:
     """From the receipt if it lists the memory, else from the memory's record, else by searching again."""
+    held = _held_by_conversation(receipt, memory_id)
     for rank, candidate in enumerate(receipt.candidates, 1):
         if candidate.memory.id == memory_id and candidate.fate:
+            if held and not candidate.packed:
+                return replace(held, score=candidate.score, rank=rank)
             sentence = f"{_FATE_SENTENCES[candidate.fate]} {candidate.reason}"
             return Explanation(candidate.fate.value, sentence, candidate.score, rank)
     memory = Memory.objects.select_related("space").filter(id=memory_id).first()
     if memory is None:
         raise NotFound(f"There is no memory {memory_id}.")
-    return _out_of_reach(receipt, memory) or _by_searching_again(receipt, memory)
+    return _out_of_reach(receipt, memory) or held or _by_searching_again(receipt, memory)
+
+
+def _held_by_conversation(receipt: ReceiptView, memory_id: int) -> Explanation | None:
+    """A receipt lists only a few of what was held back, and a search today knows nothing of that conversation."""
+    if not receipt.conversation or receipt.trial:
+        return None
+    own = {"space": receipt.space, "conversation": receipt.conversation}
+    reset = ContextReset.objects.filter(**own, after_receipt__lt=receipt.id).first()
+    earlier = TurnReceipt.objects.filter(**own, id__gt=reset.after_receipt if reset else 0, id__lt=receipt.id)
+    given = MemoryUse.objects.filter(memory_id=memory_id, receipt_id__in=earlier.values("id"))
+    if use := given.order_by("-receipt_id").first():
+        return Explanation(
+            Fate.ALREADY_GIVEN.value,
+            f"This conversation had already been given it, in turn {use.receipt_id}.",
+        )
+    said = Message.objects.filter(
+        conversation__space__name=receipt.space,
+        conversation__name=receipt.conversation,
+        recorded_at__lte=receipt.created_at,
+        position__gte=reset.after_position if reset else 0,
+    )
+    recent = said.order_by("-position").values_list("conversation_id", "position")
+    place = Memory.objects.filter(id=memory_id).values_list("conversation_id", "position").first()
+    if place in list(recent[: receipt.numbers.get("recent_messages", 0)]):
+        return Explanation(Fate.JUST_SAID.value, _FATE_SENTENCES[Fate.JUST_SAID])
+    return None
 
 
 def _out_of_reach(receipt: ReceiptView, memory: Memory) -> Explanation | None:
@@ -168,4 +203,4 @@ def _by_searching_again(receipt: ReceiptView, memory: Memory) -> Explanation:
 
 
 def _when(moment: datetime) -> str:
-    return f"{moment.astimezone(timezone.get_default_timezone()):%Y-%m-%d at %H:%M}"
+    return f"{moment.astimezone(timezone.get_default_timezone()):%Y-%m-%d at %H:%M %Z}"

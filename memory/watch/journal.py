@@ -83,7 +83,7 @@ def standing(watch: Watch) -> Verdict:
         return not_armed("It has not run yet.", "Run it.") if watch.questions.exists() else NO_QUESTIONS
     verdict = judge(latest)
     if verdict.state is WatchState.HOLDING and timezone.now() - latest.at > STALE_AFTER:
-        since = f"{timezone.localtime(latest.at):%Y-%m-%d %H:%M}"
+        since = f"{timezone.localtime(latest.at):%Y-%m-%d %H:%M %Z}"
         return not_armed(f"It has not run since {since}.", "Run it, and check that the workers are alive.")
     return verdict
 

@@ -28,6 +28,8 @@ class Suggestion:
     wanted: Wanted
     memory: Memory
     why: str
+    # The receipt that it was taken from, if any.
+    turn: int | None = None
 
 
 def suggest(space: Space, limit: int = USUAL_NUMBER) -> list[Suggestion]:
@@ -47,10 +49,16 @@ def suggest(space: Space, limit: int = USUAL_NUMBER) -> list[Suggestion]:
     return chosen
 
 
-def adopt(space: Space, limit: int = USUAL_NUMBER, only: set[int] | None = None) -> int:
-    """Add the suggestions, or `only` those for these memories, and say how many that was."""
-    chosen = [each.wanted for each in suggest(space, limit) if only is None or each.memory.id in only]
-    return len(questions.add(space, chosen))
+def adopt(space: Space, limit: int = USUAL_NUMBER) -> int:
+    """Add the suggestions, and say how many that was."""
+    return len(questions.add(space, [each.wanted for each in suggest(space, limit)]))
+
+
+def as_shown(memory: Memory, ask: str, turn: receipts.ReceiptView | None) -> Wanted:
+    """A suggestion that someone ticked. Suggesting again would give others, once further turns have come."""
+    if turn:
+        return questions.from_turn(turn, memory.id, Origin.SUGGESTED)
+    return Wanted(ask or _ask_for(memory.space, memory)[0], memory.id, origin=Origin.SUGGESTED)
 
 
 def _from_turns(space: Space) -> Iterator[Suggestion]:
@@ -63,21 +71,24 @@ def _from_turns(space: Space) -> Iterator[Suggestion]:
         memory = space.memory_set.in_force().filter(id=best.memory.id).first() if best else None
         if memory and memory.text.strip() != query.strip():
             wanted = questions.from_turn(receipt, memory.id, Origin.SUGGESTED)
-            yield Suggestion(wanted, memory, f"the best match of a turn on {receipt.lane}")
+            yield Suggestion(wanted, memory, f"the best match of a turn on {receipt.lane}", receipt.id)
 
 
 def _from_memories(space: Space) -> Iterator[Suggestion]:
     statements = space.memory_set.in_force().exclude(kind=Kind.QUOTE).order_by("-pinned", "-at", "-id")
     quotes = space.memory_set.in_force().filter(kind=Kind.QUOTE).order_by("-at", "-id")
     for memory in chain(statements[:MEMORIES_READ], quotes[:MEMORIES_READ]):
-        if memory.questions:
-            ask, why = memory.questions[0], "a question that the memory answers"
-        elif memory.slot:
-            ask, why = " ".join(re.findall(r"[^\W_]+", memory.slot)), "the name of its slot"
-        else:
-            ask, why = _keywords(space, memory.text), "the memory's rarest words"
+        ask, why = _ask_for(space, memory)
         if ask.strip():
             yield Suggestion(Wanted(ask, memory.id, origin=Origin.SUGGESTED), memory, why)
+
+
+def _ask_for(space: Space, memory: Memory) -> tuple[str, str]:
+    if memory.questions:
+        return memory.questions[0], "a question that the memory answers"
+    if memory.slot:
+        return " ".join(re.findall(r"[^\W_]+", memory.slot)), "the name of its slot"
+    return _keywords(space, memory.text), "the memory's rarest words"
 
 
 def _keywords(space: Space, text: str) -> str:

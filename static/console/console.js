@@ -35,17 +35,19 @@
     }
   });
 
-  document.addEventListener("change", ({ target }) => {
-    if (target.form?.matches("[data-autosubmit]") && target.matches("select, [type=checkbox], [type=date]")) {
-      target.form.requestSubmit();
-    }
-  });
-
   document.addEventListener("keydown", (event) => {
     const { key, target } = event;
-    if (key === "Escape") document.querySelector(".picker[open]")?.removeAttribute("open");
-    if (key === "Enter" && (event.ctrlKey || event.metaKey) && target.matches("textarea")) {
-      target.form?.requestSubmit();
+    const picker = document.querySelector(".picker[open]");
+    if (key === "Escape" && picker) {
+      picker.open = false;
+      picker.querySelector("summary").focus();
+    }
+    // With the button that belongs to the field: a form may have several, and each says what to do.
+    const sends = target.matches("textarea") ? event.ctrlKey || event.metaKey : target.matches("form details input");
+    const button = key === "Enter" && sends && target.closest("details, form")?.querySelector("button");
+    if (button) {
+      event.preventDefault();
+      target.form.requestSubmit(button);
     }
     const search = document.querySelector("main input[type=search]");
     if (key === "/" && search && !target.matches("input, textarea, select")) {

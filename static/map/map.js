@@ -1,4 +1,5 @@
 // The map page. Every control changes the address, and `follow` makes the page agree with the address.
+import { enclosed, writeLasso } from "./lasso.js";
 import { canDraw } from "./plot.js";
 import { Points } from "./points.js";
 import { addressWith, FILTERS, forgetTexts, request, requestJson, ServerError, setting, settings } from "./server.js";
@@ -7,20 +8,22 @@ import { Stage } from "./stage.js";
 
 const MOST_LISTED = 100;
 const QUICKEST_POLL = 2000;
-const NO_LIST = { q: "", receipt: "", trial: "", topic: "", memory: "" };
+const NO_LIST = { q: "", receipt: "", trial: "", topic: "", lasso: "", page: "", memory: "" };
 
 const byId = (id) => document.getElementById(id);
 const root = byId("map");
 const form = byId("map-form");
 const [list, panel] = [new Pane("list-pane"), new Pane("memory-pane")];
-const stage = new Stage(byId("stage"), { onPick: (memory) => go({ memory }), onLasso });
+const stage = new Stage(byId("stage"), { onPick: (memory) => go({ memory }), onLasso: (outline) => go({ ...NO_LIST, lasso: writeLasso(outline) }) });
 
 // This runs ahead of plotly, so that the server packs the points while the browser reads 5 MB of script.
 const plotlyLoaded = new Promise((done) => document.addEventListener("DOMContentLoaded", done));
 
 let points = null;
 let selection = null;
-let lassoed = null;
+let framed = false;
+// Where the reader was before a memory was opened.
+let opener = null;
 let edition = 0;
 let working = Promise.resolve();
 const seen = {};
@@ -33,7 +36,6 @@ function stale(part, ...inputs) {
 }
 
 function go(changes) {
-  if ("topic" in changes) lassoed = null;
   const address = addressWith(changes);
   if (address !== location.pathname + location.search) history.pushState(null, "", address);
   return follow();
@@ -47,6 +49,7 @@ function follow() {
       await followPoints();
       await Promise.all([followList(), followMemory()]);
       light();
+      keepPlace();
     } catch (error) {
       // Whatever was left half done is tried again on the next change.
       for (const part in seen) delete seen[part];
@@ -60,11 +63,12 @@ function follow() {
 
 function showSettings() {
   if (stale("search box", setting("q"))) form.elements.q.value = setting("q");
-  for (const name of FILTERS) form.elements[name].value = setting(name);
+  // Only on a change: setting a date that is being typed would move the caret.
+  for (const name of FILTERS) if (stale(name, setting(name)) && form.elements[name].value !== setting(name)) form.elements[name].value = setting(name);
   form.elements.colour.value = setting("colour") || "topic";
   const active = FILTERS.filter(setting).length;
   Object.assign(byId("filter-count"), { textContent: active, hidden: !active });
-  for (const link of document.querySelectorAll("[data-table-link]")) link.href = addressWith({ view: "table" });
+  for (const link of document.querySelectorAll("[data-table-link]")) link.href = addressWith({ view: "table", page: "" });
 }
 
 async function followPoints() {
@@ -78,7 +82,7 @@ async function followPoints() {
     forgetTexts();
     await plotlyLoaded;
     // A fresh layout has other regions.
-    if (before && before.layout !== points.layout) history.replaceState(null, "", addressWith({ topic: "" }));
+    if (before && before.layout !== points.layout) history.replaceState(null, "", addressWith({ topic: "", lasso: "" }));
   }
   if (stale("filters", edition, filters)) {
     if (FILTERS.some(setting)) points.show((await requestJson("matches", filters)).ids);
@@ -113,27 +117,32 @@ function showStatus() {
 
 async function followList() {
   const filters = settings(FILTERS);
-  const wanted = settings(["receipt", "trial", "q", "topic"]);
+  const wanted = settings(["receipt", "trial", "q", "topic", "lasso"]);
   const topic = wanted.topic && points.regions[wanted.topic];
-  const moved = stale("list", wanted, filters, lassoed);
+  const moved = stale("list", wanted, filters, setting("page"));
   if (!stale("list content", edition) && !moved) return;
   const scrolled = list.element.scrollTop;
   selection = null;
   if (wanted.receipt) await list.load("turn", { receipt: wanted.receipt, trial: wanted.trial });
   else if (wanted.q) await list.load("search", { q: wanted.q, ...filters });
   else if (topic) await listRows(topic.rows, { topic: wanted.topic, ...filters });
-  else if (lassoed) await listRows(points.rowsOf(lassoed), {});
+  else if (wanted.lasso) await listRows(enclosed(wanted.lasso, points), { lasso: wanted.lasso, ...filters });
   else list.close();
 
-  if (!moved) list.element.scrollTop = scrolled;
-  else if (selection && topic && stage.points) await stage.plot.frame(topic.rows);
+  if (!moved) return void (list.element.scrollTop = scrolled);
+  const wasFramed = framed;
+  framed = Boolean(selection && topic && stage.points);
+  if (framed) await stage.plot.frame(topic.rows);
+  else if (wasFramed) await stage.tools.whole();
   else await stage.reveal(list.marks?.numbered ?? []);
 }
 
 async function listRows(rows, query) {
   selection = rows.map((row) => points.ids[row]);
-  const newest = rows.toSorted((a, b) => points.hour[b] - points.hour[a] || b - a).slice(0, MOST_LISTED);
-  await list.load("selection", { ids: newest.map((row) => points.ids[row]).join(","), total: rows.length, ...query });
+  const newest = rows.toSorted((a, b) => points.hour[b] - points.hour[a] || b - a);
+  const page = Math.max(Math.min(Number(setting("page")) || 1, Math.ceil(rows.length / MOST_LISTED)), 1);
+  const listed = newest.slice((page - 1) * MOST_LISTED, page * MOST_LISTED);
+  await list.load("selection", { ids: listed.map((row) => points.ids[row]).join(","), total: rows.length, page, ...query });
 }
 
 async function followMemory() {
@@ -146,23 +155,25 @@ async function followMemory() {
   panel.element.focus({ preventScroll: true });
 }
 
+/** On a phone the panel takes the place of the list, whose reader may be far down the page. */
+function keepPlace() {
+  if (!opener || !stale("place", setting("memory"))) return;
+  if (setting("memory")) return panel.element.scrollIntoView({ block: panel.element.offsetHeight > innerHeight ? "start" : "nearest" });
+  byId("side").querySelector(`[data-memory="${opener.memory}"]`)?.focus({ preventScroll: true });
+  scrollTo(0, opener.scrolled);
+  opener = null;
+}
+
 function light(topic) {
   const pointed = topic && { lit: topic.rows.map((row) => points.ids[row]) };
   // A chosen topic fills the view and keeps its colours; only a lasso's catch needs lighting.
-  stage.light(pointed ?? (lassoed && selection ? { lit: selection } : list.marks), panel.marks);
+  stage.light(pointed ?? (setting("lasso") && selection ? { lit: selection } : list.marks), panel.marks);
   byId("home-pane").hidden = !list.element.hidden || !panel.element.hidden;
   list.element.classList.toggle("covered", !panel.element.hidden);
 }
 
-function onLasso(rows) {
-  history.pushState(null, "", addressWith(NO_LIST));
-  lassoed = rows.map((row) => points.ids[row]);
-  follow();
-}
-
 function closeTopPane() {
   if (setting("memory")) return go({ memory: "" });
-  if (setting("topic") && stage.points) stage.tools.whole();
   return go(NO_LIST);
 }
 
@@ -198,16 +209,18 @@ form.addEventListener("submit", (event) => {
 });
 form.elements.q.addEventListener("input", ({ target }) => target.value || !setting("q") || go({ q: "" }));
 form.addEventListener("change", ({ target }) => {
-  if (target.name !== "q") go({ [target.name]: target.name === "colour" && target.value === "topic" ? "" : target.value });
+  if (target.name !== "q" && !Holdfast.isHalfTyped(target)) go({ page: "", [target.name]: target.name === "colour" && target.value === "topic" ? "" : target.value });
 });
 
 document.addEventListener("click", (event) => {
   if (!byId("filter-menu").contains(event.target)) byId("filter-menu").open = false;
-  const control = event.target.closest("[data-memory], [data-receipt], [data-topic], [data-close], [data-clear-filters]");
+  const control = event.target.closest("[data-memory], [data-receipt], [data-topic], [data-page], [data-close], [data-clear-filters]");
   if (!control || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  const { memory, receipt, topic, clearFilters } = control.dataset;
+  const { memory, receipt, topic, page, clearFilters } = control.dataset;
+  if (memory && !setting("memory")) opener = { memory, scrolled: scrollY };
   if (memory) go({ memory });
+  else if (page) go({ page }).then(() => list.body.querySelector("a[data-memory]")?.focus());
   else if (receipt) go({ ...NO_LIST, receipt });
   else if (topic) go({ ...NO_LIST, topic });
   else if (clearFilters !== undefined) go(Object.fromEntries(FILTERS.map((name) => [name, ""])));
@@ -216,8 +229,10 @@ document.addEventListener("click", (event) => {
 
 document.addEventListener("keydown", ({ key, target }) => {
   if (key !== "Escape") return;
-  if (byId("filter-menu").open) byId("filter-menu").open = false;
-  else if (!target.matches("input, textarea, select")) closeTopPane();
+  if (byId("filter-menu").open) {
+    byId("filter-menu").open = false;
+    byId("filter-menu").firstElementChild.focus();
+  } else if (!target.matches("input, textarea, select")) closeTopPane();
 });
 
 // Pointing at a line on the side shows where it is on the map.

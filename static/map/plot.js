@@ -119,12 +119,10 @@ export class Plot {
     this.element.on("plotly_relayout", (change) => this.follow(change) && this.rest());
     this.element.on("plotly_selected", (selection) => {
       if (!selection?.lassoPoints) return;
-      const caught = selection.points.filter((point) => !this.layers[point.curveNumber].shadow);
-      const rows = caught.map((point) => this.layers[point.curveNumber].rows[point.pointIndex]);
       // plotly is still busy with the selection when it announces it.
       setTimeout(async () => {
         await Plotly.update(this.element, { selectedpoints: null }, { selections: [] });
-        this.onLasso(rows);
+        this.onLasso(selection.lassoPoints);
       });
     });
     new ResizeObserver(() => {

@@ -24,9 +24,9 @@ export class Stage {
     this.plot = new Plot(part("plot"), {
       onMove: () => this.redrawSoon(),
       onRest: () => this.rest(),
-      onLasso: async (rows) => {
+      onLasso: async (outline) => {
         await this.setLasso(false);
-        onLasso(rows);
+        onLasso(outline);
       },
     });
     this.tools = {

@@ -36,6 +36,12 @@ def test_every_page_opens_on_an_empty_install(operator):
         assert f'href="{reverse(name)}" aria-current="page"' in reply.text, name
 
 
+def test_the_sidebar_stays_short_and_each_group_has_tabs(operator):
+    page = operator.get("/audit/").text
+    assert page.count('class="nav-link"') <= 15
+    assert re.findall(r'aria-current="page">(?:<svg.*?</svg>)?([^<]+)', page) == ["Access", "Audit log"]
+
+
 def test_no_page_lets_hostile_text_become_markup(api, operator):
     for path in hostile.fill(api):
         html = operator.get(path).text
@@ -217,7 +223,7 @@ def test_settings_for_a_prefix_reach_its_spaces_and_can_be_removed(operator):
     operator.post("/spaces/settings/", {"prefix": "user", "quotes": "false", "daily_ceiling": "500 KB"})
     assert (settings_of("user/42").quotes, settings_of("user/42").daily_ceiling) == (False, 500 * 1024)
 
-    operator.post("/spaces/settings/", {"prefix": "user"})
+    operator.post("/spaces/settings/", {"prefix": "user", "whole": "1"})
     assert settings_of("user/42") == before
     assert "Settings in force" not in operator.get("/spaces/").text
 

@@ -2,6 +2,7 @@ from datetime import timedelta
 
 import pytest
 
+from memory.health.findings import of_lanes
 from memory.intake.capture import Incoming, capture
 from memory.predicates.starvation import Chances, is_starved
 from memory.receipts.lanes.report import mute, report, unmute
@@ -122,3 +123,56 @@ def test_a_lane_that_captures_live_turns_and_never_asks_is_silent(api):
 
     api.recall("crates", lane="voice")
     assert report().silent == []
+
+
+@pytest.mark.parametrize(
+    ("past", "cause", "severity"),
+    [(0, "below_floor", "warning"), (2000, "below_floor", "warning"), (2000, "timeout", "problem")],
+)
+def test_case_69_a_lane_that_stops_getting_memory_is_a_finding_after_ten_turns(store, past, cause, severity):
+    add_turns("chat", past, ago=2 * AN_HOUR)
+    add_turns("chat", 9, cause, ago=AN_HOUR)
+    assert list(of_lanes()) == []
+
+    add_turns("chat", 1, cause, ago=AN_HOUR / 2)
+    add_turns("chat", 40, "already_given")
+
+    [finding] = of_lanes()
+    assert (finding.severity, standings()["chat"]) == (severity, "starved")
+    assert not past or "on 10 of its last 10 turns; before that it missed 0%" in finding.sentence
+
+
+def test_case_69_a_stray_success_does_not_hide_an_outage(store):
+    add_turns("chat", 1000, ago=AN_HOUR)
+    for minutes in (30, 20, 10, 0):
+        add_turns("chat", 8, "error", ago=timedelta(minutes=minutes + 1))
+        add_turns("chat", 1, ago=timedelta(minutes=minutes))
+    assert standings()["chat"] == "starved"
+
+    add_turns("chat", 10, ago=-AN_HOUR)
+    assert standings()["chat"] == "fed"
+
+
+def test_a_lane_that_often_needs_no_memory_may_have_a_run_of_such_turns(store):
+    add_turns("chat", 300, "below_floor", ago=3 * AN_HOUR)
+    add_turns("chat", 200, ago=AN_HOUR)
+    add_turns("chat", 12, "below_floor")
+    assert standings()["chat"] == "fed"
+
+
+def test_case_71_advice_names_the_space_that_its_cause_is_about(api):
+    api.remember("The greenhouse fan is automatic.", space="garden")
+    add_turns("chat", 25, "unknown_space", space="gardens", ago=AN_HOUR)
+    add_turns("chat", 1, "below_floor", space="garden")
+    assert "“gardens”, which nothing was written to" in report().troubled[0].advice
+
+    api.remember("The ferns need water on Sundays.", space="gardens")
+    assert "“gardens” before that held any memory" in report().troubled[0].advice
+
+
+def test_case_71_an_opening_on_quotes_does_not_call_the_space_empty(api):
+    api.capture("The boiler was serviced on Friday morning.")
+    api.flush()
+    outcomes = {api.post("recall", space="s", lane="start", profile="opening")["outcome"] for _ in range(10)}
+    assert outcomes == {"only_quotes"}
+    assert "gives no ordinary quotes" in report().troubled[0].advice

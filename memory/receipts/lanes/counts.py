@@ -10,7 +10,9 @@ from django.utils import timezone
 from memory.db import consistent_read, receipts_alias
 from memory.models import LaneHour, Message, TurnReceipt
 from memory.predicates.scope import under
-from memory.receipts.lanes.tally import Tally, hour_of, turns_of
+from memory.receipts.lanes.rollup import is_of_another_zone
+from memory.receipts.lanes.tally import CountedTurn, Tally, hour_of, turns_of, with_first_contacts
+from memory.receipts.outcomes import Outcome
 
 ByDay = dict[date, Tally]
 
@@ -27,6 +29,8 @@ def by_lane_and_day(prefix: str, since: datetime) -> dict[str, ByDay]:
 
     # Or a roll-up between two reads would count its turns twice or not at all.
     with consistent_read(receipts_alias()):
+        if is_of_another_zone():
+            hours, uncounted = hours.none(), receipts.filter(created_at__gte=whole_hours_from)
         for lane, hour, *counts in hours.values_list("lane", "hour", *Tally.COLUMNS):
             lanes[lane][hour.astimezone(zone).date()].add(*counts)
         latest = (turn for turn in turns_of(uncounted) if turn.created_at >= whole_hours_from)
@@ -44,7 +48,8 @@ def live_messages(prefix: str, since: datetime, leave_out: list[str]) -> dict[st
     return dict(live.exclude(lane__in=leave_out).values_list("lane").annotate(Count("id")))
 
 
-def latest_turns(lane: str, prefix: str, since: datetime, limit: int) -> list[tuple[str, int]]:
-    """The space that each asked for, and the size of its block."""
+def latest_chances(lane: str, prefix: str, since: datetime, limit: int) -> list[CountedTurn]:
+    """The last turns that could have got memory, latest first."""
     receipts = TurnReceipt.objects.filter(under(prefix, "space"), lane=lane, created_at__gte=since)
-    return list(receipts.order_by("-created_at").values_list("space", "memory_chars")[:limit])
+    chances = with_first_contacts(receipts.exclude(outcome=Outcome.ALREADY_GIVEN)).filter(first_contact=False)
+    return [CountedTurn._make(row) for row in chances.order_by("-created_at")[:limit]]

@@ -1,5 +1,6 @@
 """Each lane's empty rate over a window, worst first, with the starvation predicate's verdict."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from enum import StrEnum
@@ -8,24 +9,34 @@ from django.utils import timezone
 
 from memory.db import receipts_alias, writing
 from memory.errors import Invalid
-from memory.models import LaneMute
+from memory.models import LaneMute, Memory
 from memory.predicates import starvation
 from memory.predicates.starvation import Chances
 from memory.predicates.validation import checked_lane, checked_prefix
 from memory.receipts.lanes import counts
 from memory.receipts.lanes.tally import Tally
 from memory.receipts.outcomes import Outcome
+from memory.wording import percent
 
 MOST_DAYS = 366
 
 SILENT_ADVICE = "Have it recall before each turn, under the same lane name. Mute it if it should only write."
 GENERAL_ADVICE = "Open its receipts to see what each turn asked for."
 
+FILLED_ADVICE = (
+    "It asked for “{space}” before that held any memory. It does now, so this should clear by itself."
+)
+
+NO_FAULTS = (Outcome.PACKED, Outcome.BELOW_FLOOR, Outcome.ONLY_QUOTES)
+NOTHING_THERE = (Outcome.UNKNOWN_SPACE, Outcome.SPACE_EMPTY)
+
 ADVICE_BY_CAUSE: dict[str, str] = {
     Outcome.UNKNOWN_SPACE: "It asks for “{space}”, which nothing was written to. "
     "Have it ask the space that your writers use.",
     Outcome.SPACE_EMPTY: "It asks for “{space}”, which holds no memory. "
     "Look for refused or waiting entries in the pipeline.",
+    Outcome.ONLY_QUOTES: "It asks “{space}” for an opening, which gives no ordinary quotes, and there is nothing else. "
+    "Remember some notes, name a model that extracts facts, or have it send a query.",
     Outcome.FILTERED_OUT: "Its filter matches no memory. "
     "Check the kind, category, dates and metadata that it sends.",
     Outcome.BELOW_FLOOR: "Nothing in memory is near its queries. "
@@ -54,31 +65,42 @@ class Lane:
     others: Chances
     muted: bool
     live_messages: int = 0
-    last_asked_in_vain: str = ""
+    # Of a starved lane: why its latest turns were empty, and the space that those asked for.
+    cause: str = ""
+    asked_in_vain: str = ""
+    since_filled: bool = False
+    # Its latest turns, if those alone show it to be starved.
+    lately: Chances | None = None
 
     @property
     def needs_attention(self) -> bool:
         return self.standing in (Standing.STARVED, Standing.SILENT) and not self.muted
 
     @property
-    def main_cause(self) -> str:
-        causes = (cause for cause, _ in self.tally.ranked_causes if cause != Outcome.ALREADY_GIVEN)
-        return next(causes, "")
+    def is_surely_broken(self) -> bool:
+        """A run of turns with nothing relevant may be no more than a change of subject."""
+        return self.standing is Standing.STARVED and not (self.lately and self.cause in NO_FAULTS)
 
     @property
     def sentence(self) -> str:
         if self.standing is Standing.SILENT:
             captured = f"captured {self.live_messages:,} live messages"
             return f"Lane “{self.name}” {captured} and never asked for memory."
+        whole = self.tally.chances
+        if self.lately and self.lately.turns < whole.turns and whole.missed < whole.turns:
+            past = Chances(whole.turns - self.lately.turns, whole.missed - self.lately.missed)
+            said = f"Lane “{self.name}” got no memory on {self.lately.missed} of its last {self.lately.turns} turns"
+            return f"{said}; before that it missed {percent(past.rate)}."
         said = f"Lane “{self.name}” got no memory on {self.tally.empty:,} of {self.tally.turns:,} turns"
         said += f" ({self.tally.pins_only:,} of them got only what is pinned)" * bool(self.tally.pins_only)
-        return f"{said}; other lanes miss {self.others.rate:.0%}." if self.others.turns else f"{said}."
+        return f"{said}; other lanes miss {percent(self.others.rate)}." if self.others.turns else f"{said}."
 
     @property
     def advice(self) -> str:
         if self.standing is Standing.SILENT:
             return SILENT_ADVICE
-        return ADVICE_BY_CAUSE.get(self.main_cause, GENERAL_ADVICE).format(space=self.last_asked_in_vain)
+        advice = FILLED_ADVICE if self.since_filled else ADVICE_BY_CAUSE.get(self.cause, GENERAL_ADVICE)
+        return advice.format(space=self.asked_in_vain)
 
 
 @dataclass(frozen=True)
@@ -120,9 +142,7 @@ def report(prefix: str = "", days: int = 7) -> LaneReport:
         others = Chances(everyone.turns - own_share.turns, everyone.missed - own_share.missed)
         standing = Standing.FED if chances[name].turns >= starvation.LEAST_TURNS else Standing.TOO_FEW
         lane = Lane(name, standing, tally, dict(daily[name]), others, muted=name in muted)
-        lanes.append(
-            _as_starved(lane, prefix, since) if starvation.is_starved(chances[name], others) else lane
-        )
+        lanes.append(_judged(lane, prefix, since))
     lanes.sort(key=lambda lane: (-lane.tally.rate, -lane.tally.turns, lane.name))
 
     silent = [
@@ -147,12 +167,38 @@ def muted_lanes() -> set[str]:
     return set(LaneMute.objects.values_list("lane", flat=True))
 
 
-def _as_starved(lane: Lane, prefix: str, since: datetime) -> Lane:
-    latest = counts.latest_turns(lane.name, prefix, since, starvation.RECOVERY_TURNS)
-    if starvation.has_recovered([chars for _, chars in latest]):
-        return replace(lane, standing=Standing.RECOVERED)
-    in_vain = next((space for space, chars in latest if not chars), "")
-    return replace(lane, standing=Standing.STARVED, last_asked_in_vain=in_vain)
+def _judged(lane: Lane, prefix: str, since: datetime) -> Lane:
+    """Against the other lanes over the window, and by its latest turns against its own past."""
+    whole = lane.tally.chances
+    starved = starvation.is_starved(whole, lane.others)
+    if not starved and whole.missed < starvation.LEAST_TURNS:
+        return lane
+    latest = counts.latest_chances(lane.name, prefix, since, starvation.LATEST_TURNS)
+    if starvation.has_recovered([turn.memory_chars for turn in latest]):
+        return replace(lane, standing=Standing.RECOVERED) if starved else lane
+    missed = [not turn.memory_chars for turn in latest]
+    faults = [turn.outcome not in NO_FAULTS for turn in latest[: starvation.LEAST_TURNS]]
+    if not starved and not starvation.has_failed_lately(missed, whole, all(faults)):
+        return lane
+    # The cause and the space come from the same turns, or the advice would blame one space for another's fault.
+    in_vain = [turn for turn in latest if not turn.memory_chars]
+    causes = Counter(turn.outcome for turn in in_vain[: starvation.LEAST_TURNS])
+    cause = max(causes, key=causes.__getitem__, default="")
+    space = next((turn.space for turn in in_vain if turn.outcome == cause), "")
+    run = len(missed) if all(missed) else missed.index(False)
+    lately = Chances(run, run) if run >= starvation.LEAST_TURNS else Chances(len(missed), sum(missed))
+    return replace(
+        lane,
+        standing=Standing.STARVED,
+        cause=cause,
+        asked_in_vain=space,
+        since_filled=cause in NOTHING_THERE and _holds_memory(space),
+        lately=None if starved else lately,
+    )
+
+
+def _holds_memory(name: str) -> bool:
+    return Memory.objects.in_force().filter(space__name=name, space__erased=False).exists()
 
 
 def _sum(tallies: list[Tally]) -> Tally:

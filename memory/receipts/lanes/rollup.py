@@ -22,7 +22,17 @@ BATCHES_PER_ROUND = 20
 
 def roll_up() -> bool:
     """Count new receipts into their hours. True if more are waiting."""
+    if is_of_another_zone():
+        with writing(receipts_alias()):
+            _exclude_other_counters()
+            _start_over_in_a_new_zone()
     return all(count_batch() == BATCH for _ in range(BATCHES_PER_ROUND))
+
+
+def is_of_another_zone() -> bool:
+    """Whether the hours were cut by a clock whose hours begin at another minute, as India's do."""
+    hours = LaneHour.objects.filter(prefix="").order_by("hour").values_list("hour", flat=True)
+    return any(hour and hour_of(hour) != hour for hour in (hours.first(), hours.last()))
 
 
 def count_batch() -> int:
@@ -42,9 +52,16 @@ def count_batch() -> int:
 def take_out(receipts: QuerySet[TurnReceipt]) -> None:
     """Take turns out of their hours, in the transaction that is about to rewrite or delete their receipts."""
     _exclude_other_counters()
+    _start_over_in_a_new_zone()
     counted = receipts.filter(counted=True)
     _add({cell: tally.negated() for cell, tally in _cells_of(counted).items()})
     counted.update(counted=False)
+
+
+def _start_over_in_a_new_zone() -> None:
+    if is_of_another_zone():
+        LaneHour.objects.all().delete()
+        TurnReceipt.objects.filter(counted=True).update(counted=False)
 
 
 def _exclude_other_counters() -> None:

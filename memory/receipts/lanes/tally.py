@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from django.db.models import Case, Exists, OuterRef, QuerySet, When
 from django.utils import timezone
@@ -31,6 +31,11 @@ class CountedTurn(NamedTuple):
 
 
 def turns_of(receipts: QuerySet[TurnReceipt]) -> Iterator[CountedTurn]:
+    return map(CountedTurn._make, with_first_contacts(receipts).iterator())
+
+
+def with_first_contacts(receipts: QuerySet[TurnReceipt]) -> QuerySet[Any, Any]:
+    """Rows with the fields of a CountedTurn."""
     so_far = TurnReceipt.objects.filter(space=OuterRef("space"), created_at__lte=OuterRef("created_at"))
     first_contact = Case(
         When(
@@ -39,8 +44,7 @@ def turns_of(receipts: QuerySet[TurnReceipt]) -> Iterator[CountedTurn]:
         ),
         default=False,
     )
-    rows = receipts.annotate(first_contact=first_contact).values_list(*CountedTurn._fields)
-    return map(CountedTurn._make, rows.iterator())
+    return receipts.annotate(first_contact=first_contact).values_list(*CountedTurn._fields)
 
 
 def hour_of(moment: datetime) -> datetime:
