@@ -68,7 +68,7 @@ def has_failed_lately(latest_missed: Sequence[bool], whole: Chances, all_faults:
         never_fed = whole.missed == whole.turns
         if all_faults or never_fed or against_the_past(LEAST_TURNS):
             return True
-    return any(latest_missed[:LEAST_TURNS]) and against_the_past(LATEST_TURNS)
+    return any(latest_missed[:LEAST_TURNS]) and any(map(against_the_past, (LATEST_TURNS // 2, LATEST_TURNS)))
 
 
 def is_silent(live_messages: int, turns: int) -> bool:

@@ -47,7 +47,7 @@
     const button = key === "Enter" && sends && target.closest("details, form")?.querySelector("button");
     if (button) {
       event.preventDefault();
-      target.form.requestSubmit(button);
+      button.click();
     }
     const search = document.querySelector("main input[type=search]");
     if (key === "/" && search && !target.matches("input, textarea, select")) {

@@ -144,10 +144,10 @@ def test_case_69_a_lane_that_stops_getting_memory_is_a_finding_after_ten_turns(s
 
 def test_case_69_a_stray_success_does_not_hide_an_outage(store):
     add_turns("chat", 1000, ago=AN_HOUR)
-    for minutes in (30, 20, 10, 0):
+    for minutes in (10, 0):
         add_turns("chat", 8, "error", ago=timedelta(minutes=minutes + 1))
         add_turns("chat", 1, ago=timedelta(minutes=minutes))
-    assert standings()["chat"] == "starved"
+    assert "on 16 of its last 18 turns" in report().troubled[0].sentence
 
     add_turns("chat", 10, ago=-AN_HOUR)
     assert standings()["chat"] == "fed"

@@ -145,7 +145,7 @@ def test_an_admin_invites_a_viewer_who_sees_their_spaces_and_no_buttons(api, sit
     admin.get_by_role("link", name="ana@example.com").click()
     admin.get_by_label("Editor").check()
     admin.get_by_role("button", name="Save").click()
-    expect(admin.locator(".lede")).to_contain_text("Editor of team")
+    expect(admin.locator(".lede")).to_contain_text("Editor of “team”")
     ana.reload()
     ana.get_by_role("button", name="Retire").click()
     expect(ana.locator("#memory-panel")).to_contain_text("Retired")

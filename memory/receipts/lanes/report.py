@@ -186,7 +186,9 @@ def _judged(lane: Lane, prefix: str, since: datetime) -> Lane:
     cause = max(causes, key=causes.__getitem__, default="")
     space = next((turn.space for turn in in_vain if turn.outcome == cause), "")
     run = len(missed) if all(missed) else missed.index(False)
-    lately = Chances(run, run) if run >= starvation.LEAST_TURNS else Chances(len(missed), sum(missed))
+    since_the_first_miss = max((place for place, miss in enumerate(missed, 1) if miss), default=0)
+    span = run if run >= starvation.LEAST_TURNS else since_the_first_miss
+    lately = Chances(span, sum(missed[:span]))
     return replace(
         lane,
         standing=Standing.STARVED,
