@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.db.models import QuerySet
+from django.utils.crypto import salted_hmac
 
 from memory import access
 from memory.access import Grant
 from memory.db import writing
 from memory.errors import CallerError
 from memory.models import Act, AuditEntry, ImportRun
+from memory.predicates.scope import under
 from memory.predicates.validation import checked_name, checked_time
 
 _RIGHT_NEEDED: dict[Act, Callable[[Grant], None]] = {
@@ -58,6 +60,15 @@ def audited_undo(grant: Grant, runs: Iterable[ImportRun]) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def audited_subtree_erasure(grant: Grant, prefix: str) -> Iterator[None]:
+    """A person's prefix often names them. Its entries stay, under a pseudonym that a search for the name finds."""
+    with audited(grant, Act.ERASE, prefix, "the space and all under it"):
+        yield
+    with writing():
+        AuditEntry.objects.filter(under(prefix, "space")).update(space=_pseudonym(prefix))
+
+
 def record(grant: Grant, act: Act, space: str, what: str) -> AuditEntry:
     """For a change that checks its own rights, inside that change's transaction."""
     with writing():
@@ -91,4 +102,13 @@ def matching(grant: Grant, wanted: AuditFilter) -> QuerySet[AuditEntry]:
         "at__lte": wanted.until and checked_time(wanted.until, "until"),
     }
     entries = access.audit_entries_for(grant, wanted.space)
+    if prefix := access.allowed_prefix(grant, wanted.space):
+        entries |= AuditEntry.objects.filter(space=_pseudonym(prefix))
     return entries.filter(**{lookup: value for lookup, value in lookups.items() if value})
+
+
+def _pseudonym(prefix: str) -> str:
+    """Under the prefix above it, whose admins go on seeing its entries."""
+    above, slash, _ = prefix.rpartition("/")
+    mark = salted_hmac("audit log", prefix, algorithm="sha256").hexdigest()[:12]
+    return f"{above}{slash}(erased {mark})"

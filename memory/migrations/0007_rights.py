@@ -54,7 +54,7 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "space",
-                    models.CharField(help_text="A space or a prefix. Empty for all spaces.", max_length=200),
+                    models.TextField(help_text="A space or a prefix. Empty for all spaces."),
                 ),
                 ("what", models.TextField()),
             ],

@@ -73,7 +73,7 @@ class AuditEntry(models.Model):
     token_id = models.BigIntegerField(null=True)
     token_name = models.CharField(max_length=100, default="")
     act = models.CharField(max_length=10, choices=Act)
-    space = models.CharField(max_length=200, help_text="A space or a prefix. Empty for all spaces.")
+    space = models.TextField(help_text="A space or a prefix. Empty for all spaces.")
     what = models.TextField()
 
 

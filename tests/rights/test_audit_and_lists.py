@@ -1,5 +1,7 @@
 import pytest
 
+from memory.access import OPERATOR
+from memory.audit import audited_subtree_erasure
 from memory.intake import erasure
 from memory.models import AuditEntry, Role
 from tests.console.turns import add_turns
@@ -50,6 +52,20 @@ def test_a_refused_change_leaves_no_entry_and_one_that_broke_off_does(api, monke
     monkeypatch.setattr(erasure, "erase_space", lambda space: 1 / 0)
     assert api.call("DELETE", "spaces/s").status_code == 500
     assert list(logged.all()) == ["erase"]
+
+
+def test_erasing_a_prefix_takes_its_name_out_of_the_log_and_a_search_still_finds_it(api):
+    for space in ("user/wilhelmina", "user/wilhelmina/work", "user/bo"):
+        api.delete(f"memories/{api.remember('The ladder is in the garage.', space=space)['id']}")
+
+    with audited_subtree_erasure(OPERATOR, "user/wilhelmina"):
+        pass
+
+    admin = Api("user", admin=True)
+    assert "wilhelmina" not in str(list(AuditEntry.objects.values()))
+    found = admin.get("audit?space=user/wilhelmina")["items"]
+    assert [each["act"] for each in found] == ["erase", "retire", "retire"]
+    assert found[0] in admin.get("audit")["items"]
 
 
 def test_conversations_are_listed_page_by_page_without_erased_ones(api):
