@@ -66,7 +66,7 @@ class Lane:
     muted: bool
     live_messages: int = 0
     # Of a starved lane: why its latest turns were empty, and the space that those asked for.
-    cause: str = ""
+    main_cause: str = ""
     asked_in_vain: str = ""
     since_filled: bool = False
     # Its latest turns, if those alone show it to be starved.
@@ -79,7 +79,7 @@ class Lane:
     @property
     def is_surely_broken(self) -> bool:
         """A run of turns with nothing relevant may be no more than a change of subject."""
-        return self.standing is Standing.STARVED and not (self.lately and self.cause in NO_FAULTS)
+        return self.standing is Standing.STARVED and not (self.lately and self.main_cause in NO_FAULTS)
 
     @property
     def sentence(self) -> str:
@@ -99,7 +99,7 @@ class Lane:
     def advice(self) -> str:
         if self.standing is Standing.SILENT:
             return SILENT_ADVICE
-        advice = FILLED_ADVICE if self.since_filled else ADVICE_BY_CAUSE.get(self.cause, GENERAL_ADVICE)
+        advice = FILLED_ADVICE if self.since_filled else ADVICE_BY_CAUSE.get(self.main_cause, GENERAL_ADVICE)
         return advice.format(space=self.asked_in_vain)
 
 
@@ -192,7 +192,7 @@ def _judged(lane: Lane, prefix: str, since: datetime) -> Lane:
     return replace(
         lane,
         standing=Standing.STARVED,
-        cause=cause,
+        main_cause=cause,
         asked_in_vain=space,
         since_filled=cause in NOTHING_THERE and _holds_memory(space),
         lately=None if starved else lately,
