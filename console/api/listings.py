@@ -102,5 +102,7 @@ def list_receipts(request: HttpRequest, asked: Query[ReceiptListing]) -> Receipt
         trials=asked.trial,
     )
     found, cursor = asked.page_of(turns.matching(grant_of(request), wanted))
-    items = [ReceiptOut(**vars(each) | {"conversation": each.conversation or None}) for each in found]
+    items = [
+        ReceiptOut.model_validate(vars(each) | {"conversation": each.conversation or None}) for each in found
+    ]
     return ReceiptPage(items=items, next=cursor)

@@ -70,7 +70,7 @@ def _turn_to_start_from(request: HttpRequest, given: dict[str, Any]) -> ReceiptV
 def _under_each_profile(
     grant: Grant, space: Space, given: dict[str, Any], turn: ReceiptView | None
 ) -> list[ReceiptView]:
-    chosen = {field: (given[field],) for field in ("kind", "category") if given[field]}
+    chosen: dict[str, Any] = {field: (given[field],) for field in ("kind", "category") if given[field]}
     wanted, also = (
         replace(turn.request.filter if turn else Filter(), **chosen),
         turn.request.also if turn else (),

@@ -65,16 +65,14 @@ def list_tokens() -> None:
 
         for row, used in with_last_use(tokens_for(OPERATOR).reverse()):
             rights = f"{'reads' if row.read_only else 'reads and writes'} {row.prefix or 'every space'}"
-            expiry = (
-                row.expires_at and f"{'expired' if row.expired else 'expires'} {localdate(row.expires_at)}"
-            )
+            ends = "expired" if row.expired else "expires"
             remarks = (
                 "" if row.erases or row.read_only else "no erasing",
                 "" if row.exports else "no exporting",
                 "admin" if row.admin else "",
                 f"owner {row.owner}",
                 f"last used {localdate(used)}" if used else "no use recorded",
-                expiry,
+                f"{ends} {localdate(row.expires_at)}" if row.expires_at else "",
             )
             made = localdate(row.created_at)
             say(f"{row.id:>4}  {made}  {row.name}: {rights} ({', '.join(filter(None, remarks))})")
