@@ -8,7 +8,7 @@ RUN apt-get update \
     && install --directory --owner holdfast --mode 700 /data
 
 COPY . /source
-RUN pip install --no-cache-dir --constraint /source/constraints.txt "/source[models]" \
+RUN pip install --no-cache-dir --constraint /source/constraints.txt "/source[models,oidc]" \
     && install -D /source/manage.py /app/manage.py \
     && rm -rf /source
 

@@ -12,7 +12,7 @@ from django.db.models import Model
 # By name, which is all that a migration's models keep. On SQLite these have a file of their own.
 RECEIPT_MODELS = frozenset(
     {"turnreceipt", "trialreceipt", "memoryuse", "pastuses", "contextreset", "lanehour", "lanemute"}
-)
+) | {"tokenuse"}
 # A full disk or a lost connection: no fault of the work at hand, and it clears without a change to that work.
 STORE_FAULTS = (OperationalError, InterfaceError, OSError)
 

@@ -24,7 +24,8 @@ MEMORY_COLUMNS = (
 
 
 def token_rights(digest: str) -> Rows:
-    return _run("SELECT prefix, read_only FROM memory_token WHERE digest = %s", [digest])
+    columns = "id, name, owner, prefix, read_only, erases, exports, admin, expires_at"
+    return _run(f"SELECT {columns} FROM memory_token WHERE digest = %s", [digest])
 
 
 def spaces_named(names: Sequence[str], *, lock: bool = False) -> list[Space]:

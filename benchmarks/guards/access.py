@@ -47,7 +47,7 @@ CHECKED_BEFORE = {
     ("again", 2),
     ("again", 3),
     ("again", 4),
-    ("create", 2),
+    ("_ways_in", 1),
     ("playground", 1),
     ("_under_each_profile", 1),
     ("say", 2),
@@ -85,7 +85,9 @@ DEFINITIONS = [
     _guard("memory.access:imports_for", "a token finds any import", skips("within", "Q()"), FOREIGN),
     _guard("memory.access:find_import", "a reading token undoes an import", skips("require_write"), READER),
     _guard("memory.access:find_entity", "a user finds any entity", skips("within", "Q()"), LIMITED_USER),
-    _guard("memory.access:tokens_for", "any user lists the tokens", skips("require_operator"), LIMITED_USER),
+    _guard(
+        "memory.access:tokens_for", "an admin lists all tokens", swaps("grant.prefix", "''"), LIMITED_USER
+    ),
     _guard("memory.access:find_memory", "a reading token changes a memory", skips("require_write"), READER),
     _guard(
         "memory.access:find_conversation",
@@ -109,7 +111,7 @@ DEFINITIONS = [
         f"{CORE}the_api_needs_a_token",
     ),
     _guard(
-        "memory.credentials:_hash",
+        "memory.credentials:hashed",
         "tokens are stored as they are",
         returns("secret"),
         f"{CORE}a_token_is_stored_only_as_its_hash_and_can_be_revoked",
@@ -117,7 +119,7 @@ DEFINITIONS = [
     _guard(
         "memory.credentials:redeem_login_code",
         "a link signs in twice",
-        returns("LoginLink.objects.filter(digest=_hash(code)).exists()"),
+        returns("LoginLink.objects.filter(digest=hashed(code)).exists()"),
         f"{CORE}a_link_signs_in_once",
     ),
     _guard(
@@ -207,6 +209,12 @@ def page_guards(root: Path) -> Iterator[Guard]:
                 if (function.name, number) not in CHECKED_BEFORE and user not in (
                     "isinstance",
                     "require_write",
+                    # These check rights and name the actor, but find nothing. `rights.py` has their guards.
+                    "audited",
+                    "audited_subtree_erasure",
+                    "audited_undo",
+                    "record",
+                    "why_fixed",
                 ):
                     harm = f"{function.name} uses {user} as the operator ({number})"
                     place = f"console.pages.{path.stem}:{function.name}"

@@ -75,7 +75,7 @@ def _pairs() -> dict[str, tuple[Callable[[], object], Callable[[], object]]]:
     return {
         "token_rights": (
             lambda: hot.token_rights("x"),
-            lambda: list(Token.objects.filter(digest="x").values_list("prefix", "read_only")),
+            lambda: list(Token.objects.filter(digest="x").values_list()),
         ),
         "spaces_named": (lambda: hot.spaces_named(["s"]), lambda: list(Space.objects.filter(name__in=["s"]))),
         "stored_message_ids": (

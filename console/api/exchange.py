@@ -10,10 +10,12 @@ from pydantic import BaseModel, Field
 
 from console.api.base import Body, grant_of
 from memory import access
+from memory.audit import audited, audited_undo
 from memory.exchange import batch, lines, runs, undo
 from memory.exchange.export import export
 from memory.exchange.items import ImportOutcome
 from memory.importer.fates import Fate
+from memory.models import Act
 from memory.predicates import limits
 
 router = Router(tags=["import and export"])
@@ -100,7 +102,9 @@ def read_import(request: HttpRequest, run: str) -> dict[str, Any]:
 @router.post("imports/{run}/undo", response=ImportOut)
 def undo_import(request: HttpRequest, run: str) -> dict[str, Any]:
     """Take back what an import wrote. While `state` is `undoing`, a worker goes on with it."""
-    return asdict(runs.describe(undo.undo(access.find_import(grant_of(request), run, write=True))))
+    found = access.find_import(grant_of(request), run, write=True)
+    with audited_undo(grant_of(request), found):
+        return asdict(runs.describe(undo.undo(found)))
 
 
 @router.get("export")
@@ -109,4 +113,6 @@ def export_spaces(request: HttpRequest, space: str | None = None) -> StreamingHt
     spaces = access.spaces_for(grant_of(request))
     if space is not None:
         spaces = spaces.filter(id=access.find_space(grant_of(request), space).id)
-    return StreamingHttpResponse(export(spaces), content_type="application/jsonl; charset=utf-8")
+    covered = space or grant_of(request).prefix
+    with audited(grant_of(request), Act.EXPORT, covered, "the space" if space else "every space"):
+        return StreamingHttpResponse(export(spaces), content_type="application/jsonl; charset=utf-8")

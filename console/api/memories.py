@@ -10,10 +10,11 @@ from pydantic import BaseModel, Field
 
 from console.api.base import Body, UpperBound, grant_of
 from memory import access
+from memory.audit import audited
 from memory.browse import records
 from memory.errors import Invalid, NotFound
 from memory.intake import changes, erasure
-from memory.models import Kind, Memory, State
+from memory.models import Act, Kind, Memory, State
 from memory.predicates import validation
 from memory.predicates.standing import shown_as
 
@@ -149,19 +150,23 @@ def edit_memory(request: HttpRequest, id: int, body: Edit) -> MemoryInFull:
     given = body.model_dump(exclude_unset=True)
     if "category" in given:
         given["category"] = given["category"] or ""
-    return _in_full(changes.edit(memory, WRITER, **given))
+    with audited(grant_of(request), Act.EDIT, memory.space.name, f"memory {id}: {', '.join(given)}"):
+        return _in_full(changes.edit(memory, WRITER, **given))
 
 
 @router.delete("memories/{id}", response=MemoryOut, summary="Retire or erase a memory")
 def forget_memory(request: HttpRequest, id: int, erase: bool = False) -> MemoryOut:
     memory = access.find_memory(grant_of(request), id, write=True)
-    (erasure.erase_memory if erase else changes.retire)(memory, WRITER)
+    with audited(grant_of(request), Act.ERASE if erase else Act.RETIRE, memory.space.name, f"memory {id}"):
+        (erasure.erase_memory if erase else changes.retire)(memory, WRITER)
     return MemoryOut.of(memory)
 
 
 @router.post("memories/{id}/restore", response=MemoryInFull, summary="Bring a memory back into recall")
 def restore_memory(request: HttpRequest, id: int) -> MemoryInFull:
-    return _in_full(changes.restore(access.find_memory(grant_of(request), id, write=True), WRITER))
+    memory = access.find_memory(grant_of(request), id, write=True)
+    with audited(grant_of(request), Act.RESTORE, memory.space.name, f"memory {id}"):
+        return _in_full(changes.restore(memory, WRITER))
 
 
 def _metadata(text: str) -> dict[str, Any]:

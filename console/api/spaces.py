@@ -10,12 +10,13 @@ from pydantic import BaseModel, Field
 
 from console.api.base import Body, Reply, grant_of
 from memory import __version__, access, jobs, spaces
+from memory.audit import audited, audited_settings
 from memory.browse.spaces import sizes
 from memory.conversations.rehydration import rehydrate
 from memory.embedding import embedder
 from memory.intake import erasure, inbox
 from memory.llm.health import model_health
-from memory.models import Space
+from memory.models import Act, Space
 
 router = Router(tags=["spaces"])
 
@@ -115,16 +116,18 @@ def list_spaces(request: HttpRequest, prefix: str = "", cursor: int = Query(0, g
     "spaces/{path:name}", response=SettingsOut, summary="Change the settings of a space and those under it"
 )
 def configure_space(request: HttpRequest, name: str, body: SettingsIn) -> spaces.SpaceSettings:
-    # A limit that its own writers could lift would be none.
-    access.require_operator(grant_of(request), write=True)
-    spaces.configure(access.allowed_name(grant_of(request), name), **body.model_dump(exclude_unset=True))
+    given = body.model_dump(exclude_unset=True)
+    with audited_settings(grant_of(request), access.allowed_name(grant_of(request), name), given):
+        spaces.configure(name, **given)
     inbox.reconsider()
     return spaces.settings_of(name)
 
 
 @router.delete("spaces/{path:name}", response=ErasedOut, summary="Erase a space")
 def erase_space(request: HttpRequest, name: str) -> ErasedOut:
-    erasure.erase_space(access.find_space(grant_of(request), name, write=True))
+    space = access.find_space(grant_of(request), name, write=True)
+    with audited(grant_of(request), Act.ERASE, name, "the space"):
+        erasure.erase_space(space)
     return ErasedOut(erased=name)
 
 
@@ -137,7 +140,8 @@ def messages(request: HttpRequest, name: str, space: str, budget: int | None = N
 @router.delete("conversations/{path:name}", response=ErasedOut, summary="Erase a conversation")
 def erase_conversation(request: HttpRequest, name: str, space: str) -> ErasedOut:
     conversation = access.find_conversation(grant_of(request), (space, name), write=True)
-    erasure.erase_conversation(conversation)
+    with audited(grant_of(request), Act.ERASE, space, f"conversation {conversation.id}"):
+        erasure.erase_conversation(conversation)
     return ErasedOut(erased=conversation.name)
 
 

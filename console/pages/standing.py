@@ -51,6 +51,6 @@ def standing_list(request: HttpRequest) -> HttpResponse:
 @action
 def correct(request: HttpRequest, memory_id: int) -> HttpResponse:
     name = parsed(CorrectionForm, request.POST)["action"]
-    map_panel.carry_out(name, find_memory(grant_of(request), memory_id))
+    map_panel.carry_out(request, name, find_memory(grant_of(request), memory_id))
     messages.success(request, map_panel.DONE[name])
     return back(request)

@@ -24,11 +24,15 @@ def backup(
     if path.is_dir() or target.endswith("/"):
         path /= time.strftime("holdfast-%Y%m%d-%H%M%S.zip")
     with store(status=1):
+        from memory.access import OPERATOR
+        from memory.audit import record
         from memory.exchange.backup import back_up
+        from memory.models import Act
 
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             made = back_up(path)
         except OSError as error:
             fail(f"{path} cannot be written: {error.strerror}.")
+        record(OPERATOR, Act.EXPORT, "", "a backup")
     say(f"Backed up {counted(made.spaces, 'space')} with {counted(made.memories, 'memory')} to {path}.")

@@ -29,8 +29,11 @@ def mirror(
 ) -> None:
     """Write a space's notes and facts as a folder of Markdown, and take in that folder's _inbox.md."""
     open_store()
+    from memory.access import OPERATOR
+    from memory.audit import record
     from memory.exchange import dropbox
     from memory.exchange import mirror as mirrors
+    from memory.models import Act
 
     if stop:
         if not mirrors.forget(folder):
@@ -40,6 +43,7 @@ def mirror(
     try:
         name = (space is None and mirrors.space_mirrored_in(folder)) or chosen_space(space)
         registered = mirrors.register(folder, name, scheduled=schedule, git=git)
+        record(OPERATOR, Act.EXPORT, name, "a Markdown mirror")
         taken = dropbox.take_in_and_promote(registered)
         written = mirrors.write(registered)
     except CallerError as error:

@@ -22,6 +22,7 @@ app = typer.Typer(add_completion=False)
 
 EMPTY_RECALLS = {
     "unknown_space": "nothing was ever written to this space",
+    "only_quotes": "the space holds only quotes, which an opening does not give",
     "space_empty": "the space holds nothing for this recall",
     "filtered_out": "no memory passes the filter",
     "below_floor": "no memory is relevant enough",

@@ -23,7 +23,9 @@ def restore(
     """Replace everything in the store with a backup. The server can go on running."""
     open_store()
     from memory.access import OPERATOR, spaces_for
+    from memory.audit import record
     from memory.exchange import backup
+    from memory.models import Act
 
     try:
         made = backup.describe(path)
@@ -39,5 +41,6 @@ def restore(
         fail(f"{error.filename or path}: {error.strerror}. Nothing was changed.")
     except DatabaseError as error:
         fail(f"The database did not take the backup: {error}. Nothing was changed.")
+    record(OPERATOR, Act.RESTORE, "", f"the backup of {made.made_at}")
     contents = f"{counted(made.spaces, 'space')} with {counted(made.memories, 'memory')}"
     say(f"Restored {contents}, as of {made.made_at}.")

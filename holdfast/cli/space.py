@@ -30,11 +30,14 @@ def space(
     changes = {field: value for field, value in given.items() if inherit or value is not None}
     with store(status=1):
         from memory import spaces
+        from memory.access import OPERATOR
+        from memory.audit import audited_settings
         from memory.intake import inbox
         from memory.predicates.validation import checked_prefix
 
         if changes:
-            spaces.configure(name, **changes)
+            with audited_settings(OPERATOR, checked_prefix(name, "space"), changes):
+                spaces.configure(name, **changes)
             inbox.reconsider()
         settings = spaces.settings_of(checked_prefix(name, "space"))
     say(f"quotes: {'on' if settings.quotes else 'off'}")

@@ -116,9 +116,11 @@ def _prepare_store(home: Path, address: str) -> None:
         inbox.release_all()
     ledger.note_start()
     token = home / "token"
-    if not (token.exists() and credentials.grant_for(token.read_text(errors="replace").strip())):
+    if not (
+        token.exists() and credentials.grant_for(token.read_text(errors="replace").strip(), is_use=False)
+    ):
         with replacing(token) as file:
-            file.write(credentials.create_token("local")[1].encode())
+            file.write(credentials.create_token("local", admin=True)[1].encode())
     with replacing(home / "url") as file:
         file.write(address.encode())
 

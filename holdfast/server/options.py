@@ -62,6 +62,8 @@ def _hosts(text: str) -> tuple[str, ...]:
 
 _Folder = Annotated[Path, BeforeValidator(lambda text: Path(text).expanduser().absolute())]
 _ADDRESS = _matching(r"https?://[\w.:\[\]-]+/?", "an address with no path, such as https://memory.example")
+# TLS is all that vouches for the provider's answers.
+_ISSUER = _matching(r"https://[^\s/]\S*|http://(localhost|127\.0\.0\.1)(:\d+)?(/\S*)?", "an https:// address")
 _MODEL = _matching(r"anthropic:\S+|claude-cli(:\S+)?", "anthropic:<model id> or claude-cli[:<model>]")
 
 
@@ -100,6 +102,9 @@ class Options(BaseSettings):
     receipt_days: Annotated[int, _whole(1, 36_500)] = 30
     brief_hour: Annotated[int, _whole(0, 23)] = 7
     webhook_url: Annotated[str, _url("https", "http")] = ""
+    oidc_issuer: Annotated[str, _ISSUER] = ""
+    oidc_client_id: str = ""
+    oidc_client_secret: str = Field(default="", repr=False)
 
     @model_validator(mode="before")
     @classmethod

@@ -11,6 +11,7 @@ import dj_database_url
 
 from holdfast.server.logs import logging_settings
 from holdfast.server.options import Options, read_options
+from holdfast.server.single_sign_on import allauth_providers
 from memory.files import replacing
 from memory.predicates.limits import BODY_BYTES
 
@@ -111,6 +112,11 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
 ]
+if SOCIALACCOUNT_PROVIDERS := allauth_providers(HOLDFAST):
+    INSTALLED_APPS += ["allauth", "allauth.account", "allauth.socialaccount"]
+    INSTALLED_APPS += ["allauth.socialaccount.providers.openid_connect"]
+    MIDDLEWARE += ["allauth.account.middleware.AccountMiddleware"]
+    SOCIALACCOUNT_ADAPTER = "console.oidc.InvitedOnly"
 ROOT_URLCONF = "holdfast.server.urls"
 WSGI_APPLICATION = "holdfast.wsgi.application"
 TEMPLATES = [

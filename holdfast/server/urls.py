@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.urls import include, path
 
 from console import metrics, signin
@@ -8,6 +9,9 @@ urlpatterns = [
     path("metrics", metrics.metrics, name="metrics"),
     path("signin", signin.with_password, name="signin"),
     path("signin/link", signin.with_link, name="signin-link"),
+    path("signin/invitation", signin.with_invitation, name="signin-invitation"),
     path("signout", signin.sign_out, name="signout"),
     path("", include("console.urls")),
 ]
+if settings.HOLDFAST.oidc_issuer:
+    urlpatterns.append(path("", include("console.oidc")))

@@ -23,10 +23,12 @@ from memory.errors import Conflict, Invalid
 from memory.exchange import backup_postgresql, backup_sqlite
 from memory.files import replacing
 from memory.models import (
+    AuditEntry,
     IndexProgress,
     JobRun,
     Lease,
     LoginLink,
+    Member,
     Memory,
     Mirror,
     SignInAttempt,
@@ -34,13 +36,14 @@ from memory.models import (
     Space,
     State,
     Token,
+    TokenUse,
 )
 
 FORMAT = "holdfast-backup"
 
 _MANIFEST = "manifest.json"
 # They describe the running installation, not its memory.
-_NEVER_RESTORED = (JobRun, LoginLink, SignInAttempt)
+_NEVER_RESTORED = (JobRun, LoginLink, Member, SignInAttempt, TokenUse)
 # Claims on rows and records of index files, all of which a restore makes void.
 _EMPTIED: list[type[Model]] = [Lease, Snapshot, IndexProgress]
 
@@ -71,7 +74,7 @@ def back_up(path: Path) -> Manifest:
     engine = backup_sqlite if connection.vendor == "sqlite" else backup_postgresql
     with replacing(path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(_MANIFEST, json.dumps(asdict(manifest), indent=2))
-        engine.save(archive, _models_by_database(keep_tokens=False))
+        engine.save(archive, _models_by_database())
     return manifest
 
 
@@ -101,8 +104,9 @@ def restore(path: Path) -> Manifest:
         for alias in sorted(connections, reverse=True):
             stack.enter_context(writing(alias))
         generation = Space.objects.aggregate(highest=Max("generation"))["highest"] or 0
-        # A restore must neither lock out today's clients nor bring back a revoked token.
-        for alias, models in _models_by_database(keep_tokens=Token.objects.exists()).items():
+        # A restore must neither lock out today's clients nor bring back a revoked token, nor rewind the log.
+        kept = [model for model in (Token, AuditEntry) if model.objects.exists()]
+        for alias, models in _models_by_database(*kept).items():
             load(alias, models, _EMPTIED if alias == "default" else [])
         _outdate_what_is_derived(generation)
     shutil.rmtree(settings.HOLDFAST.index_dir, ignore_errors=True)
@@ -131,8 +135,8 @@ def _migrations() -> list[str]:
     return sorted(name for app, name in MigrationRecorder(connection).applied_migrations() if app == "memory")
 
 
-def _models_by_database(*, keep_tokens: bool) -> dict[str, list[type[Model]]]:
-    left = (*_NEVER_RESTORED, Token) if keep_tokens else _NEVER_RESTORED
+def _models_by_database(*kept: type[Model]) -> dict[str, list[type[Model]]]:
+    left = (*_NEVER_RESTORED, *kept)
     found: dict[str, list[type[Model]]] = {alias: [] for alias in connections}
     for model in apps.get_app_config("memory").get_models(include_auto_created=True):
         if model not in (*left, *_EMPTIED) and model._meta.managed:

@@ -12,7 +12,7 @@ NOBODY = {"user", "the user", "assistant", "the assistant", "system", "tool", "h
 _DIRECTIVES = {"include", "define", "ifdef", "ifndef", "endif", "pragma", "undef", "if", "else", "elif"}
 
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`", re.DOTALL)
-_LINK = re.compile(r"(?<![\w\]])\[\[([^\s\[\]|#\"'$:][^\[\]|#\n]{0,119})(?:[|#][^\[\]\n]{0,200})?\]\]")
+LINK = re.compile(r"(?<![\w\]])\[\[([^\s\[\]|#\"'$:][^\[\]|#\n]{0,119})(?:[|#][^\[\]\n]{0,200})?\]\]")
 _TAG = re.compile(r"(?<![^\s(])#([^\W\d_][\w/-]{0,59})")
 _COLOUR = re.compile(r"(?=.*\d|(.)\1\1)(?:[0-9a-f]{3}|[0-9a-f]{6}|[0-9a-f]{8})", re.IGNORECASE)
 
@@ -57,7 +57,7 @@ def named_in(text: str, speaker: str, about: dict[str, Any] | None) -> Named:
     if key_of(speaker) not in NOBODY:
         named.add(speaker, "person")
     prose = _CODE.sub(" ", text)
-    for link in _LINK.findall(prose):
+    for link in LINK.findall(prose):
         if any(character.isalpha() for character in link):
             named.add(link)
     for tag in _TAG.findall(prose):

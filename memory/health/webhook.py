@@ -34,6 +34,8 @@ def configured() -> bool:
 def message(alert: Alert, event: str, now: datetime) -> dict[str, Any]:
     link = settings.HOLDFAST.public_url.rstrip("/") + alert.link if alert.link else ""
     heading = "Resolved" if event == "resolved" else alert.severity.capitalize()
+    if alert.unchecked:
+        heading = f"No longer checked ({alert.unchecked})"
     line = f"Holdfast: {heading}: {alert.sentence}" + ("" if event == "resolved" else f" {alert.advice}")
     return {
         "id": uuid.uuid4().hex,
@@ -44,6 +46,7 @@ def message(alert: Alert, event: str, now: datetime) -> dict[str, Any]:
         "space": alert.space,
         "sentence": alert.sentence,
         "advice": alert.advice,
+        "unchecked": alert.unchecked,
         "link": link,
         "at": now.isoformat(),
         # Chat services show this field, and would read a lane named <!channel> as a mention.

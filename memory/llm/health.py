@@ -64,8 +64,8 @@ def waiting_until(moment: datetime) -> str:
     now, local = timezone.now(), timezone.localtime(moment)
     if moment <= now:
         return "about to try again"
-    day = "" if moment - now <= timedelta(days=1) else f"{local.day} {local:%b}, "
-    return f"waiting until {day}{local:%H:%M}"
+    day = "" if local.date() == timezone.localdate(now) else f"{local.day} {local:%b}, "
+    return f"waiting until {day}{local:%H:%M %Z}"
 
 
 def words_for(cause: str) -> str:

@@ -4,7 +4,19 @@ from memory.models.conversations import Conversation, Message
 from memory.models.exchange import FollowedLine, ImportRun, ImportStep, Mirror, StepKind, Upload
 from memory.models.graph import Entity, GraphProgress, Mention, Relation
 from memory.models.inbox import InboxEntry, Purge, Refusal, RequestKey
-from memory.models.installation import JobRun, Lease, LoginLink, SignInAttempt, Token
+from memory.models.installation import (
+    OPERATOR_NAME,
+    Act,
+    AuditEntry,
+    JobRun,
+    Lease,
+    LoginLink,
+    Member,
+    Role,
+    SignInAttempt,
+    Token,
+    TokenUse,
+)
 from memory.models.ledger import CachedSummary, LedgerEntry, ModelCall, ModelSetup, Pause
 from memory.models.map import PointBatch, SpaceMap
 from memory.models.memories import Action, Event, Kind, Memory, Source, State, in_force

@@ -82,6 +82,8 @@ class Alert(models.Model):
     # It came back soon after resolving, so it must now stay away for a while to count as resolved.
     flapping = models.BooleanField(default=False)
     gone_since = models.DateTimeField(null=True)
+    # Why its finding is no longer looked for, if it ended that way and not by being mended.
+    unchecked = models.TextField(default="", db_default="")
     # The severity that the webhook was last told of.
     told = models.CharField(max_length=10, default="")
 

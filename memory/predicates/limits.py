@@ -72,7 +72,7 @@ def is_valid_time(moment: datetime) -> bool:
 
 
 def parse_size(text: str) -> int:
-    match = re.fullmatch(r"(\d{1,12}) ?(|B|KB|MB|GB)", text.upper())
-    if not match or not int(match[1]):
+    match = re.fullmatch(r"(\d{1,12}(?:\.\d{1,3}(?= ?[KMG]))?) ?(|B|KB|MB|GB)", text.upper())
+    if not match or not float(match[1]):
         raise ValueError("expected a size above zero, such as 500KB or 64MB")
-    return int(match[1]) * {"": 1, "B": 1, "KB": 2**10, "MB": 2**20, "GB": 2**30}[match[2]]
+    return round(float(match[1]) * {"": 1, "B": 1, "KB": 2**10, "MB": 2**20, "GB": 2**30}[match[2]])

@@ -57,6 +57,8 @@ class RecallRequest:
     filter: Filter = field(default_factory=Filter)
     as_of: datetime | None = None
     now: datetime | None = None
+    # For the console's own filters: the ids to search, in whatever state, in place of those that `filter` passes.
+    among: tuple[int, ...] | None = None
 
     @property
     def spaces(self) -> tuple[str, ...]:

@@ -49,6 +49,9 @@ def scopes_of(profile: Profile, request: RecallRequest, now: datetime) -> list[S
             until=request.filter.until,
             metadata=dict(request.filter.metadata) or None,
         )
+        if request.among is not None:
+            allowed = np.zeros(view.size, bool)
+            allowed[view.rows_of(list(request.among))] = True
         held = np.zeros(view.size, np.uint8)
         if known is not None:
             held[view.rows_of(known.given)] = HELD_FATES.index(Fate.ALREADY_GIVEN)

@@ -88,7 +88,7 @@ def _with_cause(profile: Profile, found: SearchResult, scopes: list[Scope], now:
     cause = cause_of_nothing(found.request, scopes, now)
     if cause is Outcome.BELOW_FLOOR and not profile.needs_query:
         notice = "There are only quotes, and an opening holds standing memories, notes and facts."
-        return replace(found, outcome=Outcome.SPACE_EMPTY, notices=(*found.notices, notice))
+        return replace(found, outcome=Outcome.ONLY_QUOTES, notices=(*found.notices, notice))
     return replace(found, outcome=cause)
 
 

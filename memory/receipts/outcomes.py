@@ -16,6 +16,7 @@ class Outcome(TextChoices):
     TIMEOUT = "timeout", "timeout"
     ERROR = "error", "error"
     UNREACHABLE = "unreachable", "server unreachable"
+    ONLY_QUOTES = "only_quotes", "only quotes to open with"
 
 
 class Fate(TextChoices):

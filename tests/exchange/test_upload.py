@@ -48,7 +48,7 @@ def test_an_upload_is_imported_in_one_round_or_many(api, client, send, monkeypat
 @pytest.mark.sqlite
 def test_a_bad_space_name_keeps_no_file(send):
     reply = send("notes.txt", b"The van is blue", into="a//b")
-    assert (reply.status_code, kept_files()) == (400, [])
+    assert (reply.status_code, kept_files()) == (422, [])
 
 
 @pytest.mark.sqlite

@@ -43,7 +43,7 @@ def sit_out_the_night(clock, caplog):
         health = model_health()
         seen.add((health.state, health.headline, health.since))
         clock.forward(minutes=10)
-    assert [(state, headline) for state, headline, _ in seen] == [("waiting", "waiting until 06:30")]
+    assert [(state, headline) for state, headline, _ in seen] == [("waiting", "waiting until 06:30 UTC")]
     assert [record.levelname for record in caplog.records if "llm" in record.name] == ["INFO"]
     assert (facts(), Alert.objects.count()) == ([], 0)
     assert set(LedgerEntry.objects.values_list("position", "attempts")) == {(0, 0)}
@@ -195,7 +195,10 @@ def test_the_token_budget_defers_like_any_other_limit(standin, clock, options, w
     say("The bus is gray.", conversation="second")
     flush()
     assert (len(standin.requests), ledger.owed(home())) == (1, (0, 1))
-    assert (model_health().headline, model_health().cause) == ("waiting until 00:00", "token_budget")
+    assert (model_health().headline, model_health().cause) == (
+        "waiting until 12 Mar, 00:00 UTC",
+        "token_budget",
+    )
     assert [(row.purpose, row.calls, row.tokens) for row in spend.by_day()] == [("extraction", 1, 4_500)]
     if way_out == "midnight":
         clock.forward(hours=5)

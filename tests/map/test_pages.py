@@ -92,7 +92,8 @@ def test_search_lights_by_meaning_and_by_words_and_leaves_no_receipt(console, ma
         return marks_of(console.get("/map/search/", {"space": "s", "q": query, **filters}))
 
     assert search("insects on vegetable plants")["numbered"][0] in map(id_of, GARDEN)
-    assert set(map(id_of, MUSIC)) <= set(search("rchestr")["lit"])
+    assert set(map(id_of, MUSIC)) <= set(search("ORCHESTRA")["lit"])
+    assert search("rchestr")["lit"] == []
     assert search("orchestra", lane="another") == {"numbered": [], "lit": []}
     assert not TurnReceipt.objects.exists()
     assert not TrialReceipt.objects.exists()

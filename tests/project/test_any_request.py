@@ -121,5 +121,9 @@ def test_no_route_lets_a_reading_token_change_anything(api):
 
 def test_every_route_needs_a_token(api):
     api.client.defaults["HTTP_AUTHORIZATION"] = ""
-    ones = {"path": dict.fromkeys(("id", "name", "memory_id", "receipt_id"), 1), "query": {}, "body": {}}
+    ones = {
+        "path": dict.fromkeys(("id", "name", "memory_id", "receipt_id", "run"), 1),
+        "query": {},
+        "body": {},
+    }
     assert {send(api, method, path, ones)[0] for method, path, _ in OPERATIONS} == {401}

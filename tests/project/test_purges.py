@@ -15,7 +15,10 @@ from tests.support.traces import places_with
 ERASED_AT_ONCE = {"Memory", "Source", "Message", "Conversation", "InboxEntry", "Refusal"}
 # These hold names that an operator or a program chose, causes, hashes and numbers.
 NO_USERS_TEXT = {
-    "Token": "name digest prefix",
+    "Token": "name digest prefix owner",
+    "TokenUse": "digest",
+    "Member": "role prefix invitation identity",
+    "AuditEntry": "user token_name act space what",
     "LoginLink": "digest",
     "SignInAttempt": "address",
     "Space": "name",

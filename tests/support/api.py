@@ -10,8 +10,8 @@ from memory.credentials import create_token
 class Api:
     """`call` gives the response; the other methods insist on 200 and give the JSON."""
 
-    def __init__(self, prefix="", read_only=False):
-        self.token = create_token("test", prefix, read_only)[1]
+    def __init__(self, prefix="", read_only=False, **rights):
+        self.token = create_token("test", prefix, read_only, **rights)[1]
         self.client = Client(headers={"Authorization": f"Bearer {self.token}"})
 
     def call(self, method, path, body=None, **headers):

@@ -9,7 +9,7 @@ from django.apps import apps
 PRODUCT = ("holdfast.", "memory.", "console.", "workers.")
 # By the module that defines the table.
 OWNERS = {
-    "installation": ("memory.credentials", "memory.leases", "memory.jobs"),
+    "installation": ("memory.credentials", "memory.users", "memory.audit", "memory.leases", "memory.jobs"),
     "conversations": ("memory.intake",),
     "exchange": ("memory.exchange",),
     "graph": ("memory.graph",),

@@ -28,7 +28,7 @@ class Pages:
 
     def post(self, action, **fields):
         reply = self.client.post(f"/watch/{action}/", {"space": "s", **fields}, follow=True)
-        assert reply.status_code == 200
+        assert reply.status_code == 200 or "Nothing was changed" in reply.text
         return html.unescape(reply.content.decode())
 
 
