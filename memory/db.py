@@ -20,6 +20,7 @@ RECEIPT_MODELS = frozenset(
         "lanehour",
         "lanemute",
         "runningtotal",
+        "tokenuse",
     }
 )
 # A full disk or a lost connection: no fault of the work at hand, and it clears without a change to that work.

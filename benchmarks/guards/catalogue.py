@@ -3,7 +3,18 @@
 import ast
 from pathlib import Path
 
-from benchmarks.guards import access, blocks, clients, imports, models, predicates, rules, writers
+from benchmarks.guards import (
+    access,
+    blocks,
+    clients,
+    console,
+    imports,
+    models,
+    predicates,
+    rights,
+    rules,
+    writers,
+)
 from benchmarks.guards.mutations import DoesNotApply, Guard, find_function
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -18,6 +29,8 @@ def guards(root: Path) -> list[Guard]:
         *imports.GUARDS,
         *clients.GUARDS,
         *models.GUARDS,
+        *rights.GUARDS,
+        *console.GUARDS,
         *access.DEFINITIONS,
         *access.QUERIES,
         *access.route_guards(root),

@@ -22,16 +22,18 @@ from console.api import (
     graph,
     intake,
     lanes,
+    listings,
     memories,
     recall,
     spaces,
+    tokens,
     tool_files,
     watch,
 )
 from console.api.base import error_reply
 from console.api.parameters import check_parameters
 from memory.access import Grant
-from memory.credentials import grant_for
+from memory.credentials import expired_at, grant_for
 from memory.errors import CallerError, Invalid, Throttled, TooLarge
 from memory.predicates.redaction import without_surrogates
 from memory.predicates.throttles import check_rate
@@ -105,7 +107,10 @@ def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
 
 @api.exception_handler(AuthenticationError)
 def _unauthenticated(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
-    reply = error_reply(401, "unauthenticated", "Send a valid token as `Authorization: Bearer <token>`.")
+    said = "Send a valid token as `Authorization: Bearer <token>`."
+    if expiry := expired_at(request.headers.get("Authorization", "").partition(" ")[2]):
+        said = f"This token expired at {expiry.isoformat(timespec='seconds')}. Ask an admin for a new one."
+    reply = error_reply(401, "unauthenticated", said)
     reply["WWW-Authenticate"] = "Bearer"
     return reply
 
@@ -154,6 +159,8 @@ for _routes in (
     exchange,
     watch,
     tool_files,
+    listings,
+    tokens,
     spaces,
 ):
     api.add_router("", _routes.router)

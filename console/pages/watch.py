@@ -12,8 +12,9 @@ from console.pages import charts
 from console.pages.handling import View, action, link, page
 from console.pages.navigation import current_space
 from memory.access import find_memory, find_space
+from memory.audit import record
 from memory.errors import Invalid
-from memory.models import Space
+from memory.models import Act, Space
 from memory.predicates import limits
 from memory.predicates.limits import LARGEST_ID
 from memory.recall import profiles, receipts
@@ -96,9 +97,16 @@ def accept(request: HttpRequest, space: Space) -> str:
 def configure(request: HttpRequest, space: Space) -> str:
     if "off" in request.POST:
         switch.switch_off(space)
+        record(grant_of(request), Act.SETTING, space.name, "switched the watch off")
         return "The watch is off. Its questions and journal are kept."
     budget = _posted(request, "budget")
     used = switch.profile_of(switch.switch_on(space, request.POST.get("profile"), budget))
+    record(
+        grant_of(request),
+        Act.SETTING,
+        space.name,
+        f"set the watch to {used.name}, {used.budget:,} characters",
+    )
     return f"The watch is on, with the profile {used.name} at {used.budget:,} characters."
 
 
@@ -113,9 +121,10 @@ def add(request: HttpRequest, space: Space) -> str:
 
 @on_watch
 def adopt(request: HttpRequest, space: Space) -> str:
-    ticked = {number for value in request.POST.getlist("memory") if (number := _number(value, "memory"))}
-    if not (added := suggestions.adopt(space, only=ticked)):
-        raise Invalid("questions", "none of the present suggestions was ticked")
+    ticked = [_ticked(request, _number(value, "memory") or 0) for value in request.POST.getlist("memory")]
+    if not ticked:
+        raise Invalid("questions", "tick at least one")
+    added = len(questions.add(space, ticked))
     journal.run(switch.watch_of(space), by=BY)
     return f"{_added(added)} Look over this run, and accept it as the baseline."
 
@@ -135,6 +144,12 @@ def expect(request: HttpRequest) -> HttpResponse:
     added = questions.expect(receipt, memory)
     messages.success(request, _added(len(added)))
     return redirect(link("watch", space=memory.space.name))
+
+
+def _ticked(request: HttpRequest, memory_id: int) -> questions.Wanted:
+    memory, turn = find_memory(grant_of(request), memory_id), _posted(request, f"turn-{memory_id}")
+    receipt = receipts.find_receipt(grant_of(request), turn) if turn else None
+    return suggestions.as_shown(memory, request.POST.get(f"ask-{memory_id}", ""), receipt)
 
 
 def _added(number: int) -> str:

@@ -23,7 +23,10 @@ def backup(
 ) -> None:
     """Copy the whole store to one file. The server can go on running."""
     with store(status=1):
+        from memory.access import OPERATOR
+        from memory.audit import record
         from memory.exchange.backup import back_up
+        from memory.models import Act
 
         # As in the image, whose working folder belongs to root.
         if target == "." and not os.access(target, os.W_OK):
@@ -36,4 +39,5 @@ def backup(
             made = back_up(path)
         except OSError as error:
             fail(f"{path} cannot be written: {error.strerror}.")
+        record(OPERATOR, Act.EXPORT, "", "a backup")
     say(f"Backed up {counted(made.spaces, 'space')} with {counted(made.memories, 'memory')} to {path}.")

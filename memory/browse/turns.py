@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from memory.access import Grant
-from memory.browse.memories import holding
+from memory.browse.memories import saying
 from memory.models import Space, TrialReceipt, TurnReceipt
 from memory.predicates.scope import under
 from memory.predicates.validation import checked_time
@@ -25,14 +25,21 @@ class TurnFilter:
     outcome: str = ""
     days: int | None = None
     day: date | None = None
+    since: datetime | None = None
+    until: datetime | None = None
     trials: bool = False
 
 
-def matching(grant: Grant, wanted: TurnFilter) -> QuerySet[TurnReceipt] | QuerySet[TrialReceipt]:
+def matching(grant: Grant, wanted: TurnFilter) -> QuerySet[TurnReceipt | TrialReceipt]:
     """Latest first. A turn is listed by its own space, as the lanes count it, whichever it also asked."""
-    exact = {"lane": wanted.lane, "conversation": wanted.conversation}
-    found = Q(**{field: value for field, value in exact.items() if value})
-    found &= under(grant.prefix, "space") & under(wanted.space, "space") & holding("query", wanted.q)
+    lookups = {
+        "lane": wanted.lane,
+        "conversation": wanted.conversation,
+        "created_at__gte": wanted.since,
+        "created_at__lte": wanted.until,
+    }
+    found = Q(**{lookup: value for lookup, value in lookups.items() if value})
+    found &= under(grant.prefix, "space") & under(wanted.space, "space") & saying(wanted.q, "query")
     if wanted.outcome:
         found &= Q(memory_chars=0) if wanted.outcome == EMPTY else Q(outcome=wanted.outcome)
     if wanted.days:

@@ -36,6 +36,12 @@ def test_every_page_opens_on_an_empty_install(operator):
         assert f'href="{reverse(name)}" aria-current="page"' in reply.text, name
 
 
+def test_the_sidebar_stays_short_and_each_group_has_tabs(operator):
+    page = operator.get("/audit/").text
+    assert page.count('class="nav-link"') <= 15
+    assert re.findall(r'aria-current="page">(?:<svg.*?</svg>)?([^<]+)', page) == ["Access", "Audit log"]
+
+
 def test_no_page_lets_hostile_text_become_markup(api, operator):
     for path in hostile.fill(api):
         html = operator.get(path).text
@@ -53,7 +59,7 @@ def test_an_action_needs_a_post_with_its_csrf_token(operator):
     forged = Client(enforce_csrf_checks=True)
     forged.cookies = operator.cookies
 
-    assert operator.get("/lanes/mute/?lane=chat").status_code == 405
+    assert operator.get("/lanes/mute/?lane=chat").url == "/lanes/"
     assert "This form has expired" in forged.post("/lanes/mute/", {"lane": "chat"}).text
     assert not LaneMute.objects.exists()
 
@@ -62,8 +68,8 @@ def test_an_action_never_leads_back_to_another_site(operator):
     def lands_on(referer):
         return operator.post("/lanes/mute/", {"lane": "chat"}, headers={"Referer": referer})["Location"]
 
-    assert lands_on("http://testserver/lanes/?days=1") == "http://testserver/lanes/?days=1"
-    assert lands_on("https://elsewhere.example/") == "/"
+    assert lands_on("http://testserver/lanes/?days=1") == "/lanes/?days=1"
+    assert lands_on("https://elsewhere.example/") == "/lanes/"
 
 
 @pytest.mark.parametrize(
@@ -217,7 +223,7 @@ def test_settings_for_a_prefix_reach_its_spaces_and_can_be_removed(operator):
     operator.post("/spaces/settings/", {"prefix": "user", "quotes": "false", "daily_ceiling": "500 KB"})
     assert (settings_of("user/42").quotes, settings_of("user/42").daily_ceiling) == (False, 500 * 1024)
 
-    operator.post("/spaces/settings/", {"prefix": "user"})
+    operator.post("/spaces/settings/", {"prefix": "user", "whole": "1"})
     assert settings_of("user/42") == before
     assert "Settings in force" not in operator.get("/spaces/").text
 
