@@ -6,7 +6,7 @@ from datetime import datetime
 from django.db.models import Q, QuerySet
 
 from memory.browse.memories import holding
-from memory.models import Kind, Memory, Space, State
+from memory.models import Kind, Memory, Space
 
 
 @dataclass(frozen=True)
@@ -21,9 +21,7 @@ def timeline(
     space: Space, since: datetime | None = None, until: datetime | None = None, search: str = ""
 ) -> QuerySet[Memory]:
     """Latest first. A conversation counts for every day between its first message and its last."""
-    found = Memory.objects.filter(
-        holding("text", search), space=space, state=State.CURRENT, kind=Kind.EPISODE
-    )
+    found = Memory.objects.in_force().filter(holding("text", search), space=space, kind=Kind.EPISODE)
     if since:
         found = found.filter(at__gte=since)
     if until:

@@ -4,6 +4,7 @@ import re
 from enum import StrEnum
 
 LONGEST_COMMAND = 160
+LONGEST_CHAIN = 600
 
 _LOOKS_AROUND = frozenset(
     [
@@ -116,7 +117,7 @@ _PURPOSES = {purpose: re.compile(rf"\b(?:{purpose})\b", re.IGNORECASE) for purpo
 
 def worth_keeping(command: str) -> list[str]:
     """The commands of a chain, without those that only look around, inline scripts and redirections."""
-    if _SCRIPT.search(command.strip()):
+    if len(command) > LONGEST_CHAIN or _SCRIPT.search(command.strip()):
         return []
     parts = [_PLUMBING.sub("", part).strip(" &") for part in _QUOTED_OR_CHAIN.findall(command)]
     # Where it ran is part of the command, unless that is just the project's own folder.
@@ -131,7 +132,7 @@ def tool_of(command: str) -> str:
 
 def purpose_of(command: str) -> Purpose | None:
     """By the tool and its subcommand: `ruff check tests` does not test."""
-    words = _without_runner(command)
+    words = [word for word in _without_runner(command) if not word.startswith("+")]  # `cargo +nightly fmt`
     head = " ".join(words[:1] + [word for word in words[1:2] if re.fullmatch(r"\w[\w:-]*", word)])
     return next(iter(purposes_in(head)), None)
 

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from memory.episodes import commands
 from memory.episodes.lines import CHAT, WORK, Label, Line, with_remark
 from memory.episodes.work import Work
-from memory.models import Conversation, Kind, Memory, Message, State
+from memory.models import Conversation, Kind, Memory, Message
 from memory.predicates import narration
 from memory.predicates.admission import own_words
 from memory.predicates.dedup import digest_of
@@ -25,6 +25,7 @@ FILES_NAMED = 12
 QUOTES_READ = 400
 # A shorter reply, such as "You're welcome!", does not say how things ended if one just before it does.
 LEAST_ENDING = 60
+LONGEST_GOODBYE = 100
 
 _MARKUP = re.compile(
     r"```.*?(?:```|\Z)|^\s*#{1,6} |\*\*|\\$|[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]", re.S | re.M
@@ -34,11 +35,14 @@ _PASTED = re.compile(r"\n\s*(?:diff --git|Traceback|[-=_]{4}).*", re.DOTALL)
 
 def compose(conversation: Conversation, work: Work) -> Memory | None:
     """None for a conversation that has no exchange yet, or that is a subagent's."""
-    quotes = Memory.objects.filter(conversation=conversation, kind=Kind.QUOTE, state=State.CURRENT)
+    quotes = Memory.objects.in_force().filter(conversation=conversation, kind=Kind.QUOTE)
     requests = _in_order(quotes.filter(role="user", part=0))
     first, last = requests.first(), list(_in_order(quotes).reverse()[:QUOTES_READ])[::-1]
     if first is None or first.speaker == MAIN_AGENT:
         return None
+    if work.acted:
+        last = _without_goodbyes(last, work)
+        requests = requests.filter(position__lte=last[-1].position or 0)
     replies = [quote for quote in last if quote.role == "assistant" and quote.speaker != APPROVED_PLAN]
     if not replies and not work.acted:
         return None
@@ -73,6 +77,7 @@ def compose(conversation: Conversation, work: Work) -> Memory | None:
         first_at=min(first.at, at),
         at=at,
         recorded_at=recorded_at,
+        expires_at=min((each.expires_at for each in (first, *later, *last) if each.expires_at), default=None),
         about={
             "entities": [{"name": clean(name), "kind": "file"} for name in files],
             "work": clean_json(work.model_dump(mode="json")),
@@ -82,6 +87,18 @@ def compose(conversation: Conversation, work: Work) -> Memory | None:
 
 def _in_order(quotes: QuerySet[Memory]) -> QuerySet[Memory]:
     return quotes.order_by("position", "part")
+
+
+def _without_goodbyes(quotes: list[Memory], work: Work) -> list[Memory]:
+    """Short exchanges after the last tool call and its report say nothing of how the work ended."""
+    while (
+        len(quotes) > 3
+        and [quote.role for quote in quotes[-3:]] == ["assistant", "user", "assistant"]
+        and (quotes[-2].position or 0) > work.last_call
+        and max(len(quote.text) for quote in quotes[-2:]) < LONGEST_GOODBYE
+    ):
+        quotes = quotes[:-2]
+    return quotes
 
 
 def _ending(replies: Sequence[Memory]) -> list[Memory]:
@@ -110,7 +127,9 @@ def _said(label: Label, passages: Sequence[Memory]) -> Line:
 def _done(work: Work, asked_at: int) -> Iterator[Line]:
     if work.files:
         others = len(work.files) - FILES_NAMED
-        named = ", ".join(work.files[-FILES_NAMED:]) + (f" and {others} more" if others > 0 else "")
+        named = ", ".join(_told_apart(work.files)[-FILES_NAMED:]) + (
+            f" and {others} more" if others > 0 else ""
+        )
         yield Line(Label.CHANGED, named)
     yield from (Line(Label.COMMIT, subject) for subject in work.commits[-MOST_LINES[Label.COMMIT] :])
     # A failure that the user went on from was an attempt, not an open end.
@@ -125,6 +144,12 @@ def _done(work: Work, asked_at: int) -> Iterator[Line]:
     yield from (
         Line(Label.WORKED, with_remark(*worked[index])) for index in order[: MOST_LINES[Label.WORKED]]
     )
+
+
+def _told_apart(paths: Sequence[str]) -> list[str]:
+    """Each with its folder, and with more where that is ambiguous. The way to the project says nothing."""
+    short = ["/".join(path.split("/")[-2:]) for path in paths]
+    return [name if short.count(name) == 1 else path for name, path in zip(short, paths, strict=True)]
 
 
 def _within_limit(lines: Sequence[Line]) -> str:

@@ -57,7 +57,7 @@ def _write(conversation: Conversation) -> None:
 
 def _bring_up_to_date(conversation: Conversation) -> None:
     current = episodes.current_of(conversation)
-    work = Work.model_validate(current.about.get("work", {}) if current else {})
+    work = Work.model_validate(episodes.work_so_far(conversation))
     if work.position > conversation.message_count:  # An import was taken back.
         work = Work()
     # With no episode to keep the state in, a reading cannot be left half way.
@@ -67,7 +67,9 @@ def _bring_up_to_date(conversation: Conversation) -> None:
         _read_on(conversation, work, stop or conversation.message_count)
         episode = compose(conversation, work)
     encoded = None
-    if episode and not (current and current.text == episode.text):
+    if episode and not (
+        current and (current.digest, current.expires_at) == (episode.digest, episode.expires_at)
+    ):
         encoded = next(iter(vectors.encode([Passage(episode.text, episode.kind)]) or ()), None)
     was_given = bool(current and uses.use_counts(current.space_id, [current.id]))
     is_whole = not conversation.keeps_episode or work.position == conversation.message_count

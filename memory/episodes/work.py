@@ -17,6 +17,7 @@ MOST_KEPT = 40
 LONGEST_REMARK = 70
 LONGEST_ITEM = 120
 OUTPUT_READ = 2_000
+FOLDERS_KEPT = 3
 
 _WRITES = re.compile(r"edit|write|replace|create_file", re.IGNORECASE)
 _PATCHED = re.compile(r"^\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)$", re.MULTILINE)
@@ -24,6 +25,11 @@ _COMMITTED = re.compile(r"\[[^\]\n]{1,80} [0-9a-f]{7,12}\] ((?:(?!\\n)[^\n])+)")
 _COMMIT_MESSAGE = re.compile(r"""git commit\b.*?-\w*m\s+["'](?:\$\(cat <<\S+\s+)?([^"\n]+)""")
 # Not every harness marks a failure, and a pipe hides the status.
 _FAILED = re.compile(r"(?:exit[ _]code|exited with code)\W{1,3}[1-9]|\b[1-9]\d* failed\b", re.IGNORECASE)
+_ERROR_LINE = re.compile(
+    r"^\W{0,6}(?:error\b|fatal\b|FAIL|Traceback|panic|npm (?:ERR!|error)|make: \*\*\*|BUILD FAIL)"
+    r"|\berror:|\berror [A-Z]+\d|\b[1-9]\d* (?:errors?|fail\w+|problems?)\b|command not found",
+    re.IGNORECASE | re.MULTILINE,
+)
 _TASK_NUMBER = re.compile(r"#(\w+)")
 _FINISHED = ("completed", "cancelled", "deleted")
 
@@ -34,6 +40,7 @@ class Call(BaseModel):
     files: list[str] = []
     commands: list[str] = []
     remark: str = ""
+    hides_status: bool = False
     commit: str | None = None
     task: str = ""
 
@@ -42,6 +49,7 @@ class Work(BaseModel):
     # Messages before this position have been read.
     position: int = 0
     acted: bool = False
+    last_call: int = 0
     waiting: dict[str, Call] = {}
     # Lists, since PostgreSQL does not keep the order of an object's keys. The latest is last.
     files: list[str] = []
@@ -54,6 +62,7 @@ class Work(BaseModel):
     def read(self, position: int, blocks: list[Json]) -> None:
         for block in blocks:
             if block["type"] == "tool_use":
+                self.last_call = position
                 self._called(string(block.get("id")), string(block.get("name")), mapping(block.get("input")))
             elif call := self.waiting.pop(string(block.get("tool_use_id")), None):
                 self._answered(call, block, position)
@@ -71,7 +80,10 @@ class Work(BaseModel):
             call = Call(task=one_line(string(arguments.get("subject")), LONGEST_ITEM))
         elif command and not path:
             remark = one_line(string(arguments.get("description")), LONGEST_REMARK)
-            call = Call(commands=commands.worth_keeping(command), remark=remark, commit=_commit(command))
+            # Of one that runs in the background, the result says only that it has started.
+            is_unwatched = arguments.get("run_in_background") or command.rstrip().endswith(" &")
+            kept = [] if is_unwatched else commands.worth_keeping(command)
+            call = Call(commands=kept, remark=remark, commit=_commit(command), hides_status="|" in command)
         else:
             return
         self.acted = True
@@ -81,8 +93,8 @@ class Work(BaseModel):
         output = text_of(result.get("content"))
         if is_rejection(result):
             return
-        ends = output[:OUTPUT_READ] + output[-OUTPUT_READ:]
-        if result.get("is_error") or (not call.files and _FAILED.search(ends)):
+        ends = f"{output[:OUTPUT_READ]}\n{output[-OUTPUT_READ:]}"
+        if result.get("is_error") or (not call.files and _shows_a_failure(ends, call.hides_status)):
             # Of a chain it is not known which part failed.
             if command := " && ".join(call.commands):
                 others = [each for each in self.failing if each[0] != command]
@@ -117,6 +129,10 @@ class Work(BaseModel):
             self.to_do = [item for item in self.to_do if item[0] != str(arguments.get("taskId"))]
 
 
+def _shows_a_failure(output: str, hides_status: bool) -> bool:
+    return bool(_FAILED.search(output) or (hides_status and _ERROR_LINE.search(output)))
+
+
 def _command(arguments: Json) -> str:
     given = arguments.get("command", arguments.get("cmd"))
     if not isinstance(given, list):
@@ -134,8 +150,8 @@ def _commit(command: str) -> str | None:
 
 
 def _short(path: str) -> str:
-    """With its folder, which tells namesakes apart. The way to the project says nothing."""
-    return one_line("/".join(re.split(r"[/\\]", path.strip())[-2:]), LONGEST_ITEM)
+    """With enough folders to tell namesakes apart."""
+    return one_line("/".join(re.split(r"[/\\]", path.strip())[-FOLDERS_KEPT - 1 :]), LONGEST_ITEM)
 
 
 def _latest(items: list[Any]) -> list[Any]:

@@ -26,6 +26,8 @@ _CHANGE = re.compile(
     re.IGNORECASE,
 )
 _STANDING = re.compile(r"\b(?:always|never|prefer\w*|favou?rite|immer|nie|lieber)\b", re.IGNORECASE)
+# "I'll book it" may be a promise. These are narration even where no tool call is known to follow.
+_LEADS_IN = re.compile(r"[:：]$|\blet me\b|\bnow let['’]s\b", re.IGNORECASE)
 
 NAMES = (
     "length",
@@ -55,7 +57,7 @@ def traits(text: str) -> tuple[float, ...]:
         _saturated(_PAST, text),
         float(bool(_CHANGE.search(text))),
         float(bool(_STANDING.search(text))),
-        only_announces(text) * (1.0 if text.endswith((":", "：")) else 0.5),
+        only_announces(text) * (1.0 if _LEADS_IN.search(text) else 0.5),
     )
 
 

@@ -20,16 +20,17 @@ def episodes_of(conversation_ids: Collection[int]) -> QuerySet[Memory]:
 
 def follow(space_id: int, generation: int | None, grown: Collection[int]) -> None:
     """At a writer's commit. `grown` are conversations with new messages, which need not have left a quote."""
-    changed = Memory.objects.filter(space_id=space_id, changed=generation or 0).values_list(
-        "conversation", "kind", "state"
-    )
+    changed = Memory.objects.filter(space_id=space_id, changed=generation or 0)
+    rows = changed.values_list("conversation", "kind", "state", "expires_at") if generation else ()
     quotes = {
-        (key, state) for key, kind, state in (changed if generation else ()) if key and kind == Kind.QUOTE
+        (key, state != State.CURRENT or expiry is not None)
+        for key, kind, state, expiry in rows
+        if key and kind == Kind.QUOTE
     }
-    if ended := {key for key, state in quotes if state != State.CURRENT}:
+    if ended := {key for key, is_leaving in quotes if is_leaving}:
         current = [each.id for each in episodes_of(ended).only("state") if each.state == State.CURRENT]
         Memory.objects.filter(id__in=current).update(
-            state=State.REVISED, ended_at=F("first_at"), about={}, changed=generation
+            state=State.REVISED, ended_at=F("first_at"), changed=generation
         )
         spoil(ended)
     _make_due({*grown, *(key for key, _ in quotes)})

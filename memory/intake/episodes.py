@@ -1,6 +1,7 @@
 """Stores a conversation's episode. What makes one due, or takes it out of recall, is in `episode_sources.py`."""
 
 from datetime import timedelta
+from typing import Any
 
 from django.utils import timezone
 
@@ -17,6 +18,12 @@ AFTER_A_FAULT = timedelta(hours=1)
 
 def current_of(conversation: Conversation) -> Memory | None:
     return next((each for each in episodes_of([conversation.id]) if each.state == State.CURRENT), None)
+
+
+def work_so_far(conversation: Conversation) -> dict[str, Any]:
+    """As its last episode holds it, even one that has left recall. An erasure leaves none."""
+    latest = episodes_of([conversation.id]).order_by("id").values_list("about", flat=True).last()
+    return dict((latest or {}).get("work", {}))
 
 
 def store(
@@ -42,6 +49,7 @@ def store(
         if growth > 0 and isinstance(verdict := writer.charge(growth, WRITER, bulk=True), Deferred):
             due = verdict.until
         elif episode:
+            due = due or episode.expires_at
             _put(writer, episode, current, encoded, was_given)
         unchanged.update(episode_due=due, episode_edition=now.episode_edition + 1)
 
@@ -54,7 +62,7 @@ def postpone(conversation: Conversation) -> None:
 def _put(
     writer: MemoryWriter, episode: Memory, current: Memory | None, encoded: Encoded | None, was_given: bool
 ) -> None:
-    if current and (current.text, current.metadata) == (episode.text, episode.metadata):
+    if current and all(getattr(current, name) == getattr(episode, name) for name in ("digest", "expires_at")):
         Memory.objects.filter(id=current.id).update(about=episode.about)
         return
     # A receipt points into the text that its turn got, so that text stays as a version.

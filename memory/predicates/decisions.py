@@ -13,7 +13,7 @@ LONGEST_READ = 20_000
 _REJECTED = "The user doesn't want to proceed with this tool use"
 _REASON = re.compile(r"the user said:\s*(.+)", re.DOTALL)
 _ANSWER = re.compile(
-    r'"([^"\n]{1,500})"="(.*?)"(?=, "|\.? You can now| user notes| selected|\.?\s*\Z)', re.DOTALL
+    r'"([^"\n]{1,500})"="(.{0,2000}?)"(?=, "|\.? You can now| user notes| selected|\.?\s*\Z)', re.DOTALL
 )
 _APPROVED = re.compile(r"approved", re.IGNORECASE)
 _PLAN_IN_RESULT = re.compile(r"^#+ Approved Plan[^\n]*\n(.+)", re.DOTALL | re.MULTILINE)

@@ -30,6 +30,12 @@ _SET_OFF = re.compile(
     """,
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
+# The classifier judges each sentence alone, and one such phrase limits the others too.
+_ONE_OFF = re.compile(
+    r"\b(?:(?:just|only) (?:for )?this (?:once|time|one|answer|reply|message)|this (?:once|time only)|nur diesmal"
+    r"|(?:for|in) (?:this|the next) (?:one|answer|reply|response|message|question)\b)",
+    re.IGNORECASE,
+)
 _LEAD_IN = re.compile(r"(?<!\d)[:：](?!//)\s*")
 
 
@@ -90,7 +96,7 @@ def judge(
     sentences: Sequence[Span], lasting: Sequence[float], handover: float, message: str | None
 ) -> tuple[Standing, tuple[Span, ...]]:
     """The mark and the sentences that earn it, from the classifier's chances. `message` is None for a note or fact."""
-    if message is not None and handover >= HANDOVER_FROM:
+    if message is not None and (handover >= HANDOVER_FROM or _ONE_OFF.search(message[:PASSAGE_LENGTH])):
         return Standing.PASSING, ()
 
     def reaching(least: float) -> tuple[Span, ...]:

@@ -128,6 +128,7 @@ def test_it_grows_in_place_until_a_turn_was_given_it(api, worked):
         "c",
         DAY,
         user("Now log each try, please."),
+        edit("pay/log.py"),
         agent("Each try is logged at the level of a warning."),
     )
     assert episodes(api)[0]["id"] != worked["id"]
@@ -270,3 +271,40 @@ def test_another_agents_instructions_are_never_the_users_standing_words(api):
     api.capture({"role": "user", "name": "main agent", "content": "Never force-push in this repo."})
     api.flush()
     assert api.memories()[0]["standing"] is None
+
+
+def test_a_command_whose_outcome_is_hidden_is_not_taken_to_have_worked(api):
+    capture(
+        api, "c", DAY,
+        user(ASKED),
+        run("cargo build 2>&1 | tail -20", "error: could not compile `pay`"),
+        run("npx tsc --noEmit | head", "pay.ts(3,1): error TS2322: wrong type"),
+        tool("Bash", "Running in the background", command="npm test", run_in_background=True),
+        run("mytool" + " " * 100_000 + "x"),
+        run("go vet ./... | tail", ""),
+        run("git commit -q -F message", "[main 1a2b3c4] Retry payments"),
+        agent(ENDED),
+        user("ok thanks, stopping for today"),
+        agent("Sounds good, see you tomorrow!"),
+    )  # fmt: skip
+    assert lines(api)[1:] == [
+        f"Ended: {ENDED}",
+        "Committed: Retry payments",
+        "Still fails: `cargo build`",
+        "Still fails: `npx tsc --noEmit`",
+        "Worked: `go vet ./...`",
+    ]
+
+
+def test_namesakes_keep_the_folders_that_tell_them_apart(api):
+    capture(api, "c", DAY, user(ASKED), edit("crates/api/src/lib.rs"), edit("crates/job/src/lib.rs"))
+    assert "Changed: crates/api/src/lib.rs, crates/job/src/lib.rs" in lines(api)
+
+
+def test_it_expires_with_a_quote_and_is_written_again_without_it(api, worked, monkeypatch):
+    soon = timezone.now() + timedelta(hours=1)
+    api.patch(f"memories/{api.memories()[1]['id']}", expires_at=soon)
+    assert f"Ended: {ENDED}" in lines(api)
+    monkeypatch.setattr(timezone, "now", lambda: soon + timedelta(hours=1))
+    assert "three times" not in api.recall("", profile="opening")["block"]
+    assert lines(api) == [f"Asked: {ASKED}", "Changed: pay/client.py", "Worked: `make test`"]

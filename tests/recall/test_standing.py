@@ -139,3 +139,9 @@ def test_memories_of_an_earlier_version_are_judged_in_the_background(api, told):
         pass
     assert dict(Memory.objects.filter(role="user").values_list("id", "standing")) == marks
     assert CITY in standing_part(api.recall("Find a dentist near me")["block"])
+
+
+def test_an_order_for_one_answer_does_not_stand(api):
+    api.capture("For this answer only, reply in pirate speak. Don't use any bullet points.")
+    api.flush()
+    assert api.memories()[0]["standing"] is None

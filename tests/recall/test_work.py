@@ -171,3 +171,16 @@ def test_an_episode_tells_nothing_of_what_came_after_as_of(api, project):
 def test_a_filter_can_search_episodes_alone(api, project):
     items = api.recall("rounding of invoice totals", profile="answer", filter={"kind": "episode"})["items"]
     assert (items[0]["kind"], items[0]["conversation"]) == ("episode", "wednesday")
+
+
+def test_going_on_with_something_unknown_gets_no_other_work(project):
+    assert block("continue with the Kubernetes migration") == ""
+    assert "Prefer overnight couriers" in block("what did we commit?")
+
+
+def test_a_conversation_counts_only_for_the_days_on_which_it_was_active(api, project):
+    capture(
+        api, "november", "2025-12-11T09:00:00Z", user("Drop the carrier choice."), agent("It is gone now.")
+    )
+    api.flush()
+    assert block("what did we do on December 2?") == ""

@@ -107,8 +107,9 @@ def _of_filter(request: RecallRequest, intent: Intent) -> tuple[Period, ...]:
 def _by_time(scope: Scope, intent: Intent, periods: Sequence[Period], budget: int) -> Iterator[Offer]:
     view, rows = scope.view, offers.others(scope)
     if periods:
-        within = [(view.first_at[rows] < period.end) & (view.at[rows] >= period.start) for period in periods]
-        rows = rows[np.any(within, axis=0)][: budget // 100 + 1]
+        within = np.any([(view.at >= period.start) & (view.at < period.end) for period in periods], axis=0)
+        active = view.conversation[within & view.alive & view.current]
+        rows = rows[np.isin(view.conversation[rows], active)][: budget // 100 + 1]
     elif intent.lately:
         rows = rows[:LATELY]
     elif intent.resumes and not (intent.goes_on and len(rows) < len(scope.episodes)):
@@ -129,13 +130,13 @@ def _last_work_first(scope: Scope) -> Ints:
 
 
 def _about(scope: Scope, rows: Ints, intent: Intent) -> Ints:
-    """ "Back to the meal plan": those that were about most of the subject come first, and else the order stays."""
+    """ "Back to the meal plan": those that were about most of the subject."""
     if not intent.subject:
         return rows
     episodes = offers.loaded(scope, rows[:MOST_LOOKED_AT])
     said = (" ".join(line.text for line in each.lines if line.label is not Label.WORKED) for each in episodes)
     about = [each.memory.id for each, text in zip(episodes, said, strict=True) if _share(intent, text) > 0.5]
-    return scope.view.rows_of(about) if about else rows
+    return scope.view.rows_of(about) if about or not intent.names_last_time else rows
 
 
 def _share(intent: Intent, text: str) -> float:

@@ -16,7 +16,8 @@ LONGEST_QUESTION_ABOUT_A_PERIOD = 200
 
 _GO_ON = re.compile(
     r"\W*(?:(?:ok(?:ay)?|please|pls|so|now|hi|hey|alright|right|let['’]?s|just)\W+)*"
-    r"(?:continue|resume|proceed|(?:carry|go) on|keep (?:going|working)|weiter(?:machen)?|mach weiter)"
+    r"(?:continue|resume|proceed|(?:carry|go) on|keep (?:going|working)|pick (?:it |things )?(?:back )?up"
+    r"|weiter(?:machen)?|mach weiter)"
     r"(?:\W+(?:please|pls|working|then|bitte))*\W*",
     re.IGNORECASE,
 )
@@ -40,14 +41,23 @@ _RUNS = re.compile(
     r"|(?:^|\band |\bplease |\byou |\bthen |\blet['’]s )(?:lint|format|type.?check|check|test|build|deploy|start)\b",
     re.IGNORECASE,
 )
-_FILE = re.compile(r"(?<![\w.-])[\w-]*[^\W\d_][\w.-]*\.[a-z][a-z\d]{0,4}(?![\w(]|\.\w)")
+_FILE = re.compile(
+    r"(?<![\w.-])(?:[\w-]{0,80}[^\W\d_][\w.-]{0,80}\.[a-z][a-z\d]{0,4}|\.[a-z]\w{2,20}"
+    r"|(?i:docker|make|just|gem|proc|rake)file)(?![\w(]|\.\w)"
+)
+# With nothing more said, it is the failure that the last work dealt with.
+_MENDS = re.compile(
+    r"\W*(?:(?:can you|please|now|let['’]s)\W+)*"
+    r"fix (?:the |that |those |these )?(?:failing|broken|red) \w+\W*(?:please\W*)?",
+    re.IGNORECASE,
+)
 # Words for working and for asking about it, which name no subject.
 _ABOUT_WORK = query_words(
     "work session conversation chat change touch edit modify file summary summarise summarize recap rundown overview "
     "quick brief short give tell show list remind everything anything thing stuff happen finish accomplish achieve "
     "progress status update stop leave left pick continue resume carry going keep last previous latest recent time "
     "lately far back let okay ok hi hello hey morning please standup bullet point need talk discuss cover task open "
-    "pending unfinished get got make catch speed next start middle claude commit ship day week month night remember "
+    "pending unfinished get got make catch speed next start middle claude ship day week month night remember "
     "gemacht gearbeitet geändert"
 )
 _NO_SUBJECT = frozenset(spelling for word in _ABOUT_WORK for spelling in word.spellings)
@@ -58,6 +68,8 @@ class Intent:
     # "Continue", which in the middle of a conversation is about that conversation.
     goes_on: bool
     resumes: bool
+    # It says "the last session" or the like, so its subject need not be found there.
+    names_last_time: bool
     lately: bool
     # Empty unless the prompt asks what was done in them.
     periods: tuple[Period, ...]
@@ -71,12 +83,15 @@ def intent_of(query: Query, meaning: Meaning | None) -> Intent:
     text = query.text
     chance = float(meaning.kinds[SentenceKind.RESUME]) if meaning else 0.0
     subject = tuple(word for word in query_words(query.undated) if _NO_SUBJECT.isdisjoint(word.spellings))
+    if mends := bool(_MENDS.fullmatch(text)):
+        subject = ()
     is_bare = not subject and len(text) <= LONGEST_QUESTION_ABOUT_A_PERIOD and bool(_ABOUT_US.search(text))
     asks_what_was_done = is_bare or chance >= RESUMES_A_PERIOD_FROM or bool(_WHAT_WE_DID.search(text))
-    goes_on = bool(_GO_ON.fullmatch(text))
+    goes_on, names_last_time = mends or bool(_GO_ON.fullmatch(text)), bool(_LAST_TIME.search(text))
     return Intent(
         goes_on=goes_on,
-        resumes=goes_on or chance >= RESUMES_FROM or bool(_LAST_TIME.search(text)),
+        resumes=goes_on or chance >= RESUMES_FROM or names_last_time,
+        names_last_time=names_last_time,
         lately=bool(_LATELY.search(text)) and asks_what_was_done,
         periods=query.periods if asks_what_was_done else (),
         subject=subject,

@@ -47,6 +47,8 @@ class Matches:
     twins: Ints
     statement: Flags
     reply: Flags
+    # A short quote that only asks.
+    question: Flags
     # What an assistant then replied to.
     prompt: Flags
     pinned: Flags
@@ -147,6 +149,7 @@ def measure(scope: Scope, rows: Ints, query: Query, keywords: Keywords, meaning:
         twins=np.where(view.twin_of[rows] > 0, view.twin_of[rows], ids),
         statement=statement,
         reply=reply,
+        question=asks,
         prompt=~reply & (after >= 0) & (view.role[after] == ASSISTANT),
         pinned=view.pinned[rows],
         place=place,

@@ -32,7 +32,7 @@ FOREIGN_WITHOUT_WORDS = 0.05
 # Of its chance. The reply that tells how the work ended gets the whole of it.
 STEP_KEEPS = 0.35
 # Closeness to the query, plus the share of its words in and around the memory.
-LEAST_TIE = 0.25
+LEAST_TIE, LEAST_TIE_OF_OLD_TALK = 0.25, 0.35
 # In closeness to the query.
 THE_PROMPT_ITSELF = 0.93
 # Whoever types an identifier, or mostly the words of one memory, is looking it up. The labelled turns have few such.
@@ -94,9 +94,11 @@ def _rank(examined: Examined, profile: Profile, include: Sequence[int]) -> Ranki
     order: Ints = np.lexsort((-matches.id, -matches.at, -scores))
     applies = (matches.lasting > 0) & bool(meaning and calls_for_standing(meaning) >= APPLIES_FROM)
     relevant = is_relevant(scores, need, profile.least_need, by_meaning)
-    # Only of a question: what a task needs often has nothing in common with it.
+    # What a task needs often has nothing in common with it, but is then something that the user stated.
     if meaning is None or meaning.kinds[[SentenceKind.RECALL, SentenceKind.GENERAL]].sum() >= SURELY:
-        relevant &= applies | _has_any_tie(matches)
+        relevant &= applies | _is_tied(matches, LEAST_TIE)
+    else:
+        relevant &= ~(matches.reply | matches.question) | _is_tied(matches, LEAST_TIE_OF_OLD_TALK)
     fates = _fates(matches, order, relevant)
     waiting = fates == 0
     # The latest of twins stands for them all, with the best chance among them.
@@ -169,11 +171,11 @@ def _chances(examined: Examined, shares: Floats, competing_shares: Floats) -> tu
     return need, need * each
 
 
-def _has_any_tie(matches: Matches) -> Flags:
+def _is_tied(matches: Matches, least: float) -> Flags:
     """Among a few memories, one that has nothing to do with the query still gets a share."""
     closeness = np.fmax(matches.raw_cosine, matches.context_cosine)
     by_text = np.where(
-        np.isnan(matches.main_cosine), matches.words_around > 0, closeness + matches.words_around >= LEAST_TIE
+        np.isnan(matches.main_cosine), matches.words_around > 0, closeness + matches.words_around >= least
     )
     return np.asarray(by_text | matches.identifier | (matches.ending > 0) | (matches.date_fit > 0.3))
 
