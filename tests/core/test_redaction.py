@@ -193,3 +193,38 @@ def test_a_tools_input_is_cleaned_by_key_and_by_value():
 def test_names_that_differ_only_in_a_secret_stay_different():
     first, second = clean_name("chat-ghp_" + "a" * 36), clean_name("chat-ghp_" + "b" * 36)
     assert first != second and "ghp_" not in first + second
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "gpg --edit-key 0x9C41A7F2",
+        "cp login_password.mp3 backup.mp3",
+        "git rebase topic/password-rules-3 upstream/next-2",
+        "tests/test_password.py::test_lockout_after_5 FAILED",
+        "uwsgi_pass unix:/run/shop2.sock;",
+        '"oldPassword": "请输入旧密码"',
+        'const CHANGE_PASSWORD = "account/changePassword";',
+        "Final pass: 2026Q1",
+    ],
+)
+def test_ids_files_branches_and_captions_beside_a_label_stay(line):
+    assert clean(line) == line
+
+
+@pytest.mark.parametrize(
+    ("sentence", "secret"),
+    [
+        ('"password": "{}"', "我的密码2024"),
+        ("password = '{}'", "春眠不觉晓"),
+        ("PROXY_PASS={}", "otter2024"),
+        ("Bobby pass: {}", "otter2024"),
+        ("Log in first\npass: {}", "otter2024"),
+        ("Password: {}", "victoria"),
+        ("The password is {}", "otter/maple7"),
+        ("Parola pentru server este {}", "otter2024"),
+        ("PRIVATE_KEY={}", "0x" + "9c41a7f2" * 8),
+    ],
+)
+def test_a_secret_that_resembles_those_still_goes(sentence, secret):
+    assert clean(sentence.format(secret)) == sentence.format("[redacted]")

@@ -31,9 +31,9 @@ _NEXT_PARAMETER = re.compile(r"&(?:amp;)?[a-z][\w.\[\]-]{0,40}=")
 _CLOSERS = {")": "(", "]": "[", "}": "{", ">": "<"}
 
 _END_OF_NAME = r"""(?:\\?["'`]\]?|\*\*|__)?"""
-_SIGN = r"(?:===?|=>|:=|(?<!\) )->|→|%3[Dd]|[:=：＝])(?:(?:\*\*?|__?)(?=\s))?"
+_SIGN = r"(?:===?|=>|:=|(?<!\) )->|→|%3[Dd]|:(?!:\w)|[=：＝])(?:(?:\*\*?|__?)(?=\s))?"
 _IS = (
-    r"(?:is|are|was|will be|to|as|ist|lautet|war|est|es|é|è|är|er|je|jest|on|là|adalah|это|هي|هو|είναι|[-–—])"
+    r"(?:is|are|was|will be|to|as|ist|lautet|war|est|es|este|é|è|är|er|je|jest|on|là|adalah|это|هي|هو|είναι|[-–—])"
     r"(?: (?:now|still|just|currently|set to|jetzt|ahora|теперь))?"
 )
 _SAYS = (
@@ -43,7 +43,7 @@ _SAYS = (
 _WORD = r"[^\s:=：.!?,;]{1,30}+(?:\.\w{1,20}){0,3}"
 _PREPOSITION = (
     r"(?:for|of|to|on|at|in|from|für|vom|von|zum|d[aeiou]s?|del|della|para|pour|per|voor|van|dla"
-    r"|от|для|к|на|від|api)"
+    r"|ke?|pro|pentru|от|для|к|на|від|api)"
 )
 # Which password is meant: "(staging)", "for the old laptop".
 _WHICH = rf"(?: ?[(（][^()（）\n]{{1,60}}[)）]| (?i:{_PREPOSITION}|d'\w{{1,20}})(?: {_WORD}){{0,5}}?)"

@@ -33,14 +33,16 @@ class Label(NamedTuple):
 _WORDS = {
     SecretKind.PASSWORD: (
         "password|passwd|passphrase|passcode|passwort|pass phrase|seed phrase|recovery phrase|pwd|psk|masterauth"
-        "|kennwort|mot de passe|contraseña|contrasena|senha|palavra-passe|wachtwoord|hasło|haslo|şifresi"
+        "|authtok|kennwort|mot de passe|contraseña|contrasena|senha|palavra-passe|wachtwoord|hasło|haslo|şifresi"
         "|şifrem|şifre|parola d'ordine|lösenordet|lösenord|passordet|passord|adgangskode|heslo|salasana|jelszó"
         "|mật khẩu|kata sandi|пароль|пароля|паролем|密码|密碼|口令|パスワード|비밀번호|비번|암호|كلمة المرور|كلمة السر"
-        "|رمز عبور|סיסמה|पासवर्ड|κωδικός πρόσβασης|รหัสผ่าน"
+        "|رمز عبور|סיסמה|पासवर्ड|κωδικός πρόσβασης|รหัสผ่าน|lozinka|parool|geslo|slaptažodis|парола|kata laluan"
     ),
     SecretKind.MAYBE_PASSWORD: "pass|pw|mdp|clave|parola|credentials|credential|creds|zugangsdaten",
     SecretKind.PIN: "pin code|pin-code|pincode|pin|пин-код|暗証番号",
-    SecretKind.TOKEN: "secret|secret_key_base|token|apikey|jeton|токен|密钥|秘钥|密鑰|令牌|トークン|토큰|シークレット",
+    SecretKind.TOKEN: (
+        "secret|secret_key_base|token|authtoken|apikey|jeton|токен|密钥|秘钥|密鑰|令牌|トークン|토큰|シークレット"
+    ),
     SecretKind.MAYBE_TOKEN: "key|auth|salt|sessionid|schlüssel|clé|chave|chiave|sleutel|klucz|ключ|キー|키",
 }
 _KINDS = {word: kind for kind, words in _WORDS.items() for word in words.split("|")}
@@ -61,7 +63,7 @@ _KEY_OF_DATA = re.compile(
 )
 _PASS_OVER_DATA = re.compile(
     r"(?:first|second|third|last|final|next|one|two|single|multi|render|by|low|high|band|did|should|must"
-    r"|compiler|optimi[sz]ation|forward|backward|shadow|boarding|full)[_.-]?\Z"
+    r"|compiler|optimi[sz]ation|forward|backward|shadow|boarding|full|cgi|uwsgi|grpc)[_.-]?\Z"
 )
 # `password_file` holds something about a password.
 _ATTRIBUTE = re.compile(
@@ -128,4 +130,6 @@ def _kind(word: str, before: str, *, is_in_a_name: bool) -> SecretKind | None:
         return SecretKind.NAMED_KEY if is_in_a_name and word == "key" else kind
     if word in ("pass", "pw") and is_in_a_name:
         return None if _PASS_OVER_DATA.search(before) else SecretKind.PASSWORD
+    if word == "pass" and _PASS_OVER_DATA.fullmatch("".join(before.rpartition("\n")[2].split()[-1:])):
+        return None
     return kind

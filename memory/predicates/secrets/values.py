@@ -33,6 +33,7 @@ _PLACEHOLDER = re.compile(
 )
 _VARIABLE = re.compile(rf"\$(?:env:)?({_NAME})(?:\Z|[\[.:/@$]|->)")
 _PATH = re.compile(r"/[\w.@/-]+|[\w.-]+(?:/[\w.-]+)+/?")
+_FILE_OR_BRANCH = re.compile(r"[a-z_-]+\.[a-z]{2,3}\d?|[a-z][a-z._-]*(?:/[a-z\d._-]+)+")
 _EXPRESSION = re.compile(r"[&*!(\[]{0,2}([A-Za-z_][\w.:>?-]*)[(\[<]")
 _DOTTED = re.compile(r"[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)+")
 _IDENTIFIER = re.compile(rf"[&*]?{_NAME}")
@@ -50,11 +51,11 @@ _TERM = re.compile(
         (?:(?:-[^\W\d]+)+|[smhd%]|ms|min|[kmg]b|(?:char|digit|bit|byte|day|hour|minute|second)[a-z]*)""",
     re.VERBOSE | re.IGNORECASE,
 )
-# A date, an address, a ticket or a version. It is a password only if the text says so outright.
+# A date, an address, a ticket, a version or a short id. It is a password only if the text says so outright.
 _REFERENCE = re.compile(
     r"""\d{4}-\d\d(?:-\d\d[\dT:.+Z-]*)? | \d\d?[/.:]\d\d?(?:[/.:]\d{2,4})? | [\w.+-]+@[a-z\d-]+(?:\.[a-z]{2,})+
       | [A-Z]{2,8}-\d{1,6}(?:-\w{1,4})? | \#\d{1,6} | [A-Za-z-]{0,12}\d+(?:\.\d+)+(?:-\w+)?
-      | (?i:rfc|iso|gpio|windows)\d{1,5}""",
+      | (?i:rfc|iso|gpio|windows)\d{1,5} | 0x[\dA-Fa-f]{1,16}""",
     re.VERBOSE,
 )
 _WORDS_AND_NUMBERS = re.compile(
@@ -68,7 +69,7 @@ _CONSTANT = re.compile(
 )
 # What is said about a password, where its value could stand.
 _DESCRIPTION = re.compile(
-    r"\w+(?:ed|ing|ly|able|ible|ive|ory|ent|ant|ters?|tion|less|lich|ig|isch)|(?:un)?known|secret|missing|always|never"
+    r"\w+(?:ed|ing|ly|able|ible|ive|ory|ent|ant|ters?|tion|less|lich|ig|isch|atori[ao])|(?:un)?known|secret|missing|always|never"
     r"|within|strong|weak|same|written|forgotten|reset|change|please|(?:in)?correct|(?:in)?valid|wrong|blank|default"
     r"|m(?:in|ax)imum|mindestens|siehe|unique|random|number|object|expire[sd]?|(?:some|no|any)thing|whatever|(?:ab|ver)?ge\w+(?:en|t)"
     r"|[A-Z]\w*(?:Str|String|Type|Field|Input|Hash|Bytes)",
@@ -85,6 +86,8 @@ def is_secret(value: str, kind: SecretKind, tie: Tie) -> bool:
         return False
     if kind is SecretKind.PIN:
         return tie > Tie.NEARBY and value.isdecimal() and len(value) <= 12
+    if tie <= Tie.BESIDE and _FILE_OR_BRANCH.fullmatch(value) and not is_random(value):
+        return False
     if _UUID.fullmatch(value):
         return tie > Tie.NEARBY and kind not in (SecretKind.MAYBE_TOKEN, SecretKind.NAMED_KEY)
     if kind is SecretKind.PASSWORD and tie is Tie.NEARBY:
@@ -229,8 +232,12 @@ def _is_hard_to_guess(value: str) -> bool:
 
 
 def _is_interface_text(value: str) -> bool:
-    """A form's caption, an error message or a validation rule, under a name such as `confirmPassword`."""
-    is_a_sentence = " " in value and value[0].isupper()
+    """A caption, a message, a route or a validation rule, under a name such as `confirmPassword`."""
+    if _PATH.fullmatch(value) and not re.search(r"\d", value) and names_a_secret(value):
+        return True
+    # Many scripts have no capitals, and some have no spaces.
+    is_uncased = value.lower() == value.upper() and not re.search(r"\d", value)
+    is_a_sentence = is_uncased or (" " in value and value[0].isupper())
     describes = value[-1] in ".:?" and any(map(_DESCRIPTION.fullmatch, value[:-1].split()))
     about_it = is_a_sentence and (describes or names_a_secret(value))
     is_a_prompt = is_label(value.rstrip(": ")) or value.endswith(": ")
