@@ -11,7 +11,7 @@ from pathlib import Path
 
 from memory.formats.blocks import text_block, tool_result, tool_use
 from memory.formats.growing import NewMessages, entries_after, first_entry, last_position
-from memory.formats.json_values import iso_time, json_line, mapping, mappings, string
+from memory.formats.json_values import iso_time, json_line, mapping, mappings, sequence, string
 from memory.formats.records import ImportedMessage, Json, Notice, Skipped, Unreadable, digest
 
 LANE = "gemini"
@@ -32,6 +32,8 @@ _NOISE_OPENINGS = (
 )
 _REPLY_TO_A_SUMMARY = b'"Got it. Thanks for the additional context!"'
 _FAILED_COMMAND = re.compile(r"^Exit Code: [1-9]", re.MULTILINE)
+# Put after each message of the older form, as the newer one does. It is no item of the file.
+_END_OF_MESSAGE: Json = {"$set": {}}
 
 Entries = Iterable[tuple[int, Json | Unreadable]]
 
@@ -52,7 +54,8 @@ def read(entries: Entries, session: str, folder: str) -> Iterator[ImportedMessag
             session, by_main_agent = string(entry["sessionId"]) or session, entry.get("kind") == "subagent"
         role = _ROLES.get(string(entry.get("type")))
         if role is None:
-            yield Skipped("not a message", number)
+            if entry is not _END_OF_MESSAGE and not entry.get("messages"):
+                yield Skipped("not a message", number)
             continue
         said = list(_messages_in(entry, role, session))
         new = [message for message in said if message.id not in seen]
@@ -89,6 +92,11 @@ def read_from(path: str, offset: int, max_bytes: int) -> NewMessages:
     return NewMessages([record for record in records if isinstance(record, ImportedMessage)], end, more)
 
 
+def title_in(entry: Json) -> str:
+    """The line under which Gemini CLI lists the chat, if this entry sets it."""
+    return string((entry if recognises(entry) else mapping(entry.get("$set"))).get("summary")).strip()
+
+
 def project_folder(path: str | os.PathLike[str]) -> str:
     """The folder in which the chat was held, or ""."""
     store = _project_store(Path(path))
@@ -117,8 +125,10 @@ def _unwrapped(entries: Entries) -> Iterator[tuple[int, Json | Unreadable]]:
     for number, entry in entries:
         yield number, entry
         if isinstance(entry, dict) and recognises(entry):
-            for message in mappings(entry.get("messages")):
-                yield from ((number, message), (number, {"$set": {}}))
+            for message in sequence(entry.get("messages")):
+                flaw = Unreadable("a message that is no JSON object", number)
+                yield number, message if isinstance(message, dict) else flaw
+                yield number, _END_OF_MESSAGE
 
 
 def _without_copies(entries: Entries) -> Iterator[tuple[int, Json | Skipped | Unreadable]]:

@@ -53,7 +53,8 @@ def _as_a_tools_own(entry: Json, entries: Callable[[], Entries], source: SourceF
     if native.recognises(entry):
         return ParsedFile("Holdfast export", native.read(entries()))
     if gemini.recognises(entry):
-        return ParsedFile("Gemini CLI", gemini.read_file(entries(), stem, source.path), gemini.LANE)
+        chat = gemini.read_file(title.entries(), stem, source.path)
+        return ParsedFile("Gemini CLI", title.after(chat), gemini.LANE)
     if codex.recognises(entry):
         return ParsedFile("Codex", title.after(codex.read(title.entries, stem)), "codex", forks=True)
     if openclaw.recognises(entry):

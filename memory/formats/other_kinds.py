@@ -43,8 +43,13 @@ _CODE_SUFFIXES = {
     "a shell script": "sh bash zsh fish ps1 bat",
     "source code": "c h cc cpp hpp cs go rs java kt swift rb php pl lua r scala dart ex hs sql css scss vue svelte",
     "a notebook of source code": "ipynb",
-    "a program's settings or data": "yaml yml toml ini cfg conf env lock tf",
+    "a program's settings or data": "yaml yml toml ini cfg conf env lock tf properties gradle",
     "a patch": "diff patch",
+}
+# These have no suffix, or one that names a stage, as `.env.local` does.
+_CODE_NAMES = {
+    r"(docker|container|make|just|jenkins|gem|rake|vagrant|proc)file(\.(?!txt$)\w+)?": "a build script",
+    r"\.env(\.\w+)*|\.\w+(rc|ignore|config)|\.(\w+_)?profile": "a program's settings or data",
 }
 _CODE_LINE = re.compile(
     r"""(?:import\ [\w.]+(?:\ as\ \w+)?|from\ [\w.]+\ import\ .+|\#include\ ?[<"].+|package\ [\w.]+|@[\w.]+(?:\(.*)?)$
@@ -88,11 +93,12 @@ def binary_kind(opening: bytes, name: str) -> str:
     return kind and f"this is {kind}: {_ADVICE}"
 
 
-def code_kind(head: str, suffix: str) -> str:
+def code_kind(head: str, name: str, suffix: str) -> str:
     """Why a text that is not named as Markdown is markup or source code, or ""."""
     kinds = (
         *(kind for mark, kind in _MARKUP.items() if re.match(mark, head, re.IGNORECASE | re.DOTALL)),
         *(kind for kind, suffixes in _CODE_SUFFIXES.items() if suffix[1:] in suffixes.split()),
+        *(kind for mark, kind in _CODE_NAMES.items() if re.fullmatch(mark, name, re.IGNORECASE)),
         *(["a script"] if head.startswith("#!/") else []),
     )
     return f"this is {kinds[0]}: {_ADVICE}" if kinds else ""

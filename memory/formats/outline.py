@@ -55,7 +55,7 @@ class _Heading:
     level: int
     line: int
     text: str
-    is_used: bool = False
+    uses: int = 0  # the statements that carry it
 
 
 def _fence(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -154,7 +154,7 @@ class _Outline:
             self._parents, self._open = [], False
         elif _RULE.fullmatch(content):
             if content[0] == "=" and self._open and self.found[-1].line == number - 1:
-                self._open_heading(_Heading(1, number - 1, self.found.pop().text))
+                self._open_heading(_Heading(1, number - 1, self._take_back()))
             self._open = False
         elif bullet := _BULLET.match(line):
             self._bullet(number, len(bullet[1].expandtabs(4)), line[bullet.end() :])
@@ -172,13 +172,19 @@ class _Outline:
         self._close_headings(heading.level)
         if len(heading.text) > LABEL_CHARACTERS:
             self._append(heading.line, heading.text)
-            heading.is_used = True
+            heading.uses += 1
         self._headings.append(heading)
+
+    def _take_back(self) -> str:
+        """The last statement turns out to be a heading, so it does not speak for those above it."""
+        for heading in self._headings:
+            heading.uses -= 1
+        return self.found.pop().text
 
     def _close_headings(self, level: int) -> None:
         while self._headings and self._headings[-1].level >= level:
             heading = self._headings.pop()
-            if heading.is_used or not heading.text:
+            if heading.uses or not heading.text:
                 continue
             # A bold line with nothing under it was emphasis.
             if heading.level == _BOLD_LEVEL or len(_WORD.findall(heading.text)) >= _WORDS_IN_A_STATEMENT:
@@ -193,7 +199,7 @@ class _Outline:
 
     def _append(self, number: int, text: str, lead_ins: tuple[str, ...] = ()) -> None:
         for heading in self._headings:
-            heading.is_used = True
+            heading.uses += 1
         headings = tuple(heading.text for heading in self._headings)
         self.found.append(Statement(number, text, headings, lead_ins))
 

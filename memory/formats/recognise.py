@@ -145,7 +145,7 @@ def _recognised(source: SourceFile, order: DateOrder | None) -> ParsedFile:
     if aider.recognises(head, source.relative.name):
         return ParsedFile("aider", _from_aider(source, head), aider.LANE)
     is_markdown = source.suffix in MARKDOWN_SUFFIXES
-    if not is_markdown and (cause := other_kinds.code_kind(head, source.suffix)):
+    if not is_markdown and (cause := other_kinds.code_kind(head, source.relative.name, source.suffix)):
         return unknown(source, cause)
     opening = "\n".join(line for line in head.split("\n") if not line.startswith(json_stream.ASIDES)).strip()
     if source.suffix in _JSON or (not is_markdown and _JSON_OPENING.match(opening)):

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
+from memory.formats import gemini
 from memory.formats.json_stream import Entries, Entry
 from memory.formats.json_values import json_line, mapping, string
 from memory.formats.records import ImportedMessage, Json, Record, Title
@@ -53,6 +54,8 @@ class SessionTitle:
                 self._found[kind] = title
             elif leaf := string(entry.get("leafUuid")):
                 self._summaries[leaf] = title
+        elif title := gemini.title_in(entry):
+            self._found["summary"] = title
         elif (key := string(entry.get("uuid"))) and (
             summary := self._summaries.get(key) or self._summaries_elsewhere.get(key)
         ):

@@ -57,6 +57,23 @@ def openclaw(said):
     return MadeUp("s3.jsonl", as_lines(lines), 3, 1)
 
 
+def _gemini_messages(said):
+    types = {"user": "user", "assistant": "gemini"}
+    return [
+        {"id": key, "timestamp": AT, "type": types[role], "content": text} for key, role, text in turns(said)
+    ]
+
+
+def gemini(said):
+    lines = [{"sessionId": "s6", "projectHash": "p"}, *_gemini_messages(said)]
+    return MadeUp("session.jsonl", as_lines([*lines, {"$set": {"summary": "Trip to Lisbon"}}]), 2)
+
+
+def older_gemini(said):
+    chat = {"sessionId": "s7", "projectHash": "p", "summary": "Trip to Lisbon"}
+    return MadeUp("session.json", json.dumps(chat | {"messages": [*_gemini_messages(said), 7]}), 0, 1)
+
+
 def aider(said):
     body = "".join(f"#### {text}  \n\n" if role == "user" else f"{text}\n\n" for _, role, text in turns(said))
     return MadeUp("history.md", f"# aider chat started at 2025-03-14 09:00:00\n\n> Aider v1  \n\n{body}", 1)
@@ -134,7 +151,7 @@ def text(said):
     return MadeUp("notes.txt", "\n".join(said))
 
 
-TITLED = [claude_code, codex, openclaw, chatgpt, claude_ai, json_messages]
+TITLED = [claude_code, codex, openclaw, gemini, older_gemini, chatgpt, claude_ai, json_messages]
 OF_JSON = [*TITLED, claude_ai_memories, json_notes, mem0, mcp_memory]
 READERS = [*OF_JSON, aider, table, markdown, text]
 

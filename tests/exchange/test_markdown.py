@@ -175,3 +175,12 @@ def test_case_46_no_line_vanishes(tmp_path):
             if "word" in line and f"word{n}x" not in said and n not in skipped
         ]
         assert lost == [], lines
+
+
+def test_a_bold_line_before_an_underlined_heading_is_kept(tmp_path):
+    page = "## Team\n- Ann leads\n\n**Never deploy on Fridays**\n\nOffice\n======\n- Floor 3\n"
+    assert texts(records_in(written(tmp_path, "page.md", page))) == [
+        "Team: Ann leads",
+        "Team: Never deploy on Fridays",
+        "Office: Floor 3",
+    ]

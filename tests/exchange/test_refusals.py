@@ -26,6 +26,11 @@ REFUSED = {
     "greet.py": (PYTHON, "Python source code"),
     "greet.txt": (PYTHON, "looks like source code"),
     "main": ('int main(void) {\n  puts("Tea");\n  return 0;\n}\n', "looks like source code"),
+    "Dockerfile": ("FROM python:3.12\nCOPY . .\n", "a build script"),
+    "Makefile": ("clean:\n\trm -f app\n", "a build script"),
+    ".env.local": ("HOST=db\nPORT=5432\n", "a program's settings"),
+    ".npmrc": ("fund=false\n", "a program's settings"),
+    "app.properties": ("shop.port=81\n", "a program's settings"),
     "deploy": ("#!/bin/sh\nmake ship\n", "a script"),
     "chat.txt": ("".join(f"{role.title()}: {text}\n" for role, text in TURNS), "transcript"),
     "chat.md": ("# Ferry\n" + "".join(f"## {role}\n\n{text}\n\n" for role, text in TURNS), "transcript"),
@@ -53,6 +58,7 @@ NOTES = {
     "private.txt": "<private>\n<b>x</b>\n</private>\nThe van is blue\n<private>y</private>",
     "times.txt": "2024-03-15 09:30 Kiln: fired\n2024-03-16 09:30 Kiln: cooled\n",
     "kinds.jsonl": as_lines({"type": kind, "text": "Likes tea"} for kind in ("user", "feedback", "project")),
+    "makefile.txt": "The makefile needs tabs\n",
     "BMW.txt": "BMW and MZ are both in the shed\n",
 }
 
