@@ -5,10 +5,10 @@ from django.db.models.functions import Substr
 
 from memory.access import conversations_for
 from memory.browse.memories import holding, saying
+from memory.browse.turns import MOST_LANES
 from memory.models import Conversation, Message, Space, TurnReceipt
 
 PREVIEW = 20_000
-MOST_LANES = 100
 
 
 def matching(space: Space, search: str, lane: str) -> QuerySet[Conversation]:

@@ -119,7 +119,8 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /** List receipts */
+        get: operations["console_api_listings_list_receipts"];
         put?: never;
         /**
          * Report Missed Turn
@@ -199,6 +200,40 @@ export interface paths {
         put?: never;
         /** Bring a memory back into recall */
         post: operations["console_api_memories_restore_memory"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    episodes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a space's episodes, latest first */
+        get: operations["console_api_episodes_list_episodes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "memories/{id}/around": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What was said around a memory */
+        get: operations["console_api_episodes_read_around"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -527,6 +562,75 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    conversations: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a space's conversations */
+        get: operations["console_api_listings_list_conversations"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    tokens: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List tokens, without their secrets */
+        get: operations["console_api_tokens_list_tokens"];
+        put?: never;
+        /** Make a narrower token */
+        post: operations["console_api_tokens_create_token"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "tokens/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Revoke a narrower token, or this one */
+        delete: operations["console_api_tokens_revoke_token"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    audit: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read the audit log */
+        get: operations["console_api_tokens_read_audit_log"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     status: {
         parameters: {
             query?: never;
@@ -767,7 +871,7 @@ export interface components {
          * @description `PACKED`, or the cause of an empty block.
          * @enum {string}
          */
-        Outcome: "packed" | "unknown_space" | "space_empty" | "filtered_out" | "below_floor" | "already_given" | "cut_by_budget" | "timeout" | "error" | "unreachable";
+        Outcome: "packed" | "unknown_space" | "space_empty" | "filtered_out" | "below_floor" | "already_given" | "cut_by_budget" | "timeout" | "error" | "unreachable" | "only_quotes";
         /** RecallReply */
         RecallReply: {
             /** Block */
@@ -804,7 +908,7 @@ export interface components {
              * Kind
              * @enum {string}
              */
-            kind: "note" | "fact" | "quote";
+            kind: "note" | "fact" | "quote" | "episode";
             /** Text */
             text: string;
             /** Category */
@@ -843,7 +947,7 @@ export interface components {
         /** FilterBody */
         FilterBody: {
             /** Kind */
-            kind?: ("note" | "fact" | "quote") | ("note" | "fact" | "quote")[] | null;
+            kind?: ("note" | "fact" | "quote" | "episode") | ("note" | "fact" | "quote" | "episode")[] | null;
             /** Category */
             category?: string | string[] | null;
             /** Role */
@@ -919,6 +1023,84 @@ export interface components {
              */
             key?: string | null;
         };
+        /** ReceiptListing */
+        ReceiptListing: {
+            /**
+             * Cursor
+             * @description The `next` of the page before.
+             */
+            cursor?: string | null;
+            /**
+             * Limit
+             * @default 100
+             */
+            limit?: number;
+            /**
+             * Space
+             * @description A space, or a prefix of spaces.
+             * @default
+             */
+            space?: string;
+            /**
+             * Lane
+             * @default
+             */
+            lane?: string;
+            /**
+             * Conversation
+             * @default
+             */
+            conversation?: string;
+            /**
+             * Outcome
+             * @description `empty` is any turn without memory.
+             */
+            outcome?: components["schemas"]["Outcome"] | "empty" | null;
+            /** Since */
+            since?: string | null;
+            /** Until */
+            until?: string | null;
+            /**
+             * Trial
+             * @default false
+             */
+            trial?: boolean;
+        };
+        /** ReceiptOut */
+        ReceiptOut: {
+            /** Id */
+            id: number;
+            /** Space */
+            space: string;
+            /** Lane */
+            lane: string;
+            /** Conversation */
+            conversation: string | null;
+            /** Profile */
+            profile: string;
+            /** Query */
+            query: string;
+            /** Outcome */
+            outcome: string;
+            /** Memory Chars */
+            memory_chars: number;
+            /** Memory Count */
+            memory_count: number;
+            /** Duration Ms */
+            duration_ms: number;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /** ReceiptPage */
+        ReceiptPage: {
+            /** Items */
+            items: components["schemas"]["ReceiptOut"][];
+            /** Next */
+            next: string | null;
+        };
         /** ResetBody */
         ResetBody: {
             /** Space */
@@ -928,7 +1110,7 @@ export interface components {
          * Kind
          * @enum {string}
          */
-        Kind: "note" | "fact" | "quote";
+        Kind: "note" | "fact" | "quote" | "episode";
         /** Listing */
         Listing: {
             /** Space */
@@ -937,7 +1119,7 @@ export interface components {
              * Kind
              * @default []
              */
-            kind?: ("note" | "fact" | "quote")[];
+            kind?: ("note" | "fact" | "quote" | "episode")[];
             /**
              * Category
              * @default []
@@ -1152,6 +1334,109 @@ export interface components {
             /** Expires At */
             expires_at?: string | null;
         };
+        /** EpisodeListing */
+        EpisodeListing: {
+            /** Space */
+            space: string;
+            /** Since */
+            since?: string | null;
+            /** Until */
+            until?: string | null;
+            /**
+             * Limit
+             * @default 20
+             */
+            limit?: number;
+            /**
+             * Offset
+             * @default 0
+             */
+            offset?: number;
+        };
+        /** EpisodeOut */
+        EpisodeOut: {
+            /** Id */
+            id: number;
+            /** Space */
+            space: string;
+            /** Kind */
+            kind: string;
+            /** State */
+            state: string;
+            /** Text */
+            text: string;
+            /** Category */
+            category: string | null;
+            /** Role */
+            role: string | null;
+            /** Speaker */
+            speaker: string | null;
+            /** Conversation */
+            conversation: string | null;
+            /** Metadata */
+            metadata: {
+                [key: string]: unknown;
+            };
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * Recorded At
+             * Format: date-time
+             */
+            recorded_at: string;
+            /** Expires At */
+            expires_at: string | null;
+            /** Pinned */
+            pinned: boolean;
+            /**
+             * Standing
+             * @description `lasting`, `own_words`, `confirmed` or `dismissed`.
+             */
+            standing: string | null;
+            /**
+             * Twin Of
+             * @description The first memory that says the same in other words.
+             */
+            twin_of: number | null;
+            /** Slot */
+            slot: string | null;
+            /**
+             * Began At
+             * Format: date-time
+             */
+            began_at: string;
+        };
+        /** EpisodePage */
+        EpisodePage: {
+            /** Items */
+            items: components["schemas"]["EpisodeOut"][];
+            /** Total */
+            total: number;
+        };
+        /** Around */
+        Around: {
+            /**
+             * Count
+             * @description Quotes on each side.
+             * @default 3
+             */
+            count?: number;
+        };
+        /** SurroundingsOut */
+        SurroundingsOut: {
+            /** Items */
+            items: components["schemas"]["MemoryOut"][];
+            /**
+             * Earlier
+             * @description The id of the next quote before these.
+             */
+            earlier: number | null;
+            /** Later */
+            later: number | null;
+        };
         /** LaneDay */
         LaneDay: {
             /**
@@ -1247,6 +1532,18 @@ export interface components {
             /** Memory Ids */
             memory_ids: number[];
         };
+        /** GraphEpisode */
+        GraphEpisode: {
+            /** Id */
+            id: number;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /** Text */
+            text: string;
+        };
         /** GraphNode */
         GraphNode: {
             /** Id */
@@ -1260,6 +1557,8 @@ export interface components {
             /** Matched */
             matched: boolean;
             dossier: components["schemas"]["GraphDossier"] | null;
+            /** Episodes */
+            episodes: components["schemas"]["GraphEpisode"][];
         };
         /** GraphReply */
         GraphReply: {
@@ -1541,6 +1840,240 @@ export interface components {
             /** New Path */
             new_path?: string | null;
         };
+        /** ConversationListing */
+        ConversationListing: {
+            /**
+             * Cursor
+             * @description The `next` of the page before.
+             */
+            cursor?: string | null;
+            /**
+             * Limit
+             * @default 100
+             */
+            limit?: number;
+            /** Space */
+            space: string;
+            /**
+             * Lane
+             * @default
+             */
+            lane?: string;
+        };
+        /** ConversationOut */
+        ConversationOut: {
+            /** Name */
+            name: string;
+            /** Space */
+            space: string;
+            /** Title */
+            title: string | null;
+            /** Lane */
+            lane: string;
+            /** Messages */
+            messages: number;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Last At
+             * Format: date-time
+             * @description When its last message was said.
+             */
+            last_at: string;
+        };
+        /** ConversationPage */
+        ConversationPage: {
+            /** Items */
+            items: components["schemas"]["ConversationOut"][];
+            /** Next */
+            next: string | null;
+        };
+        /** Paged */
+        Paged: {
+            /**
+             * Cursor
+             * @description The `next` of the page before.
+             */
+            cursor?: string | null;
+            /**
+             * Limit
+             * @default 100
+             */
+            limit?: number;
+        };
+        /** TokenOut */
+        TokenOut: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /** Owner */
+            owner: string;
+            /** Prefix */
+            prefix: string;
+            /** Read Only */
+            read_only: boolean;
+            /** Erase */
+            erase: boolean;
+            /** Export */
+            export: boolean;
+            /** Admin */
+            admin: boolean;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Expires At */
+            expires_at: string | null;
+            /**
+             * Last Used At
+             * @description To the minute.
+             */
+            last_used_at: string | null;
+        };
+        /** TokenPage */
+        TokenPage: {
+            /** Items */
+            items: components["schemas"]["TokenOut"][];
+            /** Next */
+            next: string | null;
+        };
+        /** NewToken */
+        NewToken: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /** Owner */
+            owner: string;
+            /** Prefix */
+            prefix: string;
+            /** Read Only */
+            read_only: boolean;
+            /** Erase */
+            erase: boolean;
+            /** Export */
+            export: boolean;
+            /** Admin */
+            admin: boolean;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Expires At */
+            expires_at: string | null;
+            /**
+             * Last Used At
+             * @description To the minute.
+             */
+            last_used_at: string | null;
+            /**
+             * Token
+             * @description The secret. It cannot be had again.
+             */
+            token: string;
+        };
+        /**
+         * TokenIn
+         * @description What is left out is as the calling token has it, but for `admin`.
+         */
+        TokenIn: {
+            /** Name */
+            name: string;
+            /** Prefix */
+            prefix?: string | null;
+            /**
+             * Read Only
+             * @default false
+             */
+            read_only?: boolean;
+            /** Erase */
+            erase?: boolean | null;
+            /** Export */
+            export?: boolean | null;
+            /**
+             * Admin
+             * @default false
+             */
+            admin?: boolean;
+            /** Expires At */
+            expires_at?: string | null;
+        };
+        /**
+         * Act
+         * @enum {string}
+         */
+        Act: "erase" | "export" | "edit" | "retire" | "restore" | "setting" | "user" | "token";
+        /** AuditListing */
+        AuditListing: {
+            /**
+             * Cursor
+             * @description The `next` of the page before.
+             */
+            cursor?: string | null;
+            /**
+             * Limit
+             * @default 100
+             */
+            limit?: number;
+            /**
+             * Space
+             * @description A space, or a prefix of spaces.
+             * @default
+             */
+            space?: string;
+            act?: components["schemas"]["Act"] | null;
+            /**
+             * User
+             * @default
+             */
+            user?: string;
+            /** Token */
+            token?: number | null;
+            /** Since */
+            since?: string | null;
+            /** Until */
+            until?: string | null;
+        };
+        /** AuditEntryOut */
+        AuditEntryOut: {
+            /** Id */
+            id: number;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * User
+             * @description Who acted, or owns the token. Empty for the server's command line.
+             */
+            user: string;
+            /** Token Id */
+            token_id: number | null;
+            /** Token Name */
+            token_name: string;
+            act: components["schemas"]["Act"];
+            /**
+             * Space
+             * @description A space or a prefix. Empty for all spaces.
+             */
+            space: string;
+            /** What */
+            what: string;
+        };
+        /** AuditPage */
+        AuditPage: {
+            /** Items */
+            items: components["schemas"]["AuditEntryOut"][];
+            /** Next */
+            next: string | null;
+        };
         /** SettingsOut */
         SettingsOut: {
             /** Quotes */
@@ -1568,6 +2101,8 @@ export interface components {
             };
             /** Conversations */
             conversations: number;
+            /** Episodes */
+            episodes: number;
             /** Pending */
             pending: number;
             /** Deferred */
@@ -1812,6 +2347,39 @@ export interface operations {
             };
         };
     };
+    console_api_listings_list_receipts: {
+        parameters: {
+            query?: {
+                /** @description The `next` of the page before. */
+                cursor?: string | null;
+                limit?: number;
+                /** @description A space, or a prefix of spaces. */
+                space?: string;
+                lane?: string;
+                conversation?: string;
+                /** @description `empty` is any turn without memory. */
+                outcome?: components["schemas"]["Outcome"] | "empty" | null;
+                since?: string | null;
+                until?: string | null;
+                trial?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReceiptPage"];
+                };
+            };
+        };
+    };
     console_api_recall_report_missed_turn: {
         parameters: {
             query?: never;
@@ -1862,7 +2430,7 @@ export interface operations {
         parameters: {
             query: {
                 space: string;
-                kind?: ("note" | "fact" | "quote")[];
+                kind?: ("note" | "fact" | "quote" | "episode")[];
                 category?: string[];
                 role?: string[];
                 since?: string | null;
@@ -1980,6 +2548,57 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["MemoryInFull"];
+                };
+            };
+        };
+    };
+    console_api_episodes_list_episodes: {
+        parameters: {
+            query: {
+                space: string;
+                since?: string | null;
+                until?: string | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EpisodePage"];
+                };
+            };
+        };
+    };
+    console_api_episodes_read_around: {
+        parameters: {
+            query?: {
+                /** @description Quotes on each side. */
+                count?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SurroundingsOut"];
                 };
             };
         };
@@ -2378,6 +2997,133 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["FileChangedOut"];
+                };
+            };
+        };
+    };
+    console_api_listings_list_conversations: {
+        parameters: {
+            query: {
+                /** @description The `next` of the page before. */
+                cursor?: string | null;
+                limit?: number;
+                space: string;
+                lane?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ConversationPage"];
+                };
+            };
+        };
+    };
+    console_api_tokens_list_tokens: {
+        parameters: {
+            query?: {
+                /** @description The `next` of the page before. */
+                cursor?: string | null;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TokenPage"];
+                };
+            };
+        };
+    };
+    console_api_tokens_create_token: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TokenIn"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NewToken"];
+                };
+            };
+        };
+    };
+    console_api_tokens_revoke_token: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TokenOut"];
+                };
+            };
+        };
+    };
+    console_api_tokens_read_audit_log: {
+        parameters: {
+            query?: {
+                /** @description The `next` of the page before. */
+                cursor?: string | null;
+                limit?: number;
+                /** @description A space, or a prefix of spaces. */
+                space?: string;
+                act?: components["schemas"]["Act"] | null;
+                user?: string;
+                token?: number | null;
+                since?: string | null;
+                until?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuditPage"];
                 };
             };
         };
