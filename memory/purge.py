@@ -1,19 +1,18 @@
 """The purge that an erasure owes: everything derived, then the database's own files."""
 
-import math
-import os
 from collections.abc import Callable
 from enum import StrEnum
 
-from django.db import connections
 from django.db.models import Model
 
-from memory.db import receipts_alias, sqlite_write_lock, writing
+from memory import sqlite_files
+from memory.db import receipts_alias, writing
 from memory.exchange import jobs as exchange_jobs
 from memory.extraction import ledger
 from memory.graph import building
 from memory.health import brief
 from memory.index import purge as index_purge
+from memory.intake import erased_copies
 from memory.leases import lease
 from memory.map import store
 from memory.models import (
@@ -34,6 +33,7 @@ from memory.models import (
     Mirror,
     Purge,
     Question,
+    Refusal,
     Relation,
     Snapshot,
     Space,
@@ -43,6 +43,7 @@ from memory.models import (
     Upload,
 )
 from memory.outcomes import Deferred, Done
+from memory.predicates.scope import under
 from memory.receipts import purge as receipts_purge
 from memory.sample import mark
 from memory.watch import questions
@@ -51,6 +52,7 @@ from memory.watch import questions
 PURGES: dict[Callable[[Purge], None], tuple[type[Model], ...]] = {
     index_purge.purge: (Encoding, Snapshot),
     receipts_purge.purge: (TurnReceipt, TrialReceipt, ContextReset),
+    erased_copies.purge: (Refusal,),
     mark.purge: (),
     ledger.purge: (CachedSummary, LedgerEntry),
     building.purge: (Entity, Relation),
@@ -59,9 +61,8 @@ PURGES: dict[Callable[[Purge], None], tuple[type[Model], ...]] = {
     brief.purge: (KeptBrief, Alert, AlertMessage),
     exchange_jobs.purge: (Upload, Mirror),
 }
+SUBTREE_PURGES = (receipts_purge.purge_subtree, exchange_jobs.purge_subtree)
 DELETED_AT_ONCE = 200
-# Recalls wait while the receipts' file is rewritten, so a large one is left to SQLite's own zeroing.
-RECEIPTS_REWRITTEN_UP_TO = 32 * 2**20
 
 
 class PurgeDelay(StrEnum):
@@ -75,28 +76,59 @@ def purge_round() -> bool:
 
 def purge_owed() -> Done | Deferred:
     """Carry out the purges that are owed now. One stays owed until all of it is done, so a crash repeats it."""
-    owed = list(Purge.objects.order_by("id")[:500])
+    owed = list(Purge.objects.order_by("cleared", "id")[:500])
     if not owed:
         return Done()
+    rows = Purge.objects.filter(id__in=[row.id for row in owed])
+    # Waiting must write nothing, not even a lease: the log that a reader holds would only grow.
+    if all(row.held_up for row in owed) and any(map(sqlite_files.is_held_by_reader, _databases())):
+        return Deferred(PurgeDelay.READER)
     with lease("purge", 60) as held:
         if held is None:
             return Deferred(PurgeDelay.UNDER_WAY)
-        for erased in owed:
-            for purge in PURGES:
+        for erased in _merged(list(rows.filter(cleared=False).order_by("id"))):
+            for purge in SUBTREE_PURGES if erased.subtree else PURGES:
                 purge(erased)
             while erased.whole_space and _delete_some(erased.space_id):
                 held.renew()
             held.renew()
+        with writing():
+            rows.update(cleared=True, fingerprints=b"")
         if not scrub_databases():
+            with writing():
+                rows.update(held_up=True)
             return Deferred(PurgeDelay.READER)
         with writing():
-            Purge.objects.filter(id__in=[row.id for row in owed]).delete()
+            rows.delete()
+        if any(row.whole_space or row.subtree for row in owed):
+            sqlite_files.scrub("default")  # Those rows were the last to hold the spaces' names.
     return Done()
 
 
 def scrub_databases() -> bool:
     """False if a reader kept a log from being emptied."""
-    return _scrub_files("default") and _scrub_files(receipts_alias(), up_to=RECEIPTS_REWRITTEN_UP_TO)
+    return not [alias for alias in _databases() if not sqlite_files.scrub(alias)]
+
+
+def held_up(prefix: str = "") -> int:
+    """How many purges under the prefix wait for a reader."""
+    return Purge.objects.filter(under(prefix, "space_name"), held_up=True).count()
+
+
+def _databases() -> list[str]:
+    return list(dict.fromkeys(("default", receipts_alias())))
+
+
+def _merged(owed: list[Purge]) -> list[Purge]:
+    """Each purge looks through its space's queries, so those of memories in one space are carried out as one."""
+    merged: dict[tuple[str, int], Purge] = {}
+    for row in owed:
+        alone = row.whole_space or row.subtree or row.conversation_name or row.fingerprints is None
+        first = merged.setdefault(("row", row.id) if alone else ("space", row.space_id), row)
+        if first is not row:
+            first.memory_ids += row.memory_ids
+            first.fingerprints = bytes(first.fingerprints or b"") + bytes(row.fingerprints or b"")
+    return list(merged.values())
 
 
 def _delete_some(space_id: int) -> bool:
@@ -115,20 +147,3 @@ def _delete_some(space_id: int) -> bool:
                 return True
         Space.with_erased.filter(id=space_id, erased=True).delete()
     return False
-
-
-def _scrub_files(alias: str, up_to: float = math.inf) -> bool:
-    """SQLite zeroes what it deletes, but not the copies that moving rows between pages left, nor its WAL."""
-    connection = connections[alias]
-    if connection.vendor != "sqlite":
-        return True
-    with sqlite_write_lock(alias), connection.cursor() as cursor:
-        if os.path.getsize(connection.settings_dict["NAME"]) <= up_to:
-            cursor.execute("VACUUM")
-        # Writers wait meanwhile, so a long reader, such as a backup, is not waited for.
-        cursor.execute("PRAGMA busy_timeout=1000")
-        try:
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-            return not cursor.fetchone()[0]
-        finally:
-            cursor.execute(f"PRAGMA busy_timeout={connection.settings_dict['OPTIONS']['timeout'] * 1000}")

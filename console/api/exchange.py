@@ -10,13 +10,16 @@ from pydantic import BaseModel, Field
 
 from console.api.base import Body, grant_of
 from memory import access
+from memory.errors import Invalid
 from memory.exchange import batch, lines, runs, undo
-from memory.exchange.export import export
+from memory.exchange.export import export, export_subtree
 from memory.exchange.items import ImportOutcome
 from memory.importer.fates import Fate
 from memory.predicates import limits
 
 router = Router(tags=["import and export"])
+
+JSONL = "application/jsonl; charset=utf-8"
 
 
 class BatchIn(Body):
@@ -104,9 +107,20 @@ def undo_import(request: HttpRequest, run: str) -> dict[str, Any]:
 
 
 @router.get("export")
-def export_spaces(request: HttpRequest, space: str | None = None) -> StreamingHttpResponse:
-    """A space as JSON Lines. Without `space`, every space that the token may read."""
+def export_spaces(
+    request: HttpRequest, space: str | None = None, subtree: bool = False
+) -> StreamingHttpResponse:
+    """A space as JSON Lines. Without `space`, every space that the token may read.
+
+    With `subtree`, all that is held under that name: its spaces, and their receipts with their queries.
+    """
+    if subtree:
+        if space is None:
+            raise Invalid("space", "is needed with `subtree`")
+        return StreamingHttpResponse(
+            export_subtree(access.allowed_name(grant_of(request), space)), content_type=JSONL
+        )
     spaces = access.spaces_for(grant_of(request))
     if space is not None:
         spaces = spaces.filter(id=access.find_space(grant_of(request), space).id)
-    return StreamingHttpResponse(export(spaces), content_type="application/jsonl; charset=utf-8")
+    return StreamingHttpResponse(export(spaces), content_type=JSONL)

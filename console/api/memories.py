@@ -2,7 +2,7 @@
 
 import json
 from datetime import datetime
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 from django.http import HttpRequest
 from ninja import Query, Router
@@ -12,9 +12,12 @@ from console.api.base import Body, UpperBound, grant_of
 from memory import access
 from memory.browse import records
 from memory.errors import Invalid, NotFound
+from memory.forgetting import confirming, subject
 from memory.intake import changes, erasure
 from memory.models import Kind, Memory, State
 from memory.predicates import validation
+from memory.predicates.forgetting import MOST_MEMORIES
+from memory.predicates.limits import LARGEST_ID
 from memory.predicates.standing import shown_as
 
 router = Router(tags=["memories"])
@@ -115,6 +118,28 @@ class Edit(Body):
     expires_at: datetime | None = None
 
 
+class Forgetting(Body):
+    space: str
+    about: str | None = Field(None, description="List what is about this, and change nothing.")
+    ids: list[Annotated[int, Field(ge=1, le=LARGEST_ID)]] | None = Field(None, max_length=MOST_MEMORIES)
+    erase: bool = Field(False, description="With `ids`: for good. Otherwise they are retired.")
+    dry_run: bool = Field(False, description="With `ids`: say what would go, and change nothing.")
+
+
+class ForgottenOut(MemoryOut):
+    reason: str = Field(description="`words`, `meaning`, `echo` or `source`, or `named` for one of `ids`.")
+    sure: bool = Field(description="False for a memory that is only related to the subject.")
+
+
+class Forgotten(BaseModel):
+    outcome: str = Field(description="`listed`, `retired` or `erased`.")
+    items: list[ForgottenOut]
+    more: bool = Field(False, description="More is about the subject than one listing holds.")
+    also: list[str] = Field([], description="For `erase` with `dry_run`: all else that would go, in words.")
+    also_ids: list[int] = Field([], description="The further memories that would go or be shortened.")
+    notices: list[str] = []
+
+
 @router.get("memories", response=Page, summary="List a space's current memories")
 def list_memories(request: HttpRequest, asked: Query[Listing]) -> Page:
     space = access.space_or_none(grant_of(request), asked.space)
@@ -162,6 +187,35 @@ def forget_memory(request: HttpRequest, id: int, erase: bool = False) -> MemoryO
 @router.post("memories/{id}/restore", response=MemoryInFull, summary="Bring a memory back into recall")
 def restore_memory(request: HttpRequest, id: int) -> MemoryInFull:
     return _in_full(changes.restore(access.find_memory(grant_of(request), id, write=True), WRITER))
+
+
+@router.post(
+    "forget", response=Forgotten, summary="List what is about a subject, or retire or erase memories"
+)
+def forget(request: HttpRequest, body: Forgetting) -> Forgotten:
+    if (body.about is None) == (body.ids is None):
+        raise Invalid("about", "give it to list what would go, or `ids` to carry that out, and not both")
+    space = access.space_or_none(
+        grant_of(request), body.space, write=body.ids is not None and not body.dry_run
+    )
+    if body.about is not None:
+        listing = subject.memories_about(space, body.about) if space else subject.Listing([])
+        items = [ForgottenOut.of(each.memory, reason=each.reason, sure=each.sure) for each in listing.items]
+        notices = list(listing.notices) if space else [f"There is no space {body.space!r}."]
+        return Forgotten(outcome="listed", items=items, more=listing.more, notices=notices)
+    if space is None:
+        raise NotFound(f"There is no space {body.space!r}.")
+    memories = confirming.named_memories(space, body.ids or [])
+    reply = Forgotten(outcome="listed", items=[])
+    if not body.dry_run:
+        confirming.forget(space, memories, WRITER, erase=body.erase)
+        memories = confirming.named_memories(space, body.ids or [])
+        reply.outcome = "erased" if body.erase else "retired"
+    elif body.erase:
+        also = confirming.consequences(space, memories)
+        reply.also, reply.also_ids = also.sentences, [each.id for each in (*also.memories, *also.shortened)]
+    reply.items = [ForgottenOut.of(memory, reason="named", sure=True) for memory in memories]
+    return reply
 
 
 def _metadata(text: str) -> dict[str, Any]:

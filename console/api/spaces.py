@@ -9,15 +9,21 @@ from ninja import Query, Router, Schema
 from pydantic import BaseModel, Field
 
 from console.api.base import Body, Reply, grant_of
-from memory import __version__, access, jobs, spaces
+from memory import __version__, access, jobs, purge, spaces
 from memory.browse.spaces import sizes
 from memory.conversations.rehydration import rehydrate
 from memory.embedding import embedder
 from memory.intake import erasure, inbox
 from memory.llm.health import model_health
 from memory.models import Space
+from memory.wording import counted
 
 router = Router(tags=["spaces"])
+
+FOR_A_READER = (
+    "for a long reader of the database, such as an export or a backup. "
+    "Until that ends, erased text is out of reach but still in the database's files."
+)
 
 
 class SettingsIn(Body):
@@ -69,6 +75,10 @@ class ErasedOut(BaseModel):
     erased: str
 
 
+class ErasedSpacesOut(ErasedOut):
+    spaces: list[str]
+
+
 class Rehydrated(Schema):
     messages: list[dict[str, Any]]
 
@@ -84,7 +94,9 @@ def status(request: HttpRequest, space: str | None = None) -> Status:
         model_health(),
     )
     beats = jobs.heartbeats()
+    waiting = purge.held_up(grant.prefix)
     notices = [
+        f"{counted(waiting, 'purge waits', 'purges wait')} {FOR_A_READER}" if waiting else "",
         embedding.message,
         "" if model.state in ("ok", "off") else f"Extraction: {model.headline}",
         "" if beats else "No worker has run yet.",
@@ -122,10 +134,14 @@ def configure_space(request: HttpRequest, name: str, body: SettingsIn) -> spaces
     return spaces.settings_of(name)
 
 
-@router.delete("spaces/{path:name}", response=ErasedOut, summary="Erase a space")
-def erase_space(request: HttpRequest, name: str) -> ErasedOut:
+@router.delete("spaces/{path:name}", response=ErasedSpacesOut, summary="Erase a space")
+def erase_space(request: HttpRequest, name: str, subtree: bool = False) -> ErasedSpacesOut:
+    """With `subtree`, also every space under it, and all but anonymous counts of their receipts."""
+    if subtree:
+        prefix = access.allowed_name(grant_of(request), name, write=True)
+        return ErasedSpacesOut(erased=name, spaces=erasure.erase_subtree(prefix))
     erasure.erase_space(access.find_space(grant_of(request), name, write=True))
-    return ErasedOut(erased=name)
+    return ErasedSpacesOut(erased=name, spaces=[name])
 
 
 @router.get("conversations/{path:name}/messages", tags=["conversations"], response=Rehydrated)

@@ -9,14 +9,15 @@ from django.utils import timezone
 from memory.conversations.rehydration import fit, turns_of
 from memory.conversations.turns import ApiTurn, text_block
 from memory.errors import Invalid
+from memory.intake import fence
 from memory.intake.capture import Incoming, capture
 from memory.llm import gateway
 from memory.llm.backends import ModelRequest
 from memory.llm.gateway import NotAnswered
 from memory.llm.health import not_answered
 from memory.llm.setup import named_model
-from memory.models import Conversation
-from memory.predicates.admission import own_words
+from memory.models import Conversation, Space
+from memory.predicates.admission import RefusalCause, own_words
 from memory.predicates.failures import Failure, FailureCause
 from memory.predicates.limits import NOTE_LENGTH
 from memory.predicates.model_budget import Purpose
@@ -49,6 +50,17 @@ def continue_conversation(
         raise Invalid("text", f"must have from 1 to {NOTE_LENGTH:,} characters")
     if not named_model():
         return not_answered(Failure(FailureCause.NO_MODEL, "No model is named."))
+    began = fence.Began(timezone.now(), read=Space.objects.filter(id=conversation.space_id).first())
+    if not (began.read and Conversation.objects.filter(id=conversation.id, erased=False).exists()):
+        return NotAnswered(RefusalCause.ERASED.value, "The conversation was erased.")
+    try:
+        with fence.under_way(began):
+            return _take_turn(conversation, text, lane)
+    except fence.ErasedMeanwhile as error:
+        return NotAnswered(RefusalCause.ERASED.value, f"Its reply was not kept. {error}")
+
+
+def _take_turn(conversation: Conversation, text: str, lane: str) -> ChatReply | NotAnswered:
     space = conversation.space
     # Each call starts afresh, without the blocks of earlier turns, so none of them counts as given.
     context.reset(space.name, conversation.name)

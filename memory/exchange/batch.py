@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import groupby
 from typing import Any
 
@@ -23,11 +24,12 @@ from memory.exchange.items import (
 )
 from memory.exchange.journal import Journal
 from memory.formats.records import Json
-from memory.intake import inbox
+from memory.intake import fence, inbox
 from memory.predicates import ceiling
 from memory.predicates.limits import ITEMS_PER_BATCH
 from memory.predicates.validation import checked_space_name
 
+STOPPED = "the import was stopped, since a space that it writes to was erased after it began."
 # So that no transaction keeps a live capture waiting for long.
 _ITEMS_PER_COMMIT: dict[type, int] = {MessageItem: 100, NoteItem: 100, GoneItem: 100, RowItem: 20}
 
@@ -39,9 +41,26 @@ class Taken:
     room: int
 
 
-def take(space: str, items: list[Json], *, dry_run: bool = False, run: str = "", files: str = "") -> Taken:
+def take(
+    space: str,
+    items: list[Json],
+    *,
+    dry_run: bool = False,
+    run: str = "",
+    files: str = "",
+    began_at: datetime | None = None,
+) -> Taken:
     """Batches that name the same `run` are one import, which can be undone. `files` is what it is listed as."""
     room, journal = _room(checked_space_name(space)), Journal(space, run, files)
+    with fence.under_way(fence.Began(began_at or journal.began_at, run)):
+        try:
+            fence.check_space(space)
+            return Taken(_take(space, items, dry_run, journal), room)
+        except fence.SpaceErased:
+            raise fence.SpaceErased(f"run: {STOPPED}") from None
+
+
+def _take(space: str, items: list[Json], dry_run: bool, journal: Journal) -> list[ImportResult]:
     results: list[ImportResult] = []
     held = False
     for some in _runs([parse(item) for item in items]):
@@ -65,7 +84,7 @@ def take(space: str, items: list[Json], *, dry_run: bool = False, run: str = "",
             held = results[-1].outcome is ImportOutcome.HELD
         else:
             results += some
-    return Taken(results, room)
+    return results
 
 
 def _runs(parsed: list[Item | ImportResult]) -> Iterator[list[Any]]:

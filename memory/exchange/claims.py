@@ -11,6 +11,7 @@ import os
 import signal
 import time
 import uuid
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -65,6 +66,7 @@ class Claim:
         # Asked before reading: what a writer adds before it closes the file is then certain to be read.
         self._has_writer = has_writer(path)
         status = path.stat()
+        self.written_at = datetime.fromtimestamp(status.st_mtime, UTC)
         self._idle = time.time() - status.st_mtime
         self._age = time.time() - int(path.name.partition("-")[0]) / 1e9
         self._content = path.read_bytes()

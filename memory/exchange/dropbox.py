@@ -7,6 +7,7 @@ commit and the clearing doubles nothing, and one before the commit loses nothing
 import logging
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from more_itertools import sliced
 
 from memory.exchange import claims, mirror
 from memory.formats.markdown import DROP_BOX, MIRROR_STATE, dropped_note
-from memory.intake import inbox
+from memory.intake import fence, inbox
 from memory.intake.drafts import Draft
 from memory.intake.promotion import drain
 from memory.intake.remember import submit
@@ -60,7 +61,9 @@ def _take_lines(claim: claims.Claim, registered: Mirror) -> int:
     lines, taken = claim.lines(), 0
     for some in sliced(lines, _LINES_PER_COMMIT):
         drafts = [draft for line in some if line.readable for draft in _drafts(line, claim.path.stem)]
-        taken += len(submit(registered.space_name, drafts, lane=WRITER, writer=WRITER))
+        # Lines from before a space's erasure go with it.
+        with fence.under_way(fence.Began(claim.written_at)), suppress(fence.SpaceErased):
+            taken += len(submit(registered.space_name, drafts, lane=WRITER, writer=WRITER))
         if unreadable := "".join(f"{line.text}\n" for line in some if not line.readable):
             _set_aside(unreadable, Path(registered.folder, UNREADABLE_LINES))
         claim.blank(some[-1].end)

@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from django.db.models import Model, Q, QuerySet
@@ -13,7 +13,26 @@ from memory.db import consistent_read
 from memory.formats import native
 from memory.formats.records import Json, digest
 from memory.intake import inbox
-from memory.models import Conversation, Event, FollowedLine, InboxEntry, Memory, Message, Source, Space, State
+from memory.models import (
+    CachedSummary,
+    Conversation,
+    Entity,
+    Event,
+    FollowedLine,
+    ForgetRequest,
+    ImportRun,
+    InboxEntry,
+    Memory,
+    Message,
+    Question,
+    Refusal,
+    Source,
+    Space,
+    State,
+    TrialReceipt,
+)
+from memory.predicates.scope import covers, under
+from memory.receipts.purge import TABLES as RECEIPTS
 
 _PAGE = 200
 _MESSAGE_FIELDS = "position role name content lane metadata at recorded_at digest erased"
@@ -21,6 +40,7 @@ _MEMORY_FIELDS = (
     "kind state text category role speaker lane metadata part at first_at ended_at expires_at recorded_at "
     "pinned standing standing_spans slot about questions digest"
 )
+_RECEIPT_FIELDS = "created_at lane conversation profile query outcome memory_chars memory_count duration_ms"
 
 Table = TypeVar("Table", bound=Model)
 
@@ -28,12 +48,79 @@ Table = TypeVar("Table", bound=Model)
 def export(spaces: QuerySet[Space]) -> Iterator[bytes]:
     with consistent_read():
         for space in spaces.order_by("name"):
-            yield _encoded([{"format": native.FORMAT, "version": native.VERSION, "space": space.name}])
-            rows, count = _rows(space), 0
-            while some := list(islice(rows, _PAGE)):
-                count += len(some)
-                yield _encoded(some)
-            yield _encoded([{"type": "end", "rows": count}])
+            yield from _section(space.name, _rows(space))
+
+
+def export_subtree(prefix: str) -> Iterator[bytes]:
+    """All that is held under a name, also what no import takes back: for a person who asks for their data."""
+    with consistent_read():
+        spaces = {space.name: space for space in Space.objects.filter(under(prefix))}
+        # A space that was asked and never written to has only receipts.
+        asked = (
+            table.objects.filter(under(prefix, "space")).values_list("space", flat=True) for table in RECEIPTS
+        )
+        for name in sorted({*spaces, *(name for names in asked for name in names.distinct())}):
+            own = chain(_rows(spaces[name]), _derived(spaces[name])) if name in spaces else ()
+            yield from _section(name, chain(own, _receipts(name, prefix)))
+
+
+def _section(name: str, rows: Iterator[Json]) -> Iterator[bytes]:
+    yield _encoded([{"format": native.FORMAT, "version": native.VERSION, "space": name}])
+    count = 0
+    while some := list(islice(rows, _PAGE)):
+        count += len(some)
+        yield _encoded(some)
+    yield _encoded([{"type": "end", "rows": count}])
+
+
+def _receipts(space: str, prefix: str) -> Iterator[Json]:
+    """Without the names of further spaces outside the prefix, or text that was derived from those."""
+    for table in RECEIPTS:
+        receipts: QuerySet[Any] = table.objects.filter(space=space)
+        for page in _pages(receipts):
+            given = {line[0] for row in page for line in (row.detail or {}).get("lines", ())}
+            memories = (
+                Memory.objects.filter(under(prefix, "space__name"), id__in=given).defer("text").in_bulk()
+            )
+            for row in page:
+                also, detail = [name for name in row.also.split("\n") if name], row.detail or {}
+                inside = [name for name in also if covers(prefix, name)]
+                yield {
+                    "type": "receipt",
+                    "trial": table is TrialReceipt,
+                    **_fields(row, _RECEIPT_FIELDS),
+                    "also": inside,
+                    "filter": detail.get("filter", {}),
+                    "given": [
+                        _memory_key(memories[key]) for key, *_ in detail.get("lines", ()) if key in memories
+                    ],
+                    "derived": row.derived if inside == also else None,
+                }
+
+
+def _derived(space: Space) -> Iterator[Json]:
+    tables: dict[str, tuple[QuerySet[Any], str]] = {
+        "refusal": (Refusal.objects.filter(space=space), "cause writer lane excerpt created_at"),
+        "entity": (Entity.objects.filter(space=space), "name kind dossier"),
+        "summary": (CachedSummary.objects.filter(memory__space=space), "text"),
+        "question": (
+            Question.objects.filter(watch__space=space),
+            "ask phrase filter conversation created_at",
+        ),
+        "import": (ImportRun.objects.filter(space=space), "files created_at undone_at"),
+    }
+    for kind, (rows, names) in tables.items():
+        for page in _pages(rows):
+            yield from ({"type": kind, **_fields(row, names)} for row in page)
+    for request in ForgetRequest.objects.filter(space=space).order_by("id"):
+        yield {
+            "type": "forget_request",
+            "message": _message_keys([request.message_id]).get(request.message_id),
+            "memories": [
+                _memory_key(each) for each in Memory.objects.filter(id__in=request.memory_ids).order_by("id")
+            ],
+            "created_at": request.created_at,
+        }
 
 
 def _rows(space: Space) -> Iterator[Json]:

@@ -16,7 +16,7 @@ from memory.exchange.items import (
 )
 from memory.exchange.journal import Journal
 from memory.formats.blocks import text_of
-from memory.intake import titles
+from memory.intake import fence, titles
 from memory.intake.capture import Incoming, capture
 from memory.intake.writer import open_writer
 from memory.models import Conversation, Message, StepKind
@@ -52,6 +52,10 @@ def take(space: str, items: list[MessageItem], dry_run: bool, journal: Journal) 
         capture(
             space, place.conversation, new, lane=place.lane, writer=WRITER, bulk=True, on_stored=note_down
         )
+    except fence.SpaceErased:
+        raise
+    except fence.ErasedMeanwhile:
+        return [ERASED_EARLIER] * len(items)
     except CallerError as error:
         if len(items) == 1:
             return [invalid(error)]

@@ -6,7 +6,6 @@ from dataclasses import replace
 from datetime import datetime
 from itertools import groupby, islice
 
-from memory import spaces
 from memory.db import writing
 from memory.errors import CallerError
 from memory.exchange import lines
@@ -28,7 +27,7 @@ from memory.importer.fates import Fate, fate_of
 from memory.intake import changes, inbox
 from memory.intake.drafts import Draft
 from memory.intake.remember import submit
-from memory.intake.writer import Foreseen, foresee
+from memory.intake.writer import Foreseen, foresee, lock_space
 from memory.models import InboxEntry, StepKind
 from memory.outcomes import Refused
 from memory.predicates import limits, validation
@@ -69,7 +68,7 @@ def _take(space: str, items: list[NoteItem], dry_run: bool, journal: Journal) ->
     if not any(isinstance(draft, Draft) for draft in drafts):
         return [draft for draft in drafts if isinstance(draft, ImportResult)]
     with writing():
-        locked = spaces.lock_for_write(space)
+        locked = lock_space(space)
         notes = _Notes(space, items, journal.began_at)
         results = notes.plan(drafts)
         inbox.forget_refused(notes.admitted_now)

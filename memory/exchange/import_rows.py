@@ -16,8 +16,10 @@ from memory.exchange.items import (
 from memory.exchange.journal import Journal
 from memory.exchange.row_lookup import RowLookup
 from memory.importer.fates import Fate
-from memory.intake import capture, changes, inbox, titles
+from memory.intake import capture, changes, fence, inbox, titles
+from memory.intake.cutting import cut_statement, rest_of
 from memory.intake.drafts import Draft
+from memory.intake.fingerprints import without
 from memory.intake.remember import submit
 from memory.intake.writer import MemoryWriter, admit_memory, erasure_times, open_writer
 from memory.models import (
@@ -33,7 +35,7 @@ from memory.models import (
     StepKind,
 )
 from memory.outcomes import Deferred
-from memory.predicates.admission import RefusalCause
+from memory.predicates.admission import CUT_MARK, RefusalCause
 from memory.predicates.dedup import digest_of
 from memory.predicates.standing import Standing
 
@@ -71,6 +73,8 @@ def take(space: str, some: list[rows.ExportRow], dry_run: bool, journal: Journal
             held = results and results[-1].outcome is ImportOutcome.HELD
             try:
                 results.append(ImportResult(ImportOutcome.HELD) if held else importer.put(row))
+            except fence.ErasedMeanwhile:
+                results.append(ERASED_EARLIER)
             except CallerError as error:
                 results.append(invalid(error))
     return results
@@ -100,6 +104,7 @@ class _RowImporter:
     def __init__(self, writer: MemoryWriter, journal: Journal) -> None:
         self._record = partial(journal.record, writer.space.id)
         self._writer, self._space, self._find = writer, writer.space, RowLookup(writer.space)
+        self._erased = fence.erased_so_far(writer.space.name)
 
     def put(self, row: rows.ExportRow) -> ImportResult:
         """Raises Invalid before it has written anything of the row."""
@@ -109,6 +114,8 @@ class _RowImporter:
             ):
                 self._record(StepKind.TITLE, [titled.id])
             return there
+        if self._erased and isinstance(row, rows.MessageRow | rows.MemoryRow) and row.conversation:
+            fence.check_conversation(self._space, row.conversation)
         match row:
             case rows.MemoryRow():
                 return self._memory(row)
@@ -140,8 +147,9 @@ class _RowImporter:
             incoming, "message", {"lane": row.lane, "metadata": row.metadata, "bulk": True}
         )
         message.digest, message.recorded_at, message.erased = row.digest, row.recorded_at, row.erased
+        fence.screen_messages(self._space.name, conversation.name, [message], self._erased)
         capture.import_message(conversation, message, WRITER, owes_quotes=row.waiting)
-        self._record(StepKind.MESSAGE, [] if row.erased else [message.id])
+        self._record(StepKind.MESSAGE, [] if message.erased else [message.id])
 
     def _memory(self, row: rows.MemoryRow) -> ImportResult:
         message, erased = self._find.message(row.message), row.state == State.ERASED
@@ -168,8 +176,15 @@ class _RowImporter:
         return ERASED_EARLIER if erased else ImportResult(ImportOutcome.REVISED) if revised else _ADDED
 
     def _kept_out(self, memory: Memory, row: rows.MemoryRow) -> ImportResult | None:
+        spans = self._erased.spans(memory.text) if memory.kind == Kind.QUOTE else []
+        rest = rest_of(without(memory.text, spans)) if spans else cut_statement(memory.text, self._erased)
+        if rest == CUT_MARK:
+            return not_memory(RefusalCause.ERASED)
+        if rest != memory.text:
+            memory.text, memory.about, memory.questions = rest, {}, []
+            row.sources = [source.model_copy(update={"wording": ""}) for source in row.sources]
         admission = admit_memory(memory)
-        if admission.texts and admission.texts != [memory.text]:
+        if admission.texts and admission.texts != [row.text]:
             memory.text = row.text = admission.texts[0]
             memory.standing, memory.standing_spans = Standing.UNJUDGED, []
             memory.digest = row.digest = digest_of(memory.text, memory.metadata)

@@ -34,6 +34,8 @@ def purge(erased: Purge) -> None:
     for registered in Mirror.objects.filter(space_name=erased.space_name):
         # A folder that cannot be reached must not hold up every other erasure. It is noted as a problem.
         with mirrors.noting_faults(registered):
+            # Its drop box may hold lines from before the erasure.
+            dropbox.take_from(registered)
             if erased.whole_space or mirrors.is_behind(registered):
                 mirrors.write(registered)
         if erased.whole_space and not Space.objects.filter(name=erased.space_name).exists():
@@ -41,3 +43,7 @@ def purge(erased: Purge) -> None:
                 mirrors.forget(Path(registered.folder))
     if erased.whole_space:
         uploads.discard_for(erased.space_name, made_before=erased.created_at)
+
+
+def purge_subtree(erased: Purge) -> None:
+    uploads.discard_for(erased.space_name, made_before=erased.created_at, subtree=True)

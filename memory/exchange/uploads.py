@@ -21,17 +21,19 @@ from memory.formats.recognise import records_under
 from memory.formats.records import Json
 from memory.importer.batching import Importer, Rejected, Routing
 from memory.importer.report import ImportReport
+from memory.intake.fence import SpaceErased
 from memory.jobs import wake
 from memory.leases import HeldLease, lease
 from memory.models import Upload
 from memory.predicates.limits import UPLOAD_BYTES
 from memory.predicates.redaction import clean, clean_json
-from memory.predicates.scope import under
+from memory.predicates.scope import covers, under
 from memory.projects.spaces import person_space
 
 ROUND_SECONDS = 3.0
 WORK_PER_RESUMING = 4
 ATTEMPTS = 3
+STOPPED_NAME = "An upload"
 _LEASE_SECONDS = 120
 
 
@@ -100,18 +102,29 @@ def import_uploads() -> bool:
     return undoing or (held is not None and unfinished.exists())
 
 
-def discard_for(space_name: str, *, made_before: datetime) -> None:
+def discard_for(space_name: str, *, made_before: datetime, subtree: bool = False) -> None:
     """The uploads into a space, and the reports that name it. Later ones are for a new space of that name."""
     for upload in Upload.objects.filter(created_at__lte=made_before):
-        if upload.space_name == space_name or space_name in upload.report.get("spaces", {}):
-            _path(upload).unlink(missing_ok=True)
-            with writing():
-                upload.delete()
+        names = {upload.space_name, *upload.report.get("spaces", {})}
+        if any(covers(space_name, name) for name in names) if subtree else space_name in names:
+            _discard(upload)
+
+
+def _discard(upload: Upload) -> None:
+    """Whoever waits for one that was not finished is told, in a report that names neither file nor space."""
+    _path(upload).unlink(missing_ok=True)
+    report, row = ImportReport(), Upload.objects.filter(id=upload.id)
+    report.refuse(batch.STOPPED, STOPPED_NAME)
+    with writing():
+        if upload.done_at:
+            row.delete()
+        else:
+            row.update(name=STOPPED_NAME, space_name="", report=report.to_json(), done_at=timezone.now())
 
 
 def _continue_import(upload: Upload, held: HeldLease) -> None:
     report = ImportReport.from_json(upload.report)
-    row = Upload.objects.filter(id=upload.id)
+    row = Upload.objects.filter(id=upload.id, done_at=None)
     with writing():
         row.update(attempts=F("attempts") + 1, worked_at=timezone.now())
     if upload.attempts >= ATTEMPTS:
@@ -120,7 +133,11 @@ def _continue_import(upload: Upload, held: HeldLease) -> None:
         )
         taken, finished = 0, True
     else:
-        taken, finished = _import_some(upload, report, held)
+        try:
+            taken, finished = _import_some(upload, report, held)
+        except SpaceErased:
+            _discard(upload)
+            return
     with writing():
         done_at = timezone.now() if finished else None
         row.update(
@@ -137,7 +154,11 @@ def _import_some(upload: Upload, report: ImportReport, held: HeldLease) -> tuple
     def send(space: str, items: list[Json]) -> Json:
         held.renew()
         try:
-            return asdict(batch.take(space, items, run=upload.run, files=upload.name))
+            return asdict(
+                batch.take(space, items, run=upload.run, files=upload.name, began_at=upload.created_at)
+            )
+        except SpaceErased:
+            raise
         except CallerError as error:
             raise Rejected(str(error), divisible=False) from error
 

@@ -7,11 +7,13 @@ from typing import Any
 
 from django.utils import timezone
 
-from memory import hot_queries, spaces
+from memory import hot_queries
 from memory.db import writing
 from memory.errors import Invalid, TooLarge
+from memory.intake import fence
 from memory.intake.inbox import fingerprint, once
 from memory.intake.resent import resent_rows
+from memory.intake.writer import lock_space
 from memory.jobs import wake
 from memory.models import Conversation, InboxEntry, Message, Space
 from memory.predicates import limits, validation
@@ -65,8 +67,13 @@ def capture(
     if not rows:
         return Captured(0, len(messages))
     request = [name, shared, [(row.external_id, row.digest, row.at) for row in rows]]
+    screened_for = fence.erased_so_far(space)
+    fence.screen_messages(space, name, rows, screened_for)
     with writing():
-        locked = spaces.lock_for_write(space)
+        locked = lock_space(space)
+        fence.check_conversation(locked, name)
+        if (erased := fence.erased_so_far(space)) is not screened_for:
+            fence.screen_messages(space, name, rows, erased)
         accepted = once(locked, key, request, lambda: _append(locked, name, rows, writer, on_stored))
     return Captured(accepted, len(messages) - accepted)
 
@@ -162,7 +169,7 @@ def _append(
         last_at=rows[-1].at,
         captured_at=now,
         live_at=conversation.live_at if rows[0].bulk else now,
-        erased=False,
+        erased=conversation.erased and all(row.erased for row in rows),
     )
     if on_stored:
         on_stored(rows)

@@ -1,23 +1,29 @@
 """Erasing: the text leaves our own tables at once, a tombstone stays, and a purge of what is derived is owed."""
 
-from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from copy import copy
 from typing import Any
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 from more_itertools import sliced
 
+from memory.db import writing
+from memory.errors import NotFound
 from memory.index import vectors
-from memory.intake import inbox, titles
-from memory.intake.endings import earlier_versions, quotes_behind
-from memory.intake.erased_copies import ErasedTextCopies
+from memory.intake import fence, inbox, titles
+from memory.intake.drafts import Draft
+from memory.intake.erased_copies import Copies, ErasedTextCopies, newest_rows
+from memory.intake.erasure_plan import ErasurePlan, vanishing_terms
+from memory.intake.fingerprints import Fingerprints, words_left
 from memory.intake.writer import MemoryWriter, open_writer
 from memory.jobs import wake
 from memory.models import (
     Action,
     Conversation,
+    Erasure,
     Event,
+    ImportRun,
     InboxEntry,
     Kind,
     Memory,
@@ -26,55 +32,82 @@ from memory.models import (
     Refusal,
     Source,
     Space,
+    SpaceErasure,
     State,
 )
-from memory.predicates.admission import CUT_MARK, RefusalCause
-
-# Each costs a comparison with every message of the space.
-VERSIONS_LOOKED_FOR = 20
+from memory.predicates.admission import CUT_MARK, RefusalCause, own_words
+from memory.predicates.dedup import digest_of
+from memory.predicates.scope import under
+from memory.predicates.standing import Standing
 
 
 def erase_memory(memory: Memory, by: str) -> None:
     """With it go its earlier versions, its copies, the passages that a fact came from, and a quote's facts."""
-    wordings = [version.text for version in (memory, *earlier_versions(memory))]
-    echoes = ErasedTextCopies(memory.space_id, wordings[:VERSIONS_LOOKED_FOR])
-    with open_writer(memory.space_id) as writer:
-        locked = writer.space
-        memory.refresh_from_db()
-        if memory.state == State.ERASED:
-            return
-        earlier = [version for version in earlier_versions(memory) if version.text]
-        copies = [*Memory.objects.filter(space=locked, digest=memory.digest).exclude(text=""), *earlier]
-        quotes = [copy for copy in copies if copy.kind == Kind.QUOTE]
-        drawn = Memory.objects.filter(sources__message__in=[quote.message_id for quote in quotes]).distinct()
-        facts = [fact for fact in drawn if set(quotes_behind(fact)) & set(quotes)]
-        quotes += [quote for copy in copies for quote in quotes_behind(copy)]
-        passages: dict[int, list[str]] = defaultdict(list)
-        for quote in set(quotes):
-            passages[quote.message_id or 0].append(quote.text)
-        cut_from_messages(locked, passages)
-        # With quotes switched off, nothing says which part of a message a fact came from.
-        _blank(locked, Message.objects.filter(sources__memory__in=copies, quotes=None))
-        titles.erase_titles_that_say(locked, wordings)
-        _withdraw(inbox.owed().filter(space=locked, draft__text=memory.text))
-        write_tombstones(writer, {erased.id for erased in (*copies, *quotes, *facts)} | echoes.cut())
-        Event.objects.create(memory=memory, action=Action.ERASED, by=by)
+    erase_memories(memory.space_id, [memory.id], by)
     memory.refresh_from_db()
 
 
+def erase_memories(space_id: int, memory_ids: Collection[int], by: str) -> None:
+    """Those of one space, in one commit."""
+    with open_writer(space_id) as writer:
+        newest = newest_rows()
+    plan = ErasurePlan(writer.space, memory_ids)
+    with open_writer(space_id) as writer:
+        plan.trace()
+        locked, lineage, traces = writer.space, plan.lineage, plan.traces
+        if not lineage.named:
+            return
+        erased = {memory.id for memory in lineage.memories}
+        cut_from_messages(locked, lineage.passages)
+        # Only now: the copies are cut from the messages as the passages have left them.
+        plan.find_copies(newest)
+        _save_cut(writer, plan.copies, plan.fingerprints)
+        _blank(locked, Message.objects.filter(id__in=lineage.unquoted_messages))
+        titles.erase_titles_that_say(locked, lineage.wordings, traces)
+        _withdraw(
+            inbox.owed().filter(space=locked, draft__text__in=[memory.text for memory in lineage.named])
+        )
+        for memory, rest in plan.copies.memories.items():
+            if memory.id not in erased and rest != CUT_MARK:
+                _keep_the_rest(writer, memory.id, rest, by, traces)
+        write_tombstones(writer, erased | {memory.id for memory in plan.copies.memories}, traces=traces)
+        Event.objects.bulk_create(
+            Event(memory=memory, action=Action.ERASED, by=by) for memory in lineage.named
+        )
+        _record(writer, plan.fingerprints)
+
+
 def erase_conversation(conversation: Conversation) -> None:
-    """Its messages, their quotes, and the facts that have no source elsewhere."""
+    """Its messages, their quotes, the facts that have no source elsewhere, and their lines in captured blocks."""
     with open_writer(conversation.space_id) as writer:
-        locked = writer.space
-        cited = Source.objects.filter(message__conversation=conversation)
-        drawn = set(cited.values_list("memory_id", flat=True))
-        cited.delete()
-        said_elsewhere = set(Source.objects.filter(memory_id__in=drawn).values_list("memory_id", flat=True))
-        Memory.objects.filter(id__in=said_elsewhere, conversation=conversation).update(conversation=None)
-        own = Memory.objects.filter(conversation=conversation).values_list("id", flat=True)
-        _blank(locked, Message.objects.filter(conversation=conversation))
+        newest = newest_rows()
+    going = Memory.objects.filter(id__in=_only_from(conversation))
+    messages = Message.objects.filter(conversation=conversation)
+    texts = {*going.values_list("text", flat=True), *messages.values_list("text", flat=True)}
+    fingerprints = Fingerprints.of(along=texts)
+    traces = fingerprints.with_terms(vanishing_terms(writer.space, texts, going.values_list("id", flat=True)))
+    search = ErasedTextCopies(conversation.space_id, fingerprints, texts, spoken=False)
+    with open_writer(conversation.space_id) as writer:
+        erased = _only_from(conversation)
+        said_since = messages.filter(id__gt=newest[Message]).values_list("text", flat=True)
+        if late := Fingerprints.of(
+            along={*said_since, *_texts(key for key in erased if key > newest[Memory])}
+        ):
+            fingerprints, traces = fingerprints | late, traces | late
+        _save_cut(writer, search.find(fingerprints, newest), fingerprints)
+        Source.objects.filter(message__conversation=conversation).delete()
+        Memory.objects.filter(conversation=conversation, sources__isnull=False).update(conversation=None)
+        _blank(writer.space, messages)
         Conversation.objects.filter(id=conversation.id).update(erased=True, opened_by="", title="")
-        write_tombstones(writer, {*own, *(drawn - said_elsewhere)}, conversation_name=conversation.name)
+        write_tombstones(writer, erased, conversation.name, traces)
+        _record(writer, fingerprints, conversation.name)
+
+
+def erase_unquoted(message: Message, passages: list[str]) -> None:
+    """Words of a message that became no memory."""
+    with open_writer(message.conversation.space_id) as writer:
+        cut_from_messages(writer.space, {message.id: passages})
+        write_tombstones(writer, set(), traces=Fingerprints.of(along=passages))
 
 
 def erase_space(space: Space) -> None:
@@ -83,25 +116,124 @@ def erase_space(space: Space) -> None:
         locked = writer.space
         _withdraw(inbox.owed().filter(space=locked))
         schedule_purge(locked, whole_space=True)
+        _raise_fence(locked.name, Q(space=locked))
         # No valid name begins with a slash.
         Space.objects.filter(id=locked.id).update(erased=True, name=f"/erased/{locked.uid}")
 
 
+def erase_subtree(prefix: str) -> list[str]:
+    """The space of that name and all under it. Of their receipts only anonymous counts stay. Returns their names."""
+    with writing():
+        _raise_fence(prefix, under(prefix, "space__name"), subtree=True)
+    names = []
+    for space in Space.objects.filter(under(prefix)).order_by("name"):
+        try:
+            erase_space(space)
+        except NotFound:
+            continue  # Someone else was quicker.
+        names.append(space.name)
+    with writing():
+        schedule_purge(Space(id=0, name=prefix), subtree=True)
+    return names
+
+
 def expire_messages(space: Space, message_ids: Collection[int]) -> None:
     """At the end of their retention time. Their quotes go too, unless pinned; facts stay."""
+    messages = Message.objects.filter(id__in=message_ids)
+    traces = Fingerprints.of(along=set(messages.values_list("text", flat=True)))
     with open_writer(space.id) as writer:
-        locked = writer.space
-        _blank(locked, Message.objects.filter(id__in=message_ids))
-        write_tombstones(
-            writer,
-            set(Memory.objects.filter(message__in=message_ids, pinned=False).values_list("id", flat=True)),
-        )
+        _blank(writer.space, messages)
+        quotes = Memory.objects.filter(message__in=message_ids, pinned=False)
+        write_tombstones(writer, set(quotes.values_list("id", flat=True)), traces=traces)
 
 
 def erase_only(writer: MemoryWriter, memory_ids: Collection[int], message_ids: Collection[int]) -> None:
     """These rows, and no copy or version of them."""
     _blank(writer.space, Message.objects.filter(id__in=message_ids))
     write_tombstones(writer, set(memory_ids))
+
+
+def replace_memory(writer: MemoryWriter, memory: Memory, changes: dict[str, Any], by: str) -> Memory:
+    """A changed copy takes its place and its history. Its tombstone must have been written, to free its slot."""
+    successor = copy(memory)
+    successor.pk = None
+    for name, value in changes.items():
+        setattr(successor, name, value)
+    successor.digest, successor.standing_spans = digest_of(successor.text, successor.metadata), []
+    writer.create(successor, by)
+    Event.objects.filter(memory=memory).update(memory=successor)
+    Event.objects.create(memory=successor, action=Action.EDITED, by=by)
+    InboxEntry.objects.filter(memory=memory).update(memory=successor)
+    for link in ("replaced_by", "ended_with", "twin_of"):
+        Memory.objects.filter(**{link: memory}).update(**{link: successor}, changed=writer.generation())
+    # Or erasing the successor would not reach the earlier versions, and restoring would find two.
+    Memory.objects.filter(id=memory.id).update(replaced_by=None, ended_with=None)
+    return successor
+
+
+def _keep_the_rest(writer: MemoryWriter, memory_id: int, rest: str, by: str, traces: Fingerprints) -> None:
+    # Read now: replacing the one before may have changed its links.
+    memory = Memory.objects.get(id=memory_id)
+    sources = list(memory.sources.all())
+    _entomb(writer, [memory_id])
+    is_a_persons_word = memory.standing in (Standing.CONFIRMED, Standing.DISMISSED)
+    changes = {
+        "text": rest,
+        "about": {},
+        "questions": [question for question in memory.questions if not traces.shows_in(question)],
+        "standing": memory.standing if is_a_persons_word else Standing.UNJUDGED,
+    }
+    successor = replace_memory(writer, memory, changes, by)
+    for source in sources:
+        source.memory, source.wording = successor, ""
+    Source.objects.bulk_create(sources)
+
+
+def _save_cut(writer: MemoryWriter, copies: Copies, erased: Fingerprints) -> None:
+    for message in copies.messages:
+        Message.objects.filter(id=message.id).update(text=message.text, blocks=message.blocks)
+    for some in sliced([message.id for message in copies.messages], 5000):
+        Refusal.objects.filter(message__in=some).update(excerpt="")
+        # A flush that has already read these must read them again.
+        InboxEntry.objects.filter(message__in=some).update(lease="", leased_until=None)
+    retold = [message.id for message in copies.messages if CUT_MARK in own_words(message.text)[0]]
+    _withdraw(_facts_citing(writer.space, retold))
+    for entry in copies.drafts:
+        draft, row = (
+            fence.screened(Draft.from_json(entry.draft or {}), erased),
+            InboxEntry.objects.filter(id=entry.id),
+        )
+        if draft.kind == Kind.FACT or draft.text == CUT_MARK:
+            _withdraw(row)
+        else:
+            row.update(draft=draft.to_json(), lease="", leased_until=None)
+
+
+def _only_from(conversation: Conversation) -> set[int]:
+    """The ids of its quotes, and of the notes and facts that nothing else says."""
+    drawn = set(Source.objects.filter(message__conversation=conversation).values_list("memory_id", flat=True))
+    elsewhere = Source.objects.filter(memory_id__in=drawn).exclude(message__conversation=conversation)
+    own = Memory.objects.filter(conversation=conversation).values_list("id", flat=True)
+    return {*own, *drawn} - set(elsewhere.values_list("memory_id", flat=True))
+
+
+def _record(writer: MemoryWriter, erased: Fingerprints, conversation_name: str | None = None) -> None:
+    Erasure.objects.create(
+        space=writer.space,
+        conversation_name=conversation_name,
+        fingerprints=erased.pack(),
+        generation=writer.generation(),
+    )
+
+
+def _raise_fence(name: str, written_there: Q, *, subtree: bool = False) -> None:
+    runs = sorted(set(ImportRun.objects.filter(written_there).values_list("key", flat=True)))
+    SpaceErasure.objects.create(name_digest=fence.name_digest(name), subtree=subtree, runs=runs)
+
+
+def _texts(memory_ids: Iterable[int]) -> set[str]:
+    texts = Memory.objects.values_list("text", flat=True)
+    return {text for some in sliced(list(memory_ids), 5000) for text in texts.filter(id__in=some)}
 
 
 def cut_from_messages(space: Space, by_message: dict[int, list[str]]) -> None:
@@ -113,7 +245,7 @@ def cut_from_messages(space: Space, by_message: dict[int, list[str]]) -> None:
         found = all(passage in message.text for passage in passages)
         for passage in passages:
             message.text = message.text.replace(passage, CUT_MARK)
-        if found and message.text.replace(CUT_MARK, "").strip():
+        if found and words_left(message.text):
             # Its tool and thinking blocks go too: they may say the same in other words.
             Message.objects.filter(id=message.id).update(text=message.text, blocks=None)
         else:
@@ -133,10 +265,16 @@ def _blank(space: Space, messages: QuerySet[Message]) -> None:
 def _forget_copies(space: Space, message_ids: list[int]) -> None:
     """What else holds words of these messages: refusals, and entries that are not promoted yet."""
     Refusal.objects.filter(message__in=message_ids).update(excerpt="")
+    _withdraw(inbox.owed().filter(space=space, message__in=message_ids))
+    _withdraw(_facts_citing(space, message_ids))
+
+
+def _facts_citing(space: Space, message_ids: Collection[int]) -> QuerySet[InboxEntry]:
     owed, erased = inbox.owed().filter(space=space), set(message_ids)
-    facts = owed.filter(draft__has_key="message_ids").values_list("id", "draft")
-    citing = [entry_id for entry_id, draft in facts if draft and erased.intersection(draft["message_ids"])]
-    _withdraw(owed.filter(Q(message__in=message_ids) | Q(id__in=citing)))
+    facts = owed.filter(draft__has_key="message_ids").values_list("id", "draft") if erased else ()
+    return owed.filter(
+        id__in=[key for key, draft in facts if draft and erased.intersection(draft["message_ids"])]
+    )
 
 
 def _withdraw(entries: QuerySet[InboxEntry]) -> None:
@@ -144,9 +282,20 @@ def _withdraw(entries: QuerySet[InboxEntry]) -> None:
 
 
 def write_tombstones(
-    writer: MemoryWriter, memory_ids: set[int], conversation_name: str | None = None
+    writer: MemoryWriter,
+    memory_ids: set[int],
+    conversation_name: str | None = None,
+    traces: Fingerprints | None = None,
 ) -> None:
-    generation, ids = writer.generation(), sorted(memory_ids)
+    """The purge takes the queries that show the `traces`. Unless given, they are those of the memories' texts."""
+    ids = sorted(memory_ids)
+    packed = (Fingerprints.of(along=_texts(ids)) if traces is None else traces).pack()
+    _entomb(writer, ids)
+    schedule_purge(writer.space, memory_ids=ids, conversation_name=conversation_name, fingerprints=packed)
+
+
+def _entomb(writer: MemoryWriter, ids: list[int]) -> None:
+    generation = writer.generation()
     blank: dict[str, Any] = dict.fromkeys(("text", "category", "speaker", "slot", "standing"), "")
     blank |= {
         "metadata": {},
@@ -162,7 +311,6 @@ def write_tombstones(
         )
         Source.objects.filter(memory__in=some).delete()
         vectors.drop(some)
-    schedule_purge(writer.space, memory_ids=ids, conversation_name=conversation_name)
 
 
 def schedule_purge(space: Space, **what: Any) -> None:

@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from memory import spaces
 from memory.db import writing
-from memory.intake import erasure, inbox
+from memory.intake import erasure, fence, inbox
 from memory.intake.promotion import promote
-from memory.models import InboxEntry, Message, Refusal, RequestKey, Space, SpaceSetting
+from memory.models import InboxEntry, Message, Refusal, RequestKey, Space, SpaceErasure, SpaceSetting
 
 ROUND_SECONDS = 1.0
 KEYS_KEPT = timedelta(days=7)
@@ -47,12 +47,13 @@ def apply_retention() -> bool:
             _delete_some(RequestKey.objects.filter(created_at__lt=now - KEYS_KEPT)),
             _delete_some(InboxEntry.objects.filter(done_at__lt=now - KEYS_KEPT, origin=None)),
             _delete_some(Refusal.objects.filter(created_at__lt=now - REFUSALS_KEPT)),
+            _delete_some(SpaceErasure.objects.filter(at__lt=now - fence.UNDER_WAY)),
             _expire_messages(),
         ]
     )
 
 
-def _delete_some(rows: QuerySet[RequestKey] | QuerySet[InboxEntry] | QuerySet[Refusal]) -> bool:
+def _delete_some(rows: QuerySet[RequestKey | InboxEntry | Refusal | SpaceErasure]) -> bool:
     ids = list(rows.values_list("id", flat=True)[:ROWS_AT_ONCE])
     if ids:
         with writing():

@@ -12,6 +12,7 @@ from memory.index import rows, vectors
 from memory.index.keys import Passage
 from memory.intake import inbox, writer
 from memory.intake.drafts import Draft
+from memory.intake.forget_requests import requests_of, set_apart
 from memory.models import InboxEntry, Kind, Message, Space
 from memory.outcomes import Allowed
 from memory.predicates.admission import (
@@ -20,6 +21,7 @@ from memory.predicates.admission import (
 )
 from memory.predicates.ceiling import may_append
 from memory.predicates.dedup import NEAREST_VECTORS
+from memory.predicates.forgetting import Asked
 from memory.spaces import settings_of
 
 EMBEDDED_AT_ONCE = 128
@@ -41,6 +43,7 @@ class Prepared:
     draft: Draft | None = None
     # Notes and facts by id, each with its cosine on the scale of `Embedder.closeness`.
     nearest: dict[int, float] = field(default_factory=dict)
+    asks_to_forget: bool = False
 
     @property
     def size(self) -> int:
@@ -55,7 +58,9 @@ def prepare(space: Space, entries: list[InboxEntry]) -> list[Prepared]:
         if entry.message is None:
             batch.append(_statement(space, entry))
         else:
-            batch.append(_quotes(entry, entry.message, said_before) if quotes else Prepared(entry))
+            requests = requests_of(entry.message)
+            batch.append(_quotes(entry, entry.message, said_before, requests) if quotes else Prepared(entry))
+            batch[-1].asks_to_forget = bool(requests)
     _embed([piece for prepared in _likely_to_fit(space, batch) for piece in prepared.pieces], entries)
     for prepared in batch:
         if prepared.draft and prepared.pieces and (encoded := prepared.pieces[0].encoded):
@@ -83,12 +88,14 @@ def _statement(space: Space, entry: InboxEntry) -> Prepared:
     return prepared
 
 
-def _quotes(entry: InboxEntry, message: Message, said_before: dict[tuple[int, int], str]) -> Prepared:
+def _quotes(
+    entry: InboxEntry, message: Message, said_before: dict[tuple[int, int], str], requests: list[Asked]
+) -> Prepared:
     before = said_before.get((message.conversation_id, message.position), "")
     admission = writer.admit_message(message, after=before)
     pieces = [
         Piece(Passage(text, Kind.QUOTE.value, message.role, message.speaker, context, message=message.text))
-        for context, text in pairwise([before, *admission.texts])
+        for context, text in pairwise([before, *set_apart(admission.texts, requests)])
     ]
     return Prepared(entry, admission, pieces)
 

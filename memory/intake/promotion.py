@@ -14,7 +14,8 @@ from memory.intake import erasure, inbox, statements
 from memory.intake.drafts import Draft
 from memory.intake.preparation import Piece, Prepared, prepare
 from memory.intake.writer import MemoryWriter, erasure_times, open_writer
-from memory.models import InboxEntry, Kind, Memory, Message, Space
+from memory.jobs import wake
+from memory.models import ForgetRequest, InboxEntry, Kind, Memory, Message, Space
 from memory.outcomes import Allowed, Deferred
 from memory.predicates.admission import RefusalCause
 from memory.predicates.dedup import digest_of
@@ -66,6 +67,10 @@ class _Promotion:
         batch = [prepared for prepared in batch if prepared.entry.id in held]
         self._drop_erased(batch)
         for prepared in batch:
+            if prepared.asks_to_forget:
+                # Also if the ceiling holds its quotes back.
+                ForgetRequest.objects.get_or_create(space=self.writer.space, message=prepared.entry.message)
+                wake("forget")
             if not prepared.pieces:
                 cause = prepared.admission.cause
                 self._finish(prepared, "refused" if cause else "kept", cause=cause)
@@ -90,6 +95,8 @@ class _Promotion:
                     prepared.admission.refusals[RefusalCause.ERASED] = ""
                     if entry.message_id:
                         erasure.cut_from_messages(space, {entry.message_id: [piece.passage.text]})
+                    # It has been in the database's files again, as a message or a draft.
+                    erasure.schedule_purge(space, fingerprints=b"")
 
     def _came_after(self, entry: InboxEntry, moment: datetime) -> bool:
         # A moment that lies ahead was before the clock was set back, and so before what has come since.

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 
 from django.utils import timezone
 
-from memory import spaces
 from memory.db import STORE_FAULTS, writing
 from memory.errors import Invalid
-from memory.intake import inbox
+from memory.intake import fence, inbox
 from memory.intake.drafts import Draft
 from memory.intake.inbox import once
 from memory.intake.promotion import promote
+from memory.intake.writer import lock_space
 from memory.jobs import wake
 from memory.models import InboxEntry, Memory, Space, State
 from memory.predicates import validation
@@ -44,7 +44,8 @@ def submit(
     if not checked:
         return []
     with writing():
-        locked = spaces.lock_for_write(space)
+        locked = lock_space(space)
+        checked = fence.screen_drafts(space, checked, bulk=bulk)
         origins = [draft.origin for draft in checked if draft.origin]
         seen = set(
             InboxEntry.objects.filter(space=locked, origin__in=origins).values_list("origin", flat=True)
@@ -82,7 +83,7 @@ def remember(
         return entry.id
 
     with writing():
-        locked = spaces.lock_for_write(space)
+        locked = lock_space(space)
         entry_id = once(locked, key, [lane, draft.to_json()], write)
     try:
         if mine:

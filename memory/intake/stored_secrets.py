@@ -6,7 +6,6 @@ and a redacted copy takes its place and its history.
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from copy import copy
 from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
@@ -16,7 +15,6 @@ from memory.errors import TooLarge
 from memory.intake import capture, erasure, inbox
 from memory.intake.writer import MemoryWriter, open_writer
 from memory.models import Action, Event, InboxEntry, Kind, Memory, Message, Refusal, Source, Space, State
-from memory.predicates.dedup import digest_of
 from memory.predicates.redaction import REDACTED, clean, clean_blocks, clean_json, clean_name, secrets_in
 
 WRITER = "doctor"
@@ -104,25 +102,13 @@ def _redact_message(writer: MemoryWriter, message: Message, changes: Changes) ->
 
 
 def _replace(writer: MemoryWriter, memory: Memory, changes: Changes) -> None:
-    successor = copy(memory)
-    successor.pk = None
-    for name, value in changes.items():
-        setattr(successor, name, value)
-    successor.digest, successor.standing_spans = digest_of(successor.text, successor.metadata), []
     sources = list(memory.sources.all())
     erasure.write_tombstones(writer, {memory.id})
-    if successor.text.replace(REDACTED, "").strip():
-        writer.create(successor, WRITER)
+    if changes.get("text", memory.text).replace(REDACTED, "").strip():
+        successor = erasure.replace_memory(writer, memory, changes, WRITER)
         for source in sources:
             source.memory, source.wording = successor, clean(source.wording)
         Source.objects.bulk_create(sources)
-        Event.objects.filter(memory=memory).update(memory=successor)
-        Event.objects.create(memory=successor, action=Action.EDITED, by=WRITER)
-        InboxEntry.objects.filter(memory=memory).update(memory=successor)
-        for link in ("replaced_by", "ended_with", "twin_of"):
-            Memory.objects.filter(**{link: memory}).update(**{link: successor}, changed=writer.generation())
-        # Or erasing the successor would not reach the earlier versions, and restoring would find two.
-        Memory.objects.filter(id=memory.id).update(replaced_by=None, ended_with=None)
     Event.objects.create(memory=memory, action=Action.ERASED, by=WRITER)
 
 

@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable
 
 from django.db.models import Exists, OuterRef
 
-from memory.intake.erased_copies import LEAST_LENGTH
+from memory.intake import fence
+from memory.intake.fingerprints import LEAST_LENGTH, Fingerprints
 from memory.intake.writer import erasure_times
 from memory.models import Conversation, Message, Space
 from memory.predicates.dedup import digest_of
@@ -24,6 +25,8 @@ def give_title(locked: Space, name: str, title: str) -> Conversation | None:
     conversation = untitled.first()
     if not (conversation and title) or erasure_times(locked.name, [digest_of(title, {})]):
         return None
+    if fence.erased_so_far(locked.name).spans(title):
+        return None
     untitled.update(title=title)
     return conversation
 
@@ -32,7 +35,11 @@ def take_titles_back(conversation_ids: Collection[int]) -> None:
     Conversation.objects.filter(id__in=conversation_ids).exclude(title="").update(title=None)
 
 
-def erase_titles_that_say(space: Space, texts: Iterable[str]) -> None:
+def erase_titles_that_say(space: Space, texts: Iterable[str], traces: Fingerprints) -> None:
+    Conversation.objects.filter(id__in=titles_that_say(space, texts, traces)).update(title="")
+
+
+def titles_that_say(space: Space, texts: Iterable[str], traces: Fingerprints) -> list[int]:
     """Tools often name a chat after the start of its first prompt, so a part of an erased text counts too."""
     erased = [_folded(text) for text in texts]
 
@@ -41,8 +48,11 @@ def erase_titles_that_say(space: Space, texts: Iterable[str]) -> None:
         return any(part == whole or (len(part) >= LEAST_LENGTH and part in whole) for part, whole in pairs)
 
     titled = Conversation.objects.filter(space=space, title__gt="")
-    ids = [key for key, title in titled.values_list("id", "title") if says(_folded(title or ""))]
-    titled.filter(id__in=ids).update(title="")
+    return [
+        key
+        for key, title in titled.values_list("id", "title")
+        if title and (says(_folded(title)) or traces.shows_in(title))
+    ]
 
 
 def erase_titles_left_alone(message_ids: Collection[int]) -> None:

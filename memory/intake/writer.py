@@ -19,6 +19,7 @@ from memory import spaces
 from memory.db import writing
 from memory.index import vectors
 from memory.index.rows import Encoded
+from memory.intake import fence
 from memory.intake.drafts import Draft
 from memory.intake.endings import end, latest_version, quotes_that_say
 from memory.jobs import wake
@@ -51,6 +52,8 @@ def admit_draft(space: str, draft: Draft, *, bulk: bool = False) -> Admission:
 
 def admit_message(message: Message, after: str) -> Admission:
     """`after` is the last passage of the message before."""
+    if message.erased:
+        return Admission(refusals={RefusalCause.ERASED: ""})
     is_tool_result = any(block["type"].endswith("tool_result") for block in message.blocks or ())
     refusals: dict[str, str] = {RefusalCause.TOOL_OUTPUT: ""} if is_tool_result else {}
     if message.blocks and not message.text.strip():
@@ -71,6 +74,7 @@ def admit_memory(memory: Memory) -> Admission:
 
 def foresee(space: str, drafts: Sequence[Draft]) -> list[Refused | Foreseen]:
     """What the flush will do with imported drafts, as far as that can be told without vectors or the lock."""
+    drafts = fence.screen_drafts(space, drafts, bulk=True)
     admissions = [admit_draft(space, draft, bulk=True) for draft in drafts]
     digests = [
         digest_of("".join(each.texts), draft.metadata) for draft, each in zip(drafts, admissions, strict=True)
@@ -100,11 +104,18 @@ def erasure_times(space: str, digests: Sequence[str]) -> dict[str, datetime]:
     return {digest: ended_at for ended_at, digest, state in rows if ended_at and state == State.ERASED}
 
 
+def lock_space(name: str) -> Space:
+    """Inside a transaction: the space under its lock, made if it is new. Not for a writer that an erasure overtook."""
+    locked = spaces.lock_for_write(name)
+    fence.check_space(name)
+    return locked
+
+
 @contextmanager
 def open_writer(space: int | str) -> Iterator["MemoryWriter"]:
     """One transaction under the lock of the space with this id, or with this name, which is made if it is new."""
     with writing():
-        writer = MemoryWriter(spaces.lock(space) if isinstance(space, int) else spaces.lock_for_write(space))
+        writer = MemoryWriter(spaces.lock(space) if isinstance(space, int) else lock_space(space))
         yield writer
         writer._commit()
 

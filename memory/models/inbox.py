@@ -83,4 +83,11 @@ class Purge(models.Model):
     memory_ids = models.JSONField(default=list)
     conversation_name = models.CharField(max_length=200, null=True)
     whole_space = models.BooleanField(default=False)
+    # For a prefix, after the purges of its spaces. It names no space: receipts can exist without one.
+    subtree = models.BooleanField(default=False, db_default=False)
+    # Of the erased text. With none, there is no telling which queries repeat it.
+    fingerprints = models.BinaryField(null=True)
+    # Only the database's own files are left to do, and whether a reader has kept that from being done.
+    cleared = models.BooleanField(default=False, db_default=False)
+    held_up = models.BooleanField(default=False, db_default=False)
     created_at = models.DateTimeField(default=timezone.now)

@@ -1,32 +1,73 @@
 """After an erasure, receipts give up their text and keep their counts."""
 
+from functools import cache
 from typing import Any
 
 from django.db.models import Q, QuerySet
 from more_itertools import sliced
 
 from memory.db import receipts_alias, writing
-from memory.models import ContextReset, MemoryUse, PastUses, Purge, TrialReceipt, TurnReceipt
+from memory.intake.fingerprints import Fingerprints
+from memory.models import ContextReset, LaneHour, MemoryUse, PastUses, Purge, TrialReceipt, TurnReceipt
+from memory.predicates.scope import covers, under
 from memory.receipts.lanes import rollup
 from memory.receipts.store import listed
 
 BATCH = 200
+# Stands for every space of an erased subtree, under the prefix above it.
+ANONYMOUS = "(erased)"
+TABLES = (TurnReceipt, TrialReceipt)
+_NO_DETAIL: dict[str, Any] = {"query": "", "derived": None, "detail": None}
 
 
 def purge(erased: Purge) -> None:
-    """Every query put to the space goes: a prompt is often both a query and the message that was erased,
-    and with the erased text gone there is no telling which queries repeat it.
-    """
-    for table in (TurnReceipt, TrialReceipt):
-        own = table.objects.filter(space=erased.space_name)
-        joined = table.objects.filter(detail__isnull=False, also__contains=listed(erased.space_name))
-        for receipts in (own, joined):
-            _update(receipts.filter(~Q(query="") | Q(derived__isnull=False)), query="", derived=None)
+    """The queries that show what was erased go. So does all derived text, which any memory may have fed."""
+    traces = (
+        None
+        if erased.whole_space or erased.fingerprints is None
+        else Fingerprints.unpack(erased.fingerprints)
+    )
+    if not (traces is None or traces or erased.memory_ids or erased.conversation_name):
+        return
+    for table in TABLES:
+        own, asked = table.objects.filter(space=erased.space_name), _asked_of(table, erased.space_name)
+        _update(asked.filter(derived__isnull=False), derived=None)
+        if traces is None:
+            _update(asked.exclude(query=""), query="")
+        else:
+            _update_rows(table, _showing(asked, traces), query="")
         if erased.whole_space:
             _update(own.filter(~Q(conversation="") | Q(detail__isnull=False)), conversation="", detail=None)
         elif erased.conversation_name:
-            _update(own.filter(conversation=erased.conversation_name), conversation="")
+            _update(own.filter(conversation=erased.conversation_name), conversation="", query="")
     _forget_uses(erased)
+
+
+def queries_showing(space: str, traces: Fingerprints) -> int:
+    """How many receipts would lose their query."""
+    return sum(len(_showing(_asked_of(table, space), traces)) for table in TABLES)
+
+
+def purge_subtree(erased: Purge) -> None:
+    """Turns still count for their lanes, in the figures of the prefixes above. Nothing says whose they were."""
+    prefix = erased.space_name
+    own = under(prefix, "space")
+    while TurnReceipt.objects.filter(own, counted=False).exists():
+        rollup.count_batch()
+    anonymous = "/".join([*prefix.split("/")[:-1], ANONYMOUS])
+    nameless = {"space": anonymous, "conversation": "", "also": "", "turn_key": None}
+    _update(TurnReceipt.objects.filter(own), **nameless, **_NO_DETAIL)
+    for table in TABLES:
+        joined = table.objects.filter(also__contains=listed(prefix)[:-1])
+        for also in list(joined.values_list("also", flat=True).distinct()):
+            others = "".join(listed(name) for name in also.split("\n") if name and not covers(prefix, name))
+            if others != also:
+                _update(joined.filter(also=also), also=others, **_NO_DETAIL)
+    named = (TrialReceipt.objects.filter(own), ContextReset.objects.filter(own))
+    for rows in (*named, LaneHour.objects.filter(under(prefix, "prefix"))):
+        for batch in sliced(list(rows.values_list("id", flat=True)), BATCH):
+            with writing(receipts_alias()):
+                rows.filter(id__in=batch).delete()
 
 
 def delete_receipts(space: str, lane: str | None = None) -> None:
@@ -40,10 +81,24 @@ def delete_receipts(space: str, lane: str | None = None) -> None:
         TrialReceipt.objects.filter(**wanted).delete()
 
 
+def _asked_of(table: type[TurnReceipt | TrialReceipt], space: str) -> QuerySet[Any]:
+    joined = table.objects.filter(detail__isnull=False, also__contains=listed(space))
+    return table.objects.filter(Q(space=space) | Q(id__in=joined.values("id")))
+
+
+def _showing(receipts: QuerySet[Any], traces: Fingerprints) -> list[int]:
+    shows = cache(traces.shows_in)
+    return [key for key, query in list(receipts.exclude(query="").values_list("id", "query")) if shows(query)]
+
+
 def _update(receipts: QuerySet[Any], **columns: Any) -> None:
-    for batch in sliced(list(receipts.values_list("id", flat=True)), BATCH):
+    _update_rows(receipts.model, list(receipts.values_list("id", flat=True)), **columns)
+
+
+def _update_rows(table: type[TurnReceipt | TrialReceipt], ids: list[int], **columns: Any) -> None:
+    for batch in sliced(ids, BATCH):
         with writing(receipts_alias()):
-            receipts.model.objects.filter(id__in=batch).update(**columns)
+            table.objects.filter(id__in=batch).update(**columns)
 
 
 def _forget_uses(erased: Purge) -> None:

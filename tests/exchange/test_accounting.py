@@ -99,7 +99,7 @@ def test_a_note_that_admission_once_refused_gets_in_once_it_is_admitted(
 ):
     path = written(tmp_path, "n.md", "- The van is blue\n")
     with monkeypatch.context() as patch:
-        patch.setattr(writer, "admit_draft", lambda *_: Admission(refusals={"prompt_template": ""}))
+        patch.setattr(writer, "admit_draft", lambda *_, **__: Admission(refusals={"prompt_template": ""}))
         assert fates(bring(api, path)) == {"skipped": 1}
     assert [fates(bring(api, path)) for _ in range(2)] == [{"added": 1}, {"repeated": 1}]
 

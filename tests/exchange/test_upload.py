@@ -67,7 +67,10 @@ def test_erasing_a_space_discards_the_uploads_made_before(api, send):
     api.delete("spaces/s")
     send("later.txt", b"The shed is red")
     api.flush()
-    assert (len(kept_files()), [each.upload.name for each in uploads.recent(OPERATOR)]) == (1, ["later.txt"])
+    assert (len(kept_files()), [each.upload.name for each in uploads.recent(OPERATOR)]) == (
+        1,
+        ["later.txt", uploads.STOPPED_NAME],
+    )
 
 
 def test_the_report_follows_the_flush_and_undoes_the_import(api, client, send):

@@ -94,9 +94,9 @@ def test_a_note_that_reached_the_inbox_is_acknowledged_and_does_not_wait_once_th
 
 
 @pytest.mark.sqlite
-def test_a_purge_with_no_room_to_rewrite_the_database_stays_owed(api, keyword_only, settings):
+def test_a_purge_with_no_room_to_finish_stays_owed(api, keyword_only, settings):
     api.delete(f"memories/{api.remember('The zebrafinch is ringed.')['id']}?erase=true")
-    with no_room_for("VACUUM"), pytest.raises(OperationalError):
+    with no_room_for('UPDATE "memory_purge"'), pytest.raises(OperationalError):
         purge.purge_round()
     assert api.post("flush", space="s")["pending"] == 1
     purge.purge_round()

@@ -118,7 +118,7 @@ def test_an_exports_passages_and_blocks_are_judged_like_any_writers(api, keyword
     assert api.texts("copy") == [LADDER]
 
 
-def test_erasing_a_note_spares_the_same_text_under_other_metadata(api, keyword_only):
-    first, second = (api.remember(LADDER, metadata={"house": house})["id"] for house in (1, 2))
+def test_erasing_a_short_value_spares_the_same_one_under_other_metadata(api, keyword_only):
+    first, second = (api.remember("Gate: 4711", metadata={"house": house})["id"] for house in (1, 2))
     api.delete(f"memories/{first}?erase=true")
     assert [memory["id"] for memory in api.memories()] == [second]
