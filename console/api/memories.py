@@ -134,9 +134,11 @@ class ForgottenOut(MemoryOut):
 class Forgotten(BaseModel):
     outcome: str = Field(description="`listed`, `retired` or `erased`.")
     items: list[ForgottenOut]
-    more: bool = Field(False, description="More is about the subject than one listing holds.")
-    also: list[str] = Field([], description="For `erase` with `dry_run`: all else that would go, in words.")
-    also_ids: list[int] = Field([], description="The further memories that would go or be shortened.")
+    more: bool = Field(default=False, description="More is about the subject than one listing holds.")
+    also: list[str] = Field(
+        default=[], description="For `erase` with `dry_run`: all else that would go, in words."
+    )
+    also_ids: list[int] = Field(default=[], description="The further memories that would go or be shortened.")
     notices: list[str] = []
 
 

@@ -32,7 +32,7 @@ class ChoiceForm(forms.Form):
 def forget_page(request: HttpRequest) -> HttpResponse:
     space, given = current_space(request), parsed(SubjectForm, request.GET)
     listed = page_of(requests.waiting(grant_of(request)), given["page"])
-    context = {"space": space, "given": given, "page": listed, "longest": SUBJECT_LENGTH}
+    context: dict[str, object] = {"space": space, "given": given, "page": listed, "longest": SUBJECT_LENGTH}
     if space and given["about"]:
         context["listing"] = subject.memories_about(space, given["about"])
     else:

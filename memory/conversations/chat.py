@@ -57,7 +57,7 @@ def continue_conversation(
         with fence.under_way(began):
             return _take_turn(conversation, text, lane)
     except fence.ErasedMeanwhile as error:
-        return NotAnswered(RefusalCause.ERASED.value, f"Its reply was not kept. {error}")
+        return NotAnswered(RefusalCause.ERASED.value, f"The model's reply was not kept. {error}")
 
 
 def _take_turn(conversation: Conversation, text: str, lane: str) -> ChatReply | NotAnswered:

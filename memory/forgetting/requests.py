@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from django.db.models import F, Q, QuerySet
+from more_itertools import interleave_longest, map_reduce
 
 from memory.access import Scope, within
 from memory.db import writing
@@ -59,20 +60,21 @@ def memories_of(request: ForgetRequest) -> list[Memory]:
     return list(found.select_related("space", "conversation").order_by("at", "id"))
 
 
-def follow_requests(space: Space | None = None) -> bool:
+def follow_requests(space: Space | None = None, seconds: float = ROUND_SECONDS) -> bool:
     """Take out what each new request is about, and what has since been made of the same words. True if more is owed."""
     behind = ForgetRequest.objects.filter(
         Q(seen=None) | Q(seen__lt=F("space__generation")), space__erased=False
     )
     behind = behind.filter(space=space) if space else behind
-    deadline, followed = time.monotonic() + ROUND_SECONDS, []
+    deadline, followed = time.monotonic() + seconds, []
     owed = list(behind.select_related("space", "message").order_by(F("seen").asc(nulls_first=True), "id"))
-    for request in owed:
+    # Spaces take turns.
+    for request in interleave_longest(*map_reduce(owed, lambda request: request.space_id).values()):
         with suppress(NotFound):  # The space was erased meanwhile.
             _follow(request)
         request.seen = request.space.generation
         followed.append(request)
-        if time.monotonic() > deadline and not space:
+        if time.monotonic() > deadline:
             break
     if followed:
         with writing():

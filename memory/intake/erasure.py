@@ -23,6 +23,7 @@ from memory.models import (
     Conversation,
     Erasure,
     Event,
+    ForgetRequest,
     ImportRun,
     InboxEntry,
     Kind,
@@ -166,6 +167,11 @@ def replace_memory(writer: MemoryWriter, memory: Memory, changes: dict[str, Any]
     InboxEntry.objects.filter(memory=memory).update(memory=successor)
     for link in ("replaced_by", "ended_with", "twin_of"):
         Memory.objects.filter(**{link: memory}).update(**{link: successor}, changed=writer.generation())
+    for request in ForgetRequest.objects.filter(space=writer.space):
+        if memory.id in request.memory_ids:
+            request.memory_ids.append(successor.id)
+            request.retired_ids += [successor.id] if memory.id in request.retired_ids else []
+            request.save(update_fields=["memory_ids", "retired_ids"])
     # Or erasing the successor would not reach the earlier versions, and restoring would find two.
     Memory.objects.filter(id=memory.id).update(replaced_by=None, ended_with=None)
     return successor
@@ -228,7 +234,7 @@ def _record(writer: MemoryWriter, erased: Fingerprints, conversation_name: str |
 
 def _raise_fence(name: str, written_there: Q, *, subtree: bool = False) -> None:
     runs = sorted(set(ImportRun.objects.filter(written_there).values_list("key", flat=True)))
-    SpaceErasure.objects.create(name_digest=fence.name_digest(name), subtree=subtree, runs=runs)
+    SpaceErasure.objects.create(name_digest=inbox.fingerprint(name), subtree=subtree, runs=runs)
 
 
 def _texts(memory_ids: Iterable[int]) -> set[str]:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -14,9 +14,9 @@ from memory.errors import Conflict
 from memory.intake.cutting import cut_message, cut_statement
 from memory.intake.drafts import Draft
 from memory.intake.fingerprints import Fingerprints, words_left
+from memory.intake.inbox import fingerprint
 from memory.models import Erasure, Message, Space, SpaceErasure
 from memory.predicates.admission import CUT_MARK, own_words
-from memory.predicates.dedup import digest_of
 from memory.predicates.scope import prefixes_of
 
 # For so long after an erasure, work that began before it may still come in.
@@ -57,15 +57,11 @@ def under_way(began: Began) -> Iterator[None]:
         _began.reset(token)
 
 
-def name_digest(name: str) -> str:
-    return digest_of(name, {"exactly": name})
-
-
 def check_space(name: str) -> None:
     if (began := _began.get()) is None:
         return
-    above = Q(subtree=True, name_digest__in=[name_digest(prefix) for prefix in prefixes_of(name)])
-    for erasure in SpaceErasure.objects.filter(above | Q(name_digest=name_digest(name))):
+    above = Q(subtree=True, name_digest__in=[fingerprint(prefix) for prefix in prefixes_of(name)])
+    for erasure in SpaceErasure.objects.filter(above | Q(name_digest=fingerprint(name))):
         if began.run in erasure.runs or began.at <= erasure.at <= timezone.now():
             raise SpaceErased("The space was erased after this began, and stays erased.")
     if began.read and erased_since(began.read):
@@ -107,21 +103,33 @@ def screened(draft: Draft, erased: Fingerprints) -> Draft:
 
 def screen_messages(space: str, conversation: str, rows: Sequence[Message], erased: Fingerprints) -> None:
     """Cut the messages of one request before they are stored. Only the user's new turn may say erased words again."""
-    turns = [index for index, row in enumerate(rows) if row.role == "user" and row.text.strip()]
-    for index, row in enumerate(rows if erased else ()):
+    if not erased:
+        return
+    last_turn = max(
+        (index for index, row in enumerate(rows) if row.role == "user" and row.text.strip()), default=0
+    )
+
+    @cache
+    def erasures(since: datetime | None) -> tuple[Fingerprints, Fingerprints]:
+        """All of them, and those of this very conversation."""
+        found = _since(space, since)
+        return _fingerprints(found) if since else erased, _fingerprints(
+            found.filter(conversation_name=conversation)
+        )
+
+    lately = timezone.now() - UNDER_WAY
+    for index, row in enumerate(rows):
         spoken = _NOTHING
         if erased.is_repeated_in(row.text):
-            is_old = row.bulk or index < max(turns, default=0) or _is_resent(space, conversation, row)
+            is_old = row.bulk or index < last_turn or _is_resent(space, conversation, row)
             if is_old or row.role != "user":
-                # A reply may echo what its model was shown before the erasure.
-                since = None if is_old or row.role != "assistant" else timezone.now() - UNDER_WAY
-                spoken = _fingerprints(_since(space, since)) if since else erased
-                whole = _fingerprints(_since(space, since).filter(conversation_name=conversation))
-                if whole.is_repeated_in(own_words(row.text)[0]):
+                # A new reply may echo what its model was shown before the erasure.
+                spoken, own = erasures(lately if row.role == "assistant" and not is_old else None)
+                if own.is_repeated_in(own_words(row.text)[0]):
                     row.text, row.blocks = CUT_MARK, None
         cut_message(row, erased, spoken)
-        says_more = words_left(row.text) or any(block["type"] != "text" for block in row.blocks or ())
-        if CUT_MARK in row.text and not says_more:
+        only_text = all(block["type"] == "text" for block in row.blocks or ())
+        if only_text and CUT_MARK in row.text and not words_left(row.text):
             row.text, row.blocks, row.name, row.metadata, row.erased = "", None, "", {}, True
 
 

@@ -67,7 +67,7 @@ def carry_out(
         )
     else:
         memory = _new(plan, entry, cited)
-        memory.twin_of_id = plan.twin and (plan.twin.twin_of_id or plan.twin.id)
+        memory.twin_of_id = (plan.twin.twin_of_id or plan.twin.id) if plan.twin else None
         revised = writer.create(memory, entry.writer, encoded, plan.target, sparing=draft.message_ids)
     effects["ended"] = [
         other.id for other in (plan.target, plan.holder) if revised and other and other != memory

@@ -215,8 +215,9 @@ class MemoryWriter:
     def end(self, memory: Memory, state: State, at: datetime, by: str, sparing: Iterable[int] = ()) -> None:
         """Take it out of recall. Where a chat said a note's words too, what that quote says besides goes on alone."""
         end(memory, state, at, self.generation(), by, sparing)
+        spared: set[int | None] = set(sparing)
         for quote, rests in list(quotes_that_say(memory)) if memory.kind == Kind.NOTE else ():
-            if quote.message_id in sparing or quote.pinned:
+            if quote.message_id in spared or quote.pinned:
                 continue
             ending = {
                 "state": State.RETIRED,
@@ -227,7 +228,7 @@ class MemoryWriter:
             for text in (text for rest in rests for text in admission.admit_message(rest, quote.role).texts):
                 rest = copy(quote)
                 rest.pk, rest.text, rest.digest = None, text, digest_of(text, quote.metadata)
-                rest.part = Memory.objects.filter(message_id=quote.message_id).count()
+                rest.part = Memory.objects.filter(message=quote.message).count()
                 rest.standing, rest.standing_spans = Standing.UNJUDGED, []
                 self._stamped(rest, None).save()
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from memory.predicates.admission import own_words
+from memory.predicates.limits import PASSAGE_LENGTH
 from memory.predicates.standing import lead_ins, may_be_typed, sentences_to_judge
 
 # The memories that one listing or one request covers.
@@ -67,7 +68,8 @@ _TOLD = _pattern(rf"\b(?:i|we)(?:'ve| have)?(?: ever| just)? {_SAID}\b")
 _WHAT_WAS_TOLD = _pattern(rf"^(?:what|whatever|everything|anything|all|the part)\b.{{0,20}}{_TOLD.pattern}")
 _REMEMBERED = _pattern(
     r"\b(?:from|out of|in) your (?:memory|memories|records|notes)\b|\byour (?:memory|memories|notes?|records?)\b"
-    r"|\bmemor(?:y|ies) (?:about|that)\b|\brecords? of my\b|\b(?:you|u)(?:'ve| have)? (?:know|remember|saved|stored|hold|have)\b"
+    r"|\bmemor(?:y|ies) (?:about|that)\b|\brecords? of my\b"
+    r"|\b(?:you|u)(?:'ve| have)? (?:know|remember|saved|stored|hold|have)\b"
 )
 _PERSONAL = _pattern(
     r"^(?:about |the fact )?(?:my|our|that (?:i|we|my)|(?:where|who|which|what|when|how)\b.*\b(?:i|my))\b"
@@ -92,7 +94,8 @@ _ANY_VERB = _pattern(r"\b(?:forget|erase|delete|remov|wipe|remember|memory)")
 # "Forget what I told you about …" and "erase all that you know about …". The group is the subject.
 _IN_OTHER_LANGUAGES = _pattern(
     r"^(?:(?:bitte|por favor|per favore|s'il te plaît|alsjeblieft|пожалуйста),? )?(?:"
-    r"(?:vergiss|lösche?)(?: bitte)?(?: alles)?,? was (?:ich|du) (?:dir )?(?:über|zu|von) (.+?) (?:erzählt|gesagt|weißt)"
+    r"(?:vergiss|lösche?)(?: bitte)?(?: alles)?,? was (?:ich|du) (?:dir )?(?:über|zu|von) (.+?) "
+    r"(?:erzählt|gesagt|weißt)"
     r"|vergiss (?:bitte )?(meine?n? .+)"
     r"|(?:olvida|borra) (?:todo )?lo que (?:te (?:dije|conté|he dicho)|sabes) (?:sobre|de) (.+)"
     r"|(?:oublie|efface) (?:tout )?ce que (?:je t'ai (?:dit|raconté)|tu sais) (?:sur|de|à propos de) (.+)"
@@ -114,7 +117,7 @@ _FRAME = _pattern(
 def candidates(message: str) -> list[Asked]:
     """The sentences of a user's message that may be requests. What is pasted, quoted or recalled is none."""
     text = own_words(message)[0]
-    if not may_be_typed(text):
+    if len(text) > PASSAGE_LENGTH or not may_be_typed(text):
         return []
     spans = sentences_to_judge(text, "quote", "user")
     found = (

@@ -63,6 +63,28 @@ def test_a_conversation_or_a_space_is_erased_only_when_confirmed(machine, holdfa
     assert texts(name) == []
 
 
+def test_a_subject_is_listed_and_goes_only_when_confirmed(machine, holdfast, name, texts):
+    for text in (PORT, "Nadia is moving to Porto."):
+        holdfast.remember(name, text)
+    listing = machine.run("forget", "--about", "Nadia", "--space", name).stdout
+    assert "moving to Porto" in listing and "Add --yes to retire 1 memory" in listing
+    assert len(texts(name)) == 2
+    assert (
+        machine.json("forget", "--about", "Nadia", "--space", name, "--erase", "--yes")["outcome"] == "erased"
+    )
+    assert texts(name) == [PORT]
+
+
+def test_all_under_a_name_is_exported_and_erased(machine, holdfast, name):
+    holdfast.remember(f"{name}/work", PORT)
+    holdfast.recall(f"{name}/work", "which port was it?")
+    assert "which port was it?" in machine.run("export", "--space", name, "--subtree").stdout
+    erased = machine.json("forget", "--all", "--subtree", "--erase", "--yes", "--space", name)
+    assert erased["spaces"] == [f"{name}/work"]
+    holdfast.flush(name)
+    assert "Nothing is held" in machine.run("export", "--space", name, "--subtree").stderr
+
+
 def test_status_shows_what_hooks_owe_and_flush_delivers_it(machine, server, dead_url, holdfast):
     machine.point_at(dead_url)
     conversation = machine.conversation()

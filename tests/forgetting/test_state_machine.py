@@ -29,9 +29,7 @@ from tests.support.traces import places_with
 
 SEEDS = range(int(os.environ.get("TEST_FORGETTING_SEEDS", "1")))
 SPACES = ("user/a", "user/a/work", "team")
-WORDS = (
-    ["amber", "brass", "cedar", "delta", "ember", "flint", "grove", "hazel", "ivory", "jasper", "kelp", "larch", "maple", "nickel", "onyx", "pearl"]
-)
+WORDS = ("amber", "brass", "cedar", "ember", "flint", "hazel", "ivory", "kelp", "larch", "maple", "onyx")
 
 
 @dataclass
@@ -112,9 +110,10 @@ class Machine:
                 json.dumps(found).encode(),
                 self.operator.get(f"/forget/?space={space.name}&about=stone").content,
             ]
-        for secret in self.erased[-3:]:
+        for secret in self.erased:
             assert places_with(secret.word, settings.HOLDFAST.home) == [], secret
             assert secret.word.encode() not in b"".join(replies).lower(), secret
+        self.erased = self.erased[-1:]
         for secret in self.alive:
             assert self.holders(secret).filter(state=State.CURRENT, text__contains=secret.text), secret
 

@@ -165,6 +165,13 @@ def test_a_person_erases_what_a_request_took_out(api, operator, traces, quotes):
     assert (traces("depression"), ForgetRequest.objects.count()) == ([], 0)
 
 
+def test_a_memory_that_the_erasure_only_shortened_goes_back_too(api, told):
+    api.remember(f"{TOLD} The kiln is fired on Fridays.")
+    ask(api, ASKED)
+    requests.erase(ForgetRequest.objects.get(), [Memory.objects.get(text=TOLD).id], "test")
+    assert "[erased]. The kiln is fired on Fridays." in api.texts()
+
+
 def test_what_a_person_does_not_tick_goes_back_into_recall(api, told, operator):
     ask(api, ASKED)
     sent = fields(operator.get("/forget/"))

@@ -69,7 +69,7 @@ def test_case_53_a_reply_that_the_console_waited_for_is_not_kept(
     page = operator.post(
         f"/conversations/{Conversation.objects.get().id}/say/", {"text": "Where?"}, follow=True
     )
-    assert "Its reply was not kept" in page.text
+    assert "reply was not kept" in page.text
     assert not Message.objects.filter(role="assistant").exists()
     assert Space.objects.exists() == (erased != "spaces/s")
     assert Conversation.objects.get().erased == erased.startswith("conversations")
