@@ -1,6 +1,7 @@
 """The one way to open a write transaction, and which database holds what."""
 
 import fcntl
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -26,6 +27,11 @@ def writing(using: str = "default") -> Iterator[None]:
     """A write transaction. Keep it short. It nests."""
     with sqlite_write_lock(using), transaction.atomic(using=using):
         yield
+
+
+def let_others_write() -> None:
+    """Between the commits of a long job. Whoever lets go of a lock and asks again at once mostly gets it again."""
+    time.sleep(0.005)
 
 
 def forbid_in_transaction(slow_work: str) -> None:

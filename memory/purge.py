@@ -6,7 +6,7 @@ from enum import StrEnum
 from django.db.models import Model
 
 from memory import sqlite_files
-from memory.db import receipts_alias, writing
+from memory.db import let_others_write, receipts_alias, writing
 from memory.exchange import jobs as exchange_jobs
 from memory.extraction import ledger
 from memory.graph import building
@@ -89,8 +89,10 @@ def purge_owed() -> Done | Deferred:
         for erased in _merged(list(rows.filter(cleared=False).order_by("id"))):
             for purge in SUBTREE_PURGES if erased.subtree else PURGES:
                 purge(erased)
+                let_others_write()
             while erased.whole_space and _delete_some(erased.space_id):
                 held.renew()
+                let_others_write()
             held.renew()
         with writing():
             rows.update(cleared=True, fingerprints=b"")

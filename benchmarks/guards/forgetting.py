@@ -44,7 +44,7 @@ GUARDS = [
     _guard(
         "memory.intake.erasure:erase_memories",
         "a copy slips in during the search",
-        skips("find_copies"),
+        skips("find_copies", "Copies()"),
         f"{COPIES}a_copy_that_arrives_while_the_erasure_searches_goes_too",
     ),
     _guard(

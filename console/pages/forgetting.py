@@ -53,7 +53,12 @@ def confirm(request: HttpRequest) -> HttpResponse:
     """Changes nothing. It is posted because hundreds of ids do not fit into an address."""
     space, asked, memories = _chosen(request)
     also = confirming.consequences(space, memories)
-    context = {"space": space, "asked": asked, "memories": memories, "also": also}
+    # Also what the request has taken out since its page was shown.
+    returning = (
+        [each for each in requests.memories_of(asked) if each.id in asked.retired_ids] if asked else []
+    )
+    returning = [each for each in returning if each not in (*memories, *also.memories)]
+    context = {"space": space, "asked": asked, "memories": memories, "also": also, "returning": returning}
     return render(request, "forget/confirm.html", context)
 
 

@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Collection, Iterator
+from copy import copy
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from django.db.models import Max, Model, Q, QuerySet, TextField
 from django.db.models.functions import Cast
@@ -20,6 +21,7 @@ from memory.predicates.admission import CUT_MARK, RECORDS_HEADER, STANDING_HEADE
 # Each is one more comparison with every row. Past this many, it is quicker to read them all.
 MOST_NEEDLES = 100
 PAGE = 200
+ROWS_PER_COMMIT = 2
 
 Row = TypeVar("Row", bound=Model)
 
@@ -72,6 +74,16 @@ class ErasedTextCopies:
                     if _draft_holds(row, erased)
                 ],
             }
+
+    def split_off(self, but: dict[type[Model], set[int]]) -> Iterator[Self]:
+        """Searches for a few rows each, which this one then leaves out."""
+        for table, ids in list(self._suspects.items()):
+            kept = but.get(table, set())
+            self._suspects[table] = [key for key in ids if key in kept]
+            for some in sliced([key for key in ids if key not in kept], ROWS_PER_COMMIT):
+                part = copy(self)
+                part._suspects = {table: some}
+                yield part
 
     def find(self, erased: Fingerprints, newest: dict[type[Model], int] | None = None) -> Copies:
         """As they are now. `newest` is from before the search, so that what came in meanwhile is looked at too."""

@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from more_itertools import sliced
 
-from memory.db import writing
+from memory.db import let_others_write, writing
 from memory.errors import NotFound
 from memory.index import vectors
 from memory.intake import fence, inbox, titles
@@ -49,29 +49,29 @@ def erase_memory(memory: Memory, by: str) -> None:
 
 
 def erase_memories(space_id: int, memory_ids: Collection[int], by: str) -> None:
-    """Those of one space, in one commit."""
+    """Those of one space. They go last and in one commit, so that after a crash the same call finds what is left."""
     with open_writer(space_id) as writer:
         newest = newest_rows()
     plan = ErasurePlan(writer.space, memory_ids)
+    for part in plan.copies_in_parts():
+        with open_writer(space_id) as writer:
+            if cut := _cut_copies(writer, part.find(plan.fingerprints), plan, by):
+                write_tombstones(writer, cut, traces=Fingerprints())
+        let_others_write()
     with open_writer(space_id) as writer:
         plan.trace()
         locked, lineage, traces = writer.space, plan.lineage, plan.traces
         if not lineage.named:
             return
-        erased = {memory.id for memory in lineage.memories}
         cut_from_messages(locked, lineage.passages)
-        # Only now: the copies are cut from the messages as the passages have left them.
-        plan.find_copies(newest)
-        _save_cut(writer, plan.copies, plan.fingerprints)
         _blank(locked, Message.objects.filter(id__in=lineage.unquoted_messages))
+        # Only now: the copies are cut from the messages as the passages have left them.
+        cut = _cut_copies(writer, plan.find_copies(newest), plan, by)
         titles.erase_titles_that_say(locked, lineage.wordings, traces)
         _withdraw(
             inbox.owed().filter(space=locked, draft__text__in=[memory.text for memory in lineage.named])
         )
-        for memory, rest in plan.copies.memories.items():
-            if memory.id not in erased and rest != CUT_MARK:
-                _keep_the_rest(writer, memory.id, rest, by, traces)
-        write_tombstones(writer, erased | {memory.id for memory in plan.copies.memories}, traces=traces)
+        write_tombstones(writer, cut | {memory.id for memory in lineage.memories}, traces=traces)
         Event.objects.bulk_create(
             Event(memory=memory, action=Action.ERASED, by=by) for memory in lineage.named
         )
@@ -175,6 +175,17 @@ def replace_memory(writer: MemoryWriter, memory: Memory, changes: dict[str, Any]
     # Or erasing the successor would not reach the earlier versions, and restoring would find two.
     Memory.objects.filter(id=memory.id).update(replaced_by=None, ended_with=None)
     return successor
+
+
+def _cut_copies(writer: MemoryWriter, copies: Copies, plan: ErasurePlan, by: str) -> set[int]:
+    """Returns the memories that held the text, which are owed their tombstones."""
+    _save_cut(writer, copies, plan.fingerprints)
+    going = plan.lineage.memories
+    held = {memory.id: rest for memory, rest in copies.memories.items() if memory not in going}
+    for memory_id, rest in held.items():
+        if rest != CUT_MARK:
+            _keep_the_rest(writer, memory_id, rest, by, plan.traces)
+    return set(held)
 
 
 def _keep_the_rest(writer: MemoryWriter, memory_id: int, rest: str, by: str, traces: Fingerprints) -> None:

@@ -1,7 +1,7 @@
 """All that erasing some memories takes with it. The confirmation and the erasure itself both ask here."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,18 +58,21 @@ class ErasurePlan:
         self._search = ErasedTextCopies(space.id, self.fingerprints, self.lineage.texts, spoken=True)
         self.copies: Copies = self._search.find(self.fingerprints)
         going = self.lineage.memories | self.copies.memories.keys()
-        self.terms = vanishing_terms(
+        terms = vanishing_terms(
             space, self.lineage.texts, [memory.id for memory in going], self.copies.memories.values()
         )
 
-    @property
-    def traces(self) -> Fingerprints:
-        """What the purge looks for."""
-        return self.fingerprints.with_terms(self.terms)
+        # What the purge looks for.
+        self.traces = self.fingerprints.with_terms(terms)
 
-    def find_copies(self, newest: dict[type[Model], int]) -> None:
-        """Again under the space's lock, with what has come in since `newest`."""
-        self.copies = self._search.find(self.fingerprints, newest)
+    def copies_in_parts(self) -> Iterator[ErasedTextCopies]:
+        """A text can stand in hundreds of places, and other writers wait for each commit."""
+        own = {memory.id for memory in self.lineage.memories}
+        return self._search.split_off(but={Message: set(self.lineage.passages), Memory: own})
+
+    def find_copies(self, newest: dict[type[Model], int]) -> Copies:
+        """Under the space's lock: those that no part had, and those that have come in since `newest`."""
+        return self._search.find(self.fingerprints, newest)
 
     def trace(self) -> None:
         """Again under the space's lock: a flush may have added a copy or a fact."""

@@ -125,7 +125,9 @@ def screen_messages(space: str, conversation: str, rows: Sequence[Message], eras
             if is_old or row.role != "user":
                 # A new reply may echo what its model was shown before the erasure.
                 spoken, own = erasures(lately if row.role == "assistant" and not is_old else None)
-                if own.is_repeated_in(own_words(row.text)[0]):
+                if not is_old:
+                    spoken |= own.phrases_as_sentences()
+                elif own.is_repeated_in(own_words(row.text)[0]):
                     row.text, row.blocks = CUT_MARK, None
         cut_message(row, erased, spoken)
         only_text = all(block["type"] == "text" for block in row.blocks or ())

@@ -88,6 +88,12 @@ class Fingerprints:
     def with_terms(self, vanishing: Iterable[str]) -> "Fingerprints":
         return Fingerprints([*self._all, *(_fingerprint(Reach.TERM, [term]) for term in vanishing)])
 
+    def phrases_as_sentences(self) -> "Fingerprints":
+        """For a text that is likely to be an echo, where a phrase is enough to tell."""
+        return Fingerprints(
+            one._replace(reach=Reach.SENTENCE) for one in self._all if one.reach == Reach.PHRASE
+        )
+
     def __or__(self, other: "Fingerprints") -> "Fingerprints":
         return Fingerprints(self._all | other._all)
 

@@ -175,6 +175,13 @@ def test_a_reply_that_was_under_way_cannot_say_it_again_but_the_user_can(api, tr
     assert SECRET in api.texts()
 
 
+def test_a_reply_in_an_erased_conversation_loses_its_echo_and_keeps_the_rest(api, traces):
+    api.capture(SECRET)
+    api.delete("conversations/c?space=s")
+    api.capture(assistant(f"{SECRET} The kiln is fired on Fridays."))
+    assert (traces(WORD), api.texts()) == ([], ["[erased]. The kiln is fired on Fridays."])
+
+
 def test_a_model_that_was_shown_an_erased_memory_is_asked_again(api, model, while_the_model_answers, traces):
     note = api.remember(SECRET)["id"]
     api.capture("I moved the spare key of the shed.")

@@ -176,5 +176,6 @@ def test_what_a_person_does_not_tick_goes_back_into_recall(api, told, operator):
     ask(api, ASKED)
     sent = fields(operator.get("/forget/"))
     sent["ids"].remove(str(Memory.objects.get(text=ECHO).id))
+    assert [each.text for each in operator.post("/forget/confirm/", sent).context["returning"]] == [ECHO]
     operator.post("/forget/carry-out/", sent)
     assert api.texts() == [*OTHERS, ECHO]
