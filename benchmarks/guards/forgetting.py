@@ -81,7 +81,7 @@ GUARDS = [
     _guard(
         "memory.sqlite_files:_zero",
         "a cached page is written back",
-        swaps("'COMMIT'", "'ROLLBACK'"),
+        swaps("_run(connection, 'COMMIT')", "_run(connection, 'ROLLBACK')"),
         f"{FILES}a_connection_that_read_the_old_pages_does_not_write_them_back",
     ),
     _guard(
