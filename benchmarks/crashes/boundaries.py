@@ -40,7 +40,7 @@ ESSENTIAL = (
     ("memory.index.snapshots", "fold_holding", "commit"),
     ("memory.exchange.claims", "claim", "rename"),
     ("memory.exchange.sealed_files", "replace", "replace"),
-    ("memory.intake.erasure", "erase_memory", "commit"),
+    ("memory.intake.erasure", "erase_memories", "commit"),
     ("memory.purge", "purge_owed", "commit"),
 )
 # They commit on behalf of their caller.

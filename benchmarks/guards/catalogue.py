@@ -3,7 +3,7 @@
 import ast
 from pathlib import Path
 
-from benchmarks.guards import access, imports, predicates, rules, writers
+from benchmarks.guards import access, forgetting, imports, predicates, rules, writers
 from benchmarks.guards.mutations import DoesNotApply, Guard, find_function
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -15,6 +15,7 @@ def guards(root: Path) -> list[Guard]:
         *writers.GUARDS,
         *rules.GUARDS,
         *imports.GUARDS,
+        *forgetting.GUARDS,
         *access.DEFINITIONS,
         *access.QUERIES,
         *access.route_guards(root),

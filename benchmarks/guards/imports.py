@@ -37,7 +37,7 @@ GUARDS = [
         f"{TITLES}a_title_is_redacted_and_then_cut",
     ),
     _guard(
-        "memory.intake.erasure:erase_memory",
+        "memory.intake.erasure:erase_memories",
         "a title keeps erased words",
         skips("erase_titles_that_say"),
         f"{TITLES}a_title_goes_with_the_words_that_it_repeats",

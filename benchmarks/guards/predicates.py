@@ -57,7 +57,7 @@ GUARDS = [
         "memory.predicates.dedup:digest_of",
         "a digest ignores metadata",
         begins("metadata = {}"),
-        "faults/test_writers.py::test_erasing_a_note_spares_the_same_text_under_other_metadata",
+        "faults/test_writers.py::test_erasing_a_short_value_spares_the_same_one_under_other_metadata",
     ),
     Guard(
         "predicate",

@@ -20,6 +20,7 @@ class Part(StrEnum):
     OPEN = "open"
     FLUSH = "flush"
     HTTP = "http"
+    ERASE = "erase"
     TENFOLD = "tenfold"
 
 
@@ -44,7 +45,7 @@ def main(
 
 
 def _parts(locomo: Path, work: Path, python: Path | None) -> dict[Part, Callable[[], Iterator[Figure]]]:
-    from benchmarks.speed import flushing, over_http, searching, sizes
+    from benchmarks.speed import erasing, flushing, over_http, searching, sizes
 
     turns, questions = corpus.read(locomo)
     Random(0).shuffle(questions)
@@ -55,6 +56,7 @@ def _parts(locomo: Path, work: Path, python: Path | None) -> dict[Part, Callable
         Part.OPEN: lambda: sizes.at_size(queries),
         Part.FLUSH: lambda: flushing.throughput(turns),
         Part.HTTP: lambda: over_http.measure(queries, turns),
+        Part.ERASE: lambda: erasing.captures_beside_erasures(turns),
         Part.TENFOLD: lambda: sizes.tenfold(queries),
     }
 

@@ -25,6 +25,7 @@ from memory.index.key_table import quantize, unit
 from memory.index.keys import KeyKind, Passage, keys
 from memory.index.rows import wording_of
 from memory.models import Conversation, InboxEntry, Memory, Message
+from memory.predicates.standing import Standing
 
 SPACE = "big"
 REAL_SPACE = "real"
@@ -142,6 +143,7 @@ def _memory(space_id: int, entry: Entry, metadata: dict[str, str], generation: i
         metadata=metadata,
         at=turn.at,
         first_at=turn.at,
+        standing=Standing.PASSING,
         changed=generation,
     )
 

@@ -173,6 +173,14 @@ class Holdfast:
         """Retire a memory, which `restore` undoes, or erase it for good."""
         self.request("DELETE", f"memories/{memory_id:d}", params={"erase": erase})
 
+    def about(self, space: str, subject: str) -> list[Memory]:
+        """What a space holds on a subject, echoes included. It changes nothing."""
+        items = self.request("POST", "forget", {"space": space, "about": subject})["items"]
+        return [_read(Memory.read, item) for item in items]
+
+    def forget_many(self, space: str, ids: Sequence[int], *, erase: bool = False) -> None:
+        self.request("POST", "forget", {"space": space, "ids": list(ids), "erase": erase})
+
     def restore(self, memory_id: int) -> None:
         self.request("POST", f"memories/{memory_id:d}/restore")
 

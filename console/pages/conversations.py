@@ -73,7 +73,8 @@ def say(request: HttpRequest, conversation_id: int) -> HttpResponse:
     found = find_conversation(grant_of(request), conversation_id)
     reply = continue_conversation(found, parsed(TurnForm, request.POST)["text"])
     if not isinstance(reply, ChatReply):
-        messages.warning(request, f"The model did not answer. {reply.message}")
+        opening = "" if reply.cause == "erased" else "The model did not answer. "
+        messages.warning(request, opening + reply.message)
     # Found again: it has grown, or was erased while the model answered.
     last = max(find_conversation(grant_of(request), conversation_id).message_count - 1, 0)
     anchor = f"#m{last}" if isinstance(reply, ChatReply) else ""

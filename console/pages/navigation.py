@@ -26,6 +26,7 @@ IN_SPACE = {
     "conversations": "Conversations",
     "playground": "Playground",
     "watch": "Watch",
+    "forget": "Forget",
 }
 MANAGE = {"spaces": "Spaces", "tokens": "Tokens", "upload": "Import", "connect": "Connect an agent"}
 OPERATORS_ONLY = ("brief", "tokens")

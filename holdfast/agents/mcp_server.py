@@ -36,6 +36,7 @@ COULD_NOT_LOOK = "Could not look, so it is unknown whether there is a record. Do
 EXCERPT_LENGTH = 80
 SOURCE_LENGTH = 1500
 MOST_SOURCES = 10
+LISTED = ("id", "space", "kind", "role", "state", "text", "sure")
 RECEIPTS_PER_CALL = 20
 
 MemoryId = Annotated[int, Field(description="The memory's id, from recall or remember.", ge=1)]
@@ -66,6 +67,10 @@ class RememberReply(ToolReply):
     outcome: str
     id: int | None
     space: str
+
+
+class ForgetReply(ToolReply):
+    memories: list[dict[str, Any]] = []
 
 
 class GraphReply(ToolReply):
@@ -142,12 +147,35 @@ class Tools:
             **self._freshness(space),
         )
 
-    def forget(self, id: MemoryId) -> ToolReply:
-        """Take a wrong or outdated memory out of recall. It stays in history, and the user can restore it."""
+    def forget(
+        self,
+        id: MemoryId | None = None,
+        about: Annotated[
+            str | None, Field(description="A subject. Lists its memories, and changes nothing.")
+        ] = None,
+        ids: Annotated[
+            list[int] | None, Field(description="Those of a listing that the user confirmed.")
+        ] = None,
+        erase: Annotated[bool, Field(description="For good. Only if the user has asked for that.")] = False,
+    ) -> ForgetReply:
+        """Take wrong, outdated or unwanted memories out of recall. They stay in history, and can be restored.
+
+        To forget a subject, call it with `about`, show the user what is listed, and call it again with `ids`.
+        """
+        named = [*([id] if id else []), *(ids or [])]
+        if bool(named) == (about is not None):
+            raise ToolError("Give `about` to list memories, or `id` or `ids` to forget them.")
         with _failing_with("Not forgotten."):
-            memory = self._own_memory(id)
-            self._api.forget(id)
-        return ToolReply(message=f"Memory {id} is retired.", **self._freshness(memory.space))
+            if about is not None:
+                found = [item for space in self._spaces() for item in self._api.about(space, about)]
+                listed = [{name: item.raw[name] for name in LISTED} for item in found]
+                message = f"Nothing changed. Memories listed: {len(listed)}."
+                return ForgetReply(message=message, memories=listed, **self._freshness(self._space))
+            spaces = {key: self._own_memory(key).space for key in named}
+            for space in dict.fromkeys(spaces.values()):
+                self._api.forget_many(space, [key for key in spaces if spaces[key] == space], erase=erase)
+        message = " ".join(f"Memory {key} is {'erased' if erase else 'retired'}." for key in spaces)
+        return ForgetReply(message=message, **self._freshness(space))
 
     def graph_search(
         self,

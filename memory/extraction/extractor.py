@@ -15,7 +15,7 @@ from memory.extraction.ledger import WRITER
 from memory.extraction.prompts import facts, facts_answer
 from memory.extraction.related import related_to
 from memory.extraction.windows import WINDOW, Window, next_window
-from memory.intake import changes
+from memory.intake import changes, fence
 from memory.intake.drafts import Draft
 from memory.intake.remember import settle, submit
 from memory.leases import HeldLease
@@ -89,6 +89,8 @@ def _finish(
             space = spaces.lock(entry.space_id)
         except NotFound:
             return
+        if fence.erased_since(entry.space):
+            return  # The model was also shown memories, and earlier messages. It is asked again.
         if held.renew() and _is_unchanged(window) and _where_it_stood(entry).update(**progress):
             _submit_proposals(space, proposals, window.messages, bulk=entry.history)
 

@@ -8,7 +8,7 @@ from memory.access import OPERATOR, Grant, allowed_prefix
 from memory.embedding import embedder, reranker
 from memory.exchange import mirror
 from memory.extraction import ledger
-from memory.health import pipeline, webhook
+from memory.health import forgetting, pipeline, webhook
 from memory.health.finding import PIPELINE_PAGE, Finding, Severity, worst_first
 from memory.health.pipeline import NEARLY_USED
 from memory.llm import spend
@@ -35,6 +35,7 @@ def findings(grant: Grant = OPERATOR, prefix: str = "") -> list[Finding]:
         (of_models(), grant.covers_all),
         (pipeline.of_ceilings(prefix), True),
         (pipeline.of_inbox(prefix), True),
+        (forgetting.findings(prefix), True),
         (of_extraction(), grant.covers_all),
         (of_mirrors(prefix), grant.covers_all),
         (of_webhook(), grant.covers_all),

@@ -2,6 +2,7 @@
 
 from memory.models.conversations import Conversation, Message
 from memory.models.exchange import FollowedLine, ImportRun, ImportStep, Mirror, StepKind, Upload
+from memory.models.forgetting import Erasure, ForgetRequest, SpaceErasure
 from memory.models.graph import Entity, GraphProgress, Mention, Relation
 from memory.models.inbox import InboxEntry, Purge, Refusal, RequestKey
 from memory.models.installation import JobRun, Lease, LoginLink, SignInAttempt, Token

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from django.db.models import Q
 from django.utils import timezone
 from more_itertools import sliced
 
 from memory import spaces
 from memory.db import writing
 from memory.errors import Invalid, NotFound
+from memory.intake.fingerprints import Fingerprints
 from memory.models import Memory, Purge, Question, Space, State, Watch
 from memory.predicates.limits import LARGEST_ID, NOTE_LENGTH, WATCH_QUESTIONS
 from memory.predicates.redaction import clean
@@ -148,17 +148,30 @@ def purge(erased: Purge) -> None:
         with writing():
             Watch.objects.filter(space_id=erased.space_id).delete()
         return
-    questions = Question.objects.filter(watch__space_id=erased.space_id)
-    # A question from a turn repeats that turn's words, which may be the very ones that were erased.
-    conversations = _conversations_of(erased.memory_ids) | {erased.conversation_name}
-    from_erased_turn = Q(conversation__in=[name for name in conversations if name])
-    orphans = [
-        question.id
-        for question in questions.select_related("memory")
-        if latest_revision(question.memory).state == State.ERASED
-    ]
+    traces = Fingerprints.unpack(erased.fingerprints or b"")
+    ids = going_with(erased.space_id, erased.memory_ids, traces, erased.conversation_name)
     with writing():
-        questions.filter(from_erased_turn | Q(id__in=orphans)).delete()
+        Question.objects.filter(id__in=ids).delete()
+
+
+def going_with(
+    space_id: int, memory_ids: Sequence[int], traces: Fingerprints, conversation: str | None = None
+) -> list[int]:
+    """The questions that go when these memories are erased."""
+    # A question from a turn repeats that turn's words, which may be the very ones that were erased.
+    conversations = (_conversations_of(memory_ids) | {conversation}) - {None, ""}
+    # A whole conversation has so many words that a question would share one by chance.
+    shows = traces.is_repeated_in if conversation else traces.shows_in
+    going = set(memory_ids)
+    return [
+        question.id
+        for question in Question.objects.filter(watch__space_id=space_id).select_related("memory")
+        if (latest := latest_revision(question.memory)).state == State.ERASED
+        or latest.id in going
+        or question.conversation in conversations
+        or shows(question.ask)
+        or shows(question.phrase)
+    ]
 
 
 def _conversations_of(memory_ids: Sequence[int]) -> set[str | None]:

@@ -85,6 +85,20 @@ def test_a_note_is_saved_corrected_explained_and_forgotten(machine, in_process, 
     assert texts(machine.space) == []
 
 
+def test_a_subject_is_listed_and_then_erased(machine, in_process, holdfast, texts):
+    holdfast.remember(machine.space, PORT)
+    note = holdfast.remember(machine.space, "Nadia is moving to Porto.")
+
+    async def script(client):
+        listed = (await call(client, "forget", {"about": "Nadia"}))["memories"]
+        assert [memory["id"] for memory in listed if memory["sure"]] == [note.id]
+        assert "Give `about`" in await failure(client, "forget", {})
+        await call(client, "forget", {"ids": [note.id], "erase": True})
+
+    in_process(script)
+    assert texts(machine.space) == [PORT]
+
+
 def test_an_id_of_another_project_is_out_of_reach(in_process, holdfast, name, texts):
     other = holdfast.remember(name, PORT)
 

@@ -57,6 +57,7 @@ def fill(api):
         link("entity", Entity.objects.exclude(name="Kiln").get().id),
         link("map", space=NAME, view="table", receipt=receipt),
         link("watch", space=NAME),
+        link("forget", space=NAME, about="<script>"),
         link("brief"),
         link("spaces"),
         link("space", Space.objects.get().id),

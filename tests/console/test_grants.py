@@ -20,7 +20,17 @@ from memory.health import alerts, brief
 from memory.health.findings import findings
 from memory.llm import pauses
 from memory.map.jobs import ask_for
-from memory.models import Conversation, Entity, LedgerEntry, Mirror, Purge, Space, TrialReceipt
+from memory.models import (
+    Conversation,
+    Entity,
+    ForgetRequest,
+    LedgerEntry,
+    Message,
+    Mirror,
+    Purge,
+    Space,
+    TrialReceipt,
+)
 from memory.predicates.failures import Failure, FailureCause
 from memory.watch import journal, questions, switch
 from tests.console.turns import add_turns
@@ -67,6 +77,9 @@ READS = [
     "/memories/?space={space}",
     "/memories/{memory}/",
     "/standing/?space={space}",
+    "/forget/",
+    "/forget/?space={space}&about=ringed",
+    "/forget/memories/{memory}/",
     "/entities/?space={space}",
     "/entities/{entity}/",
     "/conversations/?space={space}",
@@ -107,6 +120,9 @@ WRITES = [
     "POST /watch/expect/?receipt={receipt}&memory={own[memory]}",
     "POST /watch/expect/?receipt={own[receipt]}&memory={memory}",
     "POST /watch/remove/?space={space}&question={question}",
+    "POST /forget/confirm/?space={space}&ids={spare}",
+    "POST /forget/carry-out/?space={space}&ids={spare}",
+    "POST /forget/requests/{request}/restore/",
     "POST /upload/?into={space}",
     "POST /upload/{import}/undo/",
     "POST /conversations/{conversation}/erase/",
@@ -151,6 +167,7 @@ def furnish(api, name, word):
         "space_id": space.id,
         "memory": memory,
         "spare": spare,
+        "request": ForgetRequest.objects.create(space=space, message=Message.objects.latest("id")).id,
         "import": str(space.id),
         "entity": Entity.objects.get(space=space).id,
         "conversation": Conversation.objects.get(name=word).id,
@@ -254,7 +271,11 @@ def test_a_limited_grant_sees_and_changes_only_its_own_spaces(console):
 
     overview, pipeline = console.send("/", own), console.send("/pipeline/", own)
     assert (overview.context["totals"].spaces, overview.context["totals"].memories) == (1, 3)
-    assert [each.key for each in overview.context["findings"]] == ["lane-starved:heron starved", "watch"]
+    assert [each.key for each in overview.context["findings"]] == [
+        "lane-starved:heron starved",
+        "watch",
+        "forget-requests",
+    ]
     assert (overview.context["inbox"].total, pipeline.context["inbox"].purges) == (1, 0)
     assert (sum(pipeline.context["ledger_counts"].values()), pipeline.context["history"].conversations) == (
         2,

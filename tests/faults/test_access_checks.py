@@ -31,6 +31,8 @@ READS = [
     ("POST", "recall", TURN | {"query": "zebrafinch"}),
     ("POST", "recall", {"space": "mine", "lane": "chat", "query": "zebrafinch", "also": ["theirs"]}),
     ("POST", "receipts", TURN),
+    ("POST", "forget", THEIRS | {"about": "zebrafinch"}),
+    ("GET", "export?space=theirs&subtree=true", None),
     ("POST", "conversations/{name}/reset", THEIRS),
 ]
 # These list what the token may see.
@@ -49,7 +51,9 @@ WRITES = [
     ("POST", "memories/{id}/restore", None),
     ("PATCH", "spaces/{space}", {"quotes": True}),
     ("DELETE", "conversations/{name}?space=theirs", None),
+    ("POST", "forget", THEIRS | {"ids": []}),
     ("DELETE", "spaces/{space}", None),
+    ("DELETE", "spaces/{space}?subtree=true", None),
 ]
 
 

@@ -12,6 +12,7 @@ OWNERS = {
     "installation": ("memory.credentials", "memory.leases", "memory.jobs"),
     "conversations": ("memory.intake",),
     "exchange": ("memory.exchange",),
+    "forgetting": ("memory.intake", "memory.forgetting"),
     "graph": ("memory.graph",),
     "inbox": ("memory.intake",),
     # A conversation that is deleted takes its ledger entries with it.
