@@ -1,7 +1,7 @@
 """The audit log. A route that erases, exports, edits or sets something does so inside `audited`."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -15,6 +15,7 @@ from memory.errors import CallerError
 from memory.models import Act, AuditEntry, ImportRun
 from memory.predicates.scope import under
 from memory.predicates.validation import checked_name, checked_time
+from memory.wording import counted
 
 _RIGHT_NEEDED: dict[Act, Callable[[Grant], None]] = {
     Act.ERASE: access.require_erase,
@@ -58,6 +59,12 @@ def audited_undo(grant: Grant, runs: Iterable[ImportRun]) -> Iterator[None]:
         for run in runs:
             entries.enter_context(audited(grant, Act.ERASE, run.space.name, f"import {run.key}"))
         yield
+
+
+def audited_forgetting(
+    grant: Grant, space: str, memories: Sized, *, erase: bool
+) -> AbstractContextManager[None]:
+    return audited(grant, Act.ERASE if erase else Act.RETIRE, space, counted(len(memories), "memory"))
 
 
 @contextmanager

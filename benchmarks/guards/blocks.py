@@ -68,7 +68,7 @@ GUARDS = [
     ),
     Guard(
         "writer",
-        "memory.intake.erasure:_episodes_drawn_from",
+        "memory.intake.erasure:_episodes_of",
         "an episode outlives its sources",
         returns("set()"),
         "core/test_episodes.py::test_what_leaves_recall_leaves_the_episode_at_once",

@@ -65,6 +65,8 @@ class AsyncHoldfast:
     flush = _sending(Calls.flush)
     memory = _sending(Calls.memory)
     forget = _sending(Calls.forget)
+    about = _sending(Calls.about)
+    forget_many = _sending(Calls.forget_many)
     restore = _sending(Calls.restore)
     messages = _sending(Calls.messages)
     reset = _sending(Calls.reset)

@@ -173,6 +173,17 @@ class Calls:
         """Retire a memory, which `restore` undoes, or erase it for good."""
         return Call("DELETE", f"memories/{memory_id:d}", _nothing, params={"erase": erase})
 
+    def about(self, space: str, subject: str) -> Call[list[Memory]]:
+        """What a space holds on a subject, echoes included. It changes nothing."""
+
+        def read(raw: Json) -> list[Memory]:
+            return [Memory.read(item) for item in raw["items"]]
+
+        return Call("POST", "forget", read, {"space": space, "about": subject}, repeatable=True)
+
+    def forget_many(self, space: str, ids: Sequence[int], *, erase: bool = False) -> Call[None]:
+        return Call("POST", "forget", _nothing, {"space": space, "ids": list(ids), "erase": erase})
+
     def restore(self, memory_id: int) -> Call[None]:
         return Call("POST", f"memories/{memory_id:d}/restore", _nothing)
 

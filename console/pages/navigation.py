@@ -26,6 +26,7 @@ IN_SPACE = {
     "conversations": "Conversations",
     "playground": "Playground",
     "watch": "Watch",
+    "forget": "Forget",
 }
 MANAGE = {
     "spaces": "Spaces",
@@ -39,6 +40,7 @@ MANAGE = {
 TAB_OF = {
     "standing": "memories",
     "entities": "memories",
+    "forget": "memories",
     "users": "tokens",
     "audit": "tokens",
 }

@@ -22,8 +22,10 @@ from memory.map.jobs import ask_for
 from memory.models import (
     Conversation,
     Entity,
+    ForgetRequest,
     LedgerEntry,
     Member,
+    Message,
     Mirror,
     Purge,
     Role,
@@ -78,6 +80,9 @@ READS = [
     "/memories/{memory}/",
     "/standing/?space={space}",
     "/conversations/timeline/?space={space}",
+    "/forget/",
+    "/forget/?space={space}&about=ringed",
+    "/forget/memories/{memory}/",
     "/entities/?space={space}",
     "/entities/{entity}/",
     "/conversations/?space={space}",
@@ -121,6 +126,10 @@ WRITES = [
     "POST /watch/expect/?receipt={receipt}&memory={own[memory]}",
     "POST /watch/expect/?receipt={own[receipt]}&memory={memory}",
     "POST /watch/remove/?space={space}&question={question}",
+    "POST /forget/confirm/?space={space}&ids={spare}",
+    "POST /forget/carry-out/?space={space}&ids={spare}",
+    "POST /forget/requests/{request}/restore/",
+    "POST /forget/carry-out/?space={space}&ids={spare}&erase=1",
     "POST /upload/?into={space}",
     "POST /upload/{import}/undo/",
     "POST /conversations/{conversation}/erase/",
@@ -177,6 +186,7 @@ def furnish(api, name, word):
         "space_id": space.id,
         "memory": memory,
         "spare": spare,
+        "request": ForgetRequest.objects.create(space=space, message=Message.objects.latest("id")).id,
         "import": str(space.id),
         "entity": Entity.objects.get(space=space).id,
         "conversation": Conversation.objects.get(name=word).id,
@@ -278,7 +288,11 @@ def test_a_limited_grant_sees_and_changes_only_its_own_spaces(console):
 
     overview, pipeline = console.send("/", own), console.send("/pipeline/", own)
     assert (overview.context["totals"].spaces, overview.context["totals"].memories) == (1, 3)
-    assert [each.key for each in overview.context["findings"]] == ["lane-starved:heron starved", "watch"]
+    assert [each.key for each in overview.context["findings"]] == [
+        "lane-starved:heron starved",
+        "watch",
+        "forget-requests",
+    ]
     assert (overview.context["inbox"].total, pipeline.context["inbox"].purges) == (1, 0)
     assert (sum(pipeline.context["ledger_counts"].values()), pipeline.context["history"].conversations) == (
         2,

@@ -9,7 +9,7 @@ pytestmark = pytest.mark.sqlite
 THEIRS = {"space": "theirs"}
 TURN = THEIRS | {"lane": "chat"}
 NOTE = "The zebrafinch is ringed."
-EXPORTS = [("GET", "export?space=theirs", None)]
+EXPORTS = [("GET", "export?space=theirs", None), ("GET", "export?space=theirs&subtree=true", None)]
 INSTALLATION_READS = [("GET", "brief", None), ("GET", "extraction", None)]
 READS = [
     ("GET", "conversations?space=theirs", None),
@@ -37,6 +37,8 @@ READS = [
     ("POST", "recall", TURN | {"query": "zebrafinch"}),
     ("POST", "recall", {"space": "mine", "lane": "chat", "query": "zebrafinch", "also": ["theirs"]}),
     ("POST", "receipts", TURN),
+    ("POST", "forget", THEIRS | {"about": "zebrafinch"}),
+    ("GET", "export?space=theirs&subtree=true", None),
     ("POST", "conversations/{name}/reset", THEIRS),
 ]
 # These list what the token may see.
@@ -49,7 +51,9 @@ ERASURES = [
     ("POST", "imports/{run}/undo", None),
     ("DELETE", "memories/{id}?erase=true", None),
     ("DELETE", "conversations/{name}?space=theirs", None),
+    ("POST", "forget", THEIRS | {"ids": [], "erase": True}),
     ("DELETE", "spaces/{space}", None),
+    ("DELETE", "spaces/{space}?subtree=true", None),
 ]
 WRITES = [
     ("POST", "capture", TURN | {"conversation": "talk", "messages": []}),
@@ -63,6 +67,7 @@ WRITES = [
     ("PATCH", "memories/{id}", {"pinned": True}),
     ("DELETE", "memories/{id}", None),
     ("POST", "memories/{id}/restore", None),
+    ("POST", "forget", THEIRS | {"ids": []}),
     *SETTINGS,
     *ERASURES,
 ]

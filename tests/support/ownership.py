@@ -13,6 +13,7 @@ OWNERS = {
     "conversations": ("memory.intake",),
     "counters": ("memory.counters",),
     "exchange": ("memory.exchange",),
+    "forgetting": ("memory.intake", "memory.forgetting"),
     "graph": ("memory.graph",),
     "inbox": ("memory.intake",),
     # A conversation that is deleted takes its ledger entries with it.
