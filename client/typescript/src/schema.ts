@@ -206,6 +206,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    forget: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** List what is about a subject, or retire or erase memories */
+        post: operations["console_api_memories_forget"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     episodes: {
         parameters: {
             query?: never;
@@ -430,6 +447,8 @@ export interface paths {
         /**
          * Export Spaces
          * @description A space as JSON Lines. Without `space`, every space that the token may read.
+         *
+         *     With `subtree`, all that is held under that name: its spaces, and their receipts with their queries.
          */
         get: operations["console_api_exchange_export_spaces"];
         put?: never;
@@ -675,7 +694,10 @@ export interface paths {
         get?: never;
         put?: never;
         post?: never;
-        /** Erase a space */
+        /**
+         * Erase a space
+         * @description With `subtree`, also every space under it, and all but anonymous counts of their receipts.
+         */
         delete: operations["console_api_spaces_erase_space"];
         options?: never;
         head?: never;
@@ -1333,6 +1355,124 @@ export interface components {
             standing?: boolean;
             /** Expires At */
             expires_at?: string | null;
+        };
+        /** Forgotten */
+        Forgotten: {
+            /**
+             * Outcome
+             * @description `listed`, `retired` or `erased`.
+             */
+            outcome: string;
+            /** Items */
+            items: components["schemas"]["ForgottenOut"][];
+            /**
+             * More
+             * @description More is about the subject than one listing holds.
+             * @default false
+             */
+            more?: boolean;
+            /**
+             * Also
+             * @description For `erase` with `dry_run`: all else that would go, in words.
+             * @default []
+             */
+            also?: string[];
+            /**
+             * Also Ids
+             * @description The further memories that would go or be shortened.
+             * @default []
+             */
+            also_ids?: number[];
+            /**
+             * Notices
+             * @default []
+             */
+            notices?: string[];
+        };
+        /** ForgottenOut */
+        ForgottenOut: {
+            /** Id */
+            id: number;
+            /** Space */
+            space: string;
+            /** Kind */
+            kind: string;
+            /** State */
+            state: string;
+            /** Text */
+            text: string;
+            /** Category */
+            category: string | null;
+            /** Role */
+            role: string | null;
+            /** Speaker */
+            speaker: string | null;
+            /** Conversation */
+            conversation: string | null;
+            /** Metadata */
+            metadata: {
+                [key: string]: unknown;
+            };
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * Recorded At
+             * Format: date-time
+             */
+            recorded_at: string;
+            /** Expires At */
+            expires_at: string | null;
+            /** Pinned */
+            pinned: boolean;
+            /**
+             * Standing
+             * @description `lasting`, `own_words`, `confirmed` or `dismissed`.
+             */
+            standing: string | null;
+            /**
+             * Twin Of
+             * @description The first memory that says the same in other words.
+             */
+            twin_of: number | null;
+            /** Slot */
+            slot: string | null;
+            /**
+             * Reason
+             * @description `words`, `meaning`, `echo` or `source`, or `named` for one of `ids`.
+             */
+            reason: string;
+            /**
+             * Sure
+             * @description False for a memory that is only related to the subject.
+             */
+            sure: boolean;
+        };
+        /** Forgetting */
+        Forgetting: {
+            /** Space */
+            space: string;
+            /**
+             * About
+             * @description List what is about this, and change nothing.
+             */
+            about?: string | null;
+            /** Ids */
+            ids?: number[] | null;
+            /**
+             * Erase
+             * @description With `ids`: for good. Otherwise they are retired.
+             * @default false
+             */
+            erase?: boolean;
+            /**
+             * Dry Run
+             * @description With `ids`: say what would go, and change nothing.
+             * @default false
+             */
+            dry_run?: boolean;
         };
         /** EpisodeListing */
         EpisodeListing: {
@@ -2179,10 +2319,12 @@ export interface components {
              */
             message_days?: number | null;
         };
-        /** ErasedOut */
-        ErasedOut: {
+        /** ErasedSpacesOut */
+        ErasedSpacesOut: {
             /** Erased */
             erased: string;
+            /** Spaces */
+            spaces: string[];
         };
         /** Rehydrated */
         Rehydrated: {
@@ -2190,6 +2332,11 @@ export interface components {
             messages: {
                 [key: string]: unknown;
             }[];
+        };
+        /** ErasedOut */
+        ErasedOut: {
+            /** Erased */
+            erased: string;
         };
     };
     responses: never;
@@ -2552,6 +2699,30 @@ export interface operations {
             };
         };
     };
+    console_api_memories_forget: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Forgetting"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Forgotten"];
+                };
+            };
+        };
+    };
     console_api_episodes_list_episodes: {
         parameters: {
             query: {
@@ -2808,6 +2979,7 @@ export interface operations {
         parameters: {
             query?: {
                 space?: string | null;
+                subtree?: boolean;
             };
             header?: never;
             path?: never;
@@ -3175,7 +3347,9 @@ export interface operations {
     };
     console_api_spaces_erase_space: {
         parameters: {
-            query?: never;
+            query?: {
+                subtree?: boolean;
+            };
             header?: never;
             path: {
                 name: string;
@@ -3190,7 +3364,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ErasedOut"];
+                    "application/json": components["schemas"]["ErasedSpacesOut"];
                 };
             };
         };
