@@ -30,10 +30,8 @@ def operator() -> User:
 
 
 def membership(user: User) -> Member:
-    try:
-        return user.member
-    except Member.DoesNotExist:
-        return Member(user_id=user.id, role=Role.ADMIN)
+    member: Member | None = getattr(user, "member", None)
+    return member or Member(user_id=user.id, role=Role.ADMIN)
 
 
 def grant_for(user: User) -> Grant:
@@ -121,7 +119,7 @@ def change(by: Grant, user_id: int, role: Role, prefix: str) -> list[Token]:
         user = _changeable(by, user_id)
         member = membership(user)
         before, member.role, member.prefix = f"{member.role} of {member.prefix or 'all spaces'}", role, prefix
-        user.member = member
+        member.user = user
         member.save()
         record(by, Act.USER, prefix, f"made {user.username} {role}, was {before}")
         too_wide = [token for token in tokens_of(user) if grant_for(user).lacks(credentials.rights_of(token))]

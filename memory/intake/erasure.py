@@ -185,13 +185,23 @@ def replace_memory(writer: MemoryWriter, memory: Memory, changes: dict[str, Any]
 
 
 def _cut_copies(writer: MemoryWriter, copies: Copies, plan: ErasurePlan, by: str) -> set[int]:
-    """Returns the memories that held the text, which are owed their tombstones."""
-    _save_cut(writer, copies, plan.fingerprints)
-    going = plan.lineage.memories
+    return cut_copies(writer, copies, plan.fingerprints, by, plan.lineage.memories, plan.traces)
+
+
+def cut_copies(
+    writer: MemoryWriter,
+    copies: Copies,
+    erased: Fingerprints,
+    by: str,
+    going: Collection[Memory] = (),
+    traces: Fingerprints | None = None,
+) -> set[int]:
+    """Returns the memories that held the text, which are owed their tombstones. Those `going` have theirs."""
+    _save_cut(writer, copies, erased)
     held = {memory: rest for memory, rest in copies.memories.items() if memory not in going}
     for memory, rest in held.items():
         if rest != CUT_MARK and memory.kind != Kind.EPISODE:
-            _keep_the_rest(writer, memory.id, rest, by, plan.traces)
+            _keep_the_rest(writer, memory.id, rest, by, traces or erased)
     return {memory.id for memory in held} | _episodes_of([message.id for message in copies.messages])
 
 

@@ -11,7 +11,6 @@ from pathlib import PurePosixPath
 
 from django.db.models import Q
 from django.utils import timezone
-from more_itertools import sliced
 
 from memory.db import writing
 from memory.errors import Invalid, NotFound
@@ -22,6 +21,7 @@ from memory.intake import erasure
 from memory.intake.drafts import Draft
 from memory.intake.endings import earlier_versions
 from memory.intake.erased_copies import ErasedTextCopies
+from memory.intake.fingerprints import Fingerprints
 from memory.intake.remember import submit
 from memory.intake.writer import admit_draft, open_writer
 from memory.models import FileNote, InboxEntry, Memory, Purge, Source, Space, State, ToolFile
@@ -86,12 +86,14 @@ def cut_erased(space_id: int) -> None:
     for seen in ToolFile.objects.filter(id__in=erased.values("file")):
         wordings = [statement.text for statement in _erased_statements(seen)]
         # A captured call of the tool holds the line as it was written, not as its note words it.
-        copies = [ErasedTextCopies(space_id, some) for some in sliced(wordings, erasure.VERSIONS_LOOKED_FOR)]
+        erased_words = Fingerprints.of(wordings)
+        search = ErasedTextCopies(space_id, erased_words, wordings, spoken=True)
         with open_writer(space_id) as writer:
             if not (file := ToolFile.objects.filter(id=seen.id).first()):
                 continue
             numbers = _erased_lines(file)
-            if repeating := _worded_under(file).union(*(each.cut() for each in copies)):
+            copies = search.find(erased_words)
+            if repeating := _worded_under(file) | erasure.cut_copies(writer, copies, erased_words, WRITER):
                 erasure.write_tombstones(writer, repeating)
             lines = enumerate((file.text or "").split("\n"), start=1)
             rest = "\n".join(line for number, line in lines if number not in numbers)
