@@ -62,6 +62,7 @@ class AsyncHoldfast:
     capture = _sending(Calls.capture)
     remember = _sending(Calls.remember)
     recall = _sending(Calls.recall)
+    feedback = _sending(Calls.feedback)
     flush = _sending(Calls.flush)
     memory = _sending(Calls.memory)
     forget = _sending(Calls.forget)

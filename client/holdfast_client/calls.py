@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 from urllib.parse import quote, urlencode
 
 from holdfast_client.errors import Unreachable
@@ -152,6 +152,18 @@ class Calls:
         )
         # Not repeatable: a second recall would leave out what the lost one counted as given.
         return Call("POST", "recall", Recalled.read, body, key=key)
+
+    def feedback(
+        self,
+        receipt: int | str,
+        verdict: Literal["helped", "irrelevant", "wrong", "missing"],
+        *,
+        memory: int | None = None,
+        note: str | None = None,
+    ) -> Call[Json]:
+        """Say whether a recall's block, or one memory of it, helped. `wrong` puts the memory up for review."""
+        body = _given(verdict=verdict, memory=memory, note=note)
+        return Call("POST", f"receipts/{int(receipt)}/feedback", dict, body, repeatable=True)
 
     def flush(self, space: str, *, wait: bool = True, timeout: float = 60.0) -> Call[Flushed]:
         """Promote what waits in a space, and count what is left after at most `timeout` seconds."""

@@ -39,7 +39,7 @@ class MemoryMiddleware(AgentMiddleware[MemoryState, Any, Any]):
         *,
         also: Sequence[str] = (),
         lane: str = "langchain",
-        profile: str = "live",
+        profile: str | None = None,
         deadline: float = 2.0,
         server: Server = None,
     ) -> None:

@@ -28,6 +28,10 @@ class LaneFigures(Schema):
     causes: dict[str, int]
     first_contacts: int
     pins_only: int
+    judged: int
+    used: int
+    use_rate: float | None
+    chars_per_use: int | None
     median_ms: float | None
     p95_ms: float | None
     standing: Standing

@@ -11,21 +11,23 @@ from ninja import Router, Schema
 from pydantic import Field, StrictBool, StrictInt
 
 from console.api.base import Body, UpperBound, grant_of
-from memory.access import Grant, allowed_name, find_memory
+from memory.access import Grant, allowed_name, find_memory, require_write
 from memory.errors import Invalid
 from memory.predicates.admission import own_words
 from memory.predicates.limits import LABEL_LENGTH, SPACES_BESIDE
 from memory.predicates.standing import shown_as
 from memory.predicates.validation import checked_lane, checked_metadata, checked_name, checked_time
-from memory.recall import profiles, receipts, turn
+from memory.recall import defined_profiles, receipts, turn
 from memory.recall.explain import why_not
+from memory.recall.helped import help_of
 from memory.recall.request import Filter, RecallRequest
 from memory.recall.results import Candidate
-from memory.receipts import context, store
+from memory.receipts import context, feedback, store
 from memory.receipts.outcomes import Outcome
 
 router = Router(tags=["recall"])
 Kind = Literal["note", "fact", "quote", "episode"]
+Verdict = Literal["helped", "irrelevant", "wrong", "missing"]
 Labels = Annotated[list[str], Field(max_length=50)]
 
 
@@ -42,7 +44,11 @@ class RecallBody(Body):
     space: str
     lane: str
     query: str | None = Field(None, description="Required, but for the profile `opening`.")
-    profile: str | None = Field(None, description="`live` (the default), `answer`, `topic` or `opening`.")
+    profile: str | None = Field(
+        None,
+        description="`live`, `answer`, `topic`, `opening`, or one defined for the space. "
+        "By default the space's default, else `live`.",
+    )
     budget: StrictInt | None = Field(None, description="Characters in the block, in place of the profile's.")
     also: list[str] | None = Field(None, max_length=SPACES_BESIDE)
     conversation: str | None = None
@@ -96,6 +102,25 @@ class ResetBody(Body):
     space: str
 
 
+class FeedbackBody(Body):
+    verdict: Verdict
+    memory: StrictInt | None = Field(None, description="A memory's id. Without it, the whole block.")
+    note: str | None = None
+
+
+class OfferedQuestion(Schema):
+    ask: str
+    memory: int
+
+
+class FeedbackReply(Schema):
+    receipt: int
+    memory: int | None
+    verdict: Verdict
+    up_for_review: bool
+    to_watch: list[OfferedQuestion] = Field(description="Questions that `POST watch/questions` would take.")
+
+
 class WhyNotReply(Schema):
     cause: str
     sentence: str
@@ -107,7 +132,7 @@ class WhyNotReply(Schema):
 def recall(request: HttpRequest, body: RecallBody) -> HttpResponse:
     """The block for a prompt, and the memories behind it. An empty block has its cause in `outcome`."""
     ask = _ask(grant_of(request), body)
-    profile = profiles.named("live" if body.profile is None else body.profile).with_budget(body.budget)
+    profile = defined_profiles.for_space(ask.space, body.profile).with_budget(body.budget)
     if profile.needs_query and body.query is None:
         raise Invalid("query", f"is required for the profile {profile.name!r}")
     key = request.headers.get("Idempotency-Key", "")
@@ -129,8 +154,26 @@ def recall(request: HttpRequest, body: RecallBody) -> HttpResponse:
 
 @router.get("receipts/{int:id}")
 def receipt(request: HttpRequest, id: int, trial: bool = False) -> dict[str, Any]:
-    """What one recall did: its query, block, candidates and timings."""
-    return receipts.find_receipt(grant_of(request), id, trial=trial).as_json()
+    """What one recall did: its query, block, candidates and timings, and its reply and uses."""
+    view = receipts.find_receipt(grant_of(request), id, trial=trial)
+    return view.as_json() | help_of(view).as_json()
+
+
+@router.post("receipts/{int:id}/feedback", response=FeedbackReply)
+def give_feedback(request: HttpRequest, id: int, body: FeedbackBody) -> dict[str, Any]:
+    """Say whether a turn's memory helped. It changes no rank."""
+    grant = grant_of(request)
+    require_write(grant)
+    view = receipts.find_receipt(grant, id)
+    memory = None if body.memory is None else find_memory(grant, body.memory)
+    said = feedback.give(view.id, body.verdict, memory, body.note or "")
+    return {
+        "receipt": view.id,
+        "memory": said.memory_id or None,
+        "verdict": said.verdict,
+        "up_for_review": said.verdict == "wrong" and bool(said.memory_id),
+        "to_watch": [{"ask": view.query, "memory": key} for key in help_of(view).to_watch],
+    }
 
 
 @router.get("receipts/{int:id}/why-not", response=WhyNotReply)

@@ -50,32 +50,14 @@ def figure(traces: list[dict[str, Any]], **layout: Any) -> Figure:
 
 def causes_chart(report: LaneReport) -> Figure:
     lanes = report.lanes[:MOST_BARS]
-    # Lanes are placed by number: as categories, two long names that are cut alike would share a bar.
-    places = list(range(len(lanes)))
-    totals = [
-        {
-            "x": lane.tally.rate,
-            "y": place,
-            "text": label(percent(lane.tally.rate)),
-            "xanchor": "left",
-            "showarrow": False,
-        }
-        for place, lane in enumerate(lanes)
-    ]
     return figure(
         [_cause_bars(report, lanes, cause) for cause, _ in report.total.ranked_causes],
         barmode="stack",
         bargap=0.45,
         showlegend=False,
-        annotations=totals,
+        annotations=_bar_ends([(lane.tally.rate, percent(lane.tally.rate)) for lane in lanes]),
         xaxis={**PERCENT_AXIS, "range": [0, 1.14]},
-        yaxis={
-            "tickvals": places,
-            "ticktext": [label(lane.name, 18) for lane in lanes],
-            "range": [max(len(lanes), 4) - 0.5, -0.5],
-            "showgrid": False,
-            "fixedrange": True,
-        },
+        yaxis=_lane_axis(lanes),
     )
 
 
@@ -95,6 +77,69 @@ def _cause_bars(report: LaneReport, lanes: list[Lane], cause: str) -> dict[str, 
             for lane in lanes
         ],
         "meta": {"links": [link("receipts", lane=lane.name, **filters) for lane in lanes]},
+    }
+
+
+def use_charts(report: LaneReport) -> tuple[Figure, Figure] | None:
+    """The share of turns that used memory, and the characters for each use. None while no turn is judged."""
+    lanes = sorted(
+        (lane for lane in report.lanes if lane.usage.judged), key=lambda lane: lane.usage.rate or 0
+    )
+    if not (lanes := lanes[:MOST_BARS]):
+        return None
+    shares = [(lane.usage.rate or 0, f"{lane.usage.used:,} of {lane.usage.judged:,}") for lane in lanes]
+    costs = [
+        (cost or 0, f"{cost:,}" if cost else "no use") for cost in (x.usage.chars_per_use for x in lanes)
+    ]
+    widest = max(cost for cost, _ in costs) or 1
+    return (
+        _lane_bars(report, lanes, shares, "var(--c3)", {**PERCENT_AXIS, "range": [0, 1.24]}),
+        _lane_bars(report, lanes, costs, "var(--c1)", {"fixedrange": True, "range": [0, 1.24 * widest]}),
+    )
+
+
+def _lane_bars(
+    report: LaneReport,
+    lanes: list[Lane],
+    bars: Sequence[tuple[float, str]],
+    colour: str,
+    axis: dict[str, Any],
+) -> Figure:
+    filters = {"outcome": "packed", "space": report.prefix, "days": report.days}
+    trace = {
+        "type": "bar",
+        "orientation": "h",
+        "y": list(range(len(lanes))),
+        "x": [length for length, _ in bars],
+        "marker": {"color": colour},
+        "hoverinfo": "none",
+        "meta": {"links": [link("receipts", lane=lane.name, **filters) for lane in lanes]},
+    }
+    return figure(
+        [trace],
+        bargap=0.45,
+        showlegend=False,
+        annotations=_bar_ends(bars),
+        xaxis=axis,
+        yaxis=_lane_axis(lanes),
+    )
+
+
+def _bar_ends(bars: Sequence[tuple[float, str]]) -> list[dict[str, Any]]:
+    return [
+        {"x": length, "y": place, "text": label(text), "xanchor": "left", "showarrow": False}
+        for place, (length, text) in enumerate(bars)
+    ]
+
+
+def _lane_axis(lanes: list[Lane]) -> dict[str, Any]:
+    """Lanes are placed by number: as categories, two long names that are cut alike would share a bar."""
+    return {
+        "tickvals": list(range(len(lanes))),
+        "ticktext": [label(lane.name, 18) for lane in lanes],
+        "range": [max(len(lanes), 4) - 0.5, -0.5],
+        "showgrid": False,
+        "fixedrange": True,
     }
 
 

@@ -14,7 +14,7 @@ from memory.models import Act
 from memory.predicates.validation import checked_lane
 from memory.receipts.lanes import export
 from memory.receipts.lanes import report as muting
-from memory.receipts.lanes.report import LaneReport, report
+from memory.receipts.lanes.report import UNUSED_ADVICE, LaneReport, report
 
 WINDOWS = {1: "24 hours", 7: "7 days", 30: "30 days"}
 
@@ -38,6 +38,8 @@ def lanes(request: HttpRequest) -> HttpResponse:
         "causes": figures.total.ranked_causes,
         "causes_chart": charts.causes_chart(figures),
         "trend_chart": charts.trend_chart(figures),
+        "use_charts": charts.use_charts(figures),
+        "unused_advice": UNUSED_ADVICE,
         "most_bars": charts.MOST_BARS,
         "most_lines": charts.MOST_LINES,
     }

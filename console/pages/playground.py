@@ -15,7 +15,7 @@ from memory.browse import memories, turns
 from memory.models import Kind, Space
 from memory.predicates.admission import own_words
 from memory.predicates.validation import checked_time
-from memory.recall import profiles, receipts
+from memory.recall import defined_profiles, profiles, receipts
 from memory.recall.explain import asked_as_of
 from memory.recall.receipts import ReceiptView
 from memory.recall.request import Filter, RecallRequest
@@ -41,10 +41,11 @@ def playground(request: HttpRequest) -> HttpResponse:
     given = parsed(TrialForm, request.GET)
     turn = _turn_to_start_from(request, given)
     context: dict[str, Any] = {"space": space, "given": given, "kinds": Kind.values, "turn": turn}
-    context["first_profile"] = (
-        turn.profile if turn and turn.profile in profiles.PROFILES else profiles.LIVE.name
-    )
     if space:
+        names = [profile.name for profile in defined_profiles.all_for(space.name)]
+        context["first_profile"] = (
+            turn.profile if turn and turn.profile in names else defined_profiles.for_space(space.name).name
+        )
         context["categories"] = memories.categories(space)
         context["trials"] = (
             _under_each_profile(grant_of(request), space, given, turn) if given["query"] else []
@@ -58,7 +59,8 @@ def _turn_to_start_from(request: HttpRequest, given: dict[str, Any]) -> ReceiptV
         return None
     turn = receipts.find_receipt(grant_of(request), given["receipt"], trial=given["trial"])
     if "query" not in request.GET:
-        usual, budget = profiles.PROFILES.get(turn.profile, profiles.LIVE).budget, turn.numbers.get("budget")
+        budgets = {profile.name: profile.budget for profile in defined_profiles.all_for(turn.space)}
+        usual, budget = budgets.get(turn.profile, profiles.LIVE.budget), turn.numbers.get("budget")
         given |= {
             "query": turn.query,
             "budget": None if budget == usual else budget,
@@ -77,7 +79,7 @@ def _under_each_profile(
     )
     as_of = checked_time(given["as_of"], "as_of") if given["as_of"] else None
     trials = []
-    for profile in map(profiles.named, profiles.PROFILES):
+    for profile in defined_profiles.all_for(space.name):
         query = own_words(given["query"])[0] if profile.needs_query else ""
         ask = RecallRequest(space.name, query, also, filter=wanted, as_of=as_of)
         recalled = recall(profile.with_budget(given["budget"]), ask, lane=LANE, trial=True)

@@ -4,20 +4,24 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 
 from console.api.base import grant_of
-from console.pages.handling import ListForm, action, page, page_of, parsed
+from console.pages.handling import ListForm, action, link, page, page_of, parsed
 from console.pages.lanes import WINDOWS
 from console.pages.navigation import choose_space, visible_space
 from memory.access import Grant, conversations_for, find_memory
 from memory.browse import memories, spaces, turns
 from memory.recall.explain import run_again, why_not
+from memory.recall.helped import help_of
 from memory.recall.receipts import ReceiptView, find_receipt
+from memory.receipts import feedback
 from memory.receipts.outcomes import Outcome
 
 MOST_MATCHES = 6
+MEMORY_VERDICTS = ("helped", "irrelevant", "wrong")
 
 
 class ReceiptsForm(ListForm):
@@ -33,6 +37,11 @@ class ReceiptsForm(ListForm):
 class WhyForm(forms.Form):
     why = forms.IntegerField(required=False)
     find = forms.CharField(required=False, max_length=200)
+
+
+class FeedbackForm(forms.Form):
+    verdict = forms.CharField()
+    memory = forms.IntegerField(required=False)
 
 
 @page
@@ -62,6 +71,8 @@ def receipt(request: HttpRequest, receipt_id: int, trial: bool = False) -> HttpR
         "space": space,
         "similar_spaces": [] if space else spaces.named_like(grant, view.space),
         "conversation": space and conversations_for(space).filter(name=view.conversation).first(),
+        "help": help_of(view),
+        "memory_verdicts": MEMORY_VERDICTS,
         "receipt_days": settings.HOLDFAST.receipt_days,
         **_why_not(grant, view, parsed(WhyForm, request.GET)),
     }
@@ -81,6 +92,17 @@ def again(request: HttpRequest, receipt_id: int, trial: bool = False) -> HttpRes
         "kept": comparison.kept,
     }
     return render(request, "receipts/again.html", context)
+
+
+@action
+def give_feedback(request: HttpRequest, receipt_id: int) -> HttpResponse:
+    grant = grant_of(request)
+    view, given = find_receipt(grant, receipt_id), parsed(FeedbackForm, request.POST)
+    memory = None if given["memory"] is None else find_memory(grant, given["memory"])
+    said = feedback.give(view.id, given["verdict"], memory)
+    review = " The memory is up for review." * (said.verdict == "wrong" and bool(said.memory_id))
+    messages.success(request, f"Marked {said.verdict}.{review}")
+    return redirect(f"{link('receipt', view.id)}#helped")
 
 
 def _why_not(grant: Grant, view: ReceiptView, given: dict[str, Any]) -> dict[str, Any]:

@@ -154,7 +154,7 @@ def _ask(event: HookEvent, space: str, deadline: float, key: str | None = None) 
     recalled = _client(event, deadline).recall(
         space,
         event.agent.reader.typed_text(event.prompt) or event.prompt,
-        profile="live" if event.is_prompt else "opening",
+        profile=None if event.is_prompt else "opening",  # The server knows the space's default.
         also=spaces_beside(space),
         conversation=event.conversation,
         key=key,

@@ -41,6 +41,7 @@ TOOLS = {
     "history": READS,
     "graph_search": READS,
     "explain": READS,
+    "feedback": ADDS,
 }
 COULD_NOT_LOOK = "Could not look, so it is unknown whether there is a record. Do not say that there is none."
 # In characters: the block of a recall by default, and what the rest of its reply may add to it.
@@ -275,6 +276,24 @@ class Tools:
         sources = [{**source, "text": source["text"][:SOURCE_LENGTH]} for source in memory.raw["sources"]]
         record = {**memory.raw, "sources": sources[:MOST_SOURCES], "source_count": len(sources)}
         return ExplainReply(message=summary, memory=record, **self._freshness(memory.space))
+
+    def feedback(
+        self,
+        receipt: Annotated[int, Field(description="The receipt of a recall.", ge=1)],
+        verdict: Literal["helped", "irrelevant", "wrong", "missing"],
+        memory: MemoryId | None = None,
+        note: Annotated[str | None, Field(description="What was wrong or missing.")] = None,
+    ) -> ToolReply:
+        """Say whether a recall helped: one memory of it or, without `memory`, the whole block.
+
+        `wrong` puts the memory up for a person's review. To correct it yourself, call remember with `replaces`.
+        """
+        with _failing_with("The feedback may not be saved. Giving it again is safe."):
+            if self._api.request("GET", f"receipts/{receipt}")["space"] != self._space:
+                raise ToolError(f"There is no receipt {receipt} of this project.")
+            said = self._api.feedback(receipt, verdict, memory=memory, note=note)
+        message = f"Marked {verdict}." + " The memory is up for review." * said["up_for_review"]
+        return ToolReply(message=message, **self._freshness(self._space))
 
     def turn(
         self,

@@ -15,7 +15,7 @@ from memory.llm import spend
 from memory.llm.health import ModelState, model_health
 from memory.models import AlertMessage
 from memory.predicates.scope import covers
-from memory.receipts.lanes.report import Lane, Standing, muted_lanes, report
+from memory.receipts.lanes.report import UNUSED_ADVICE, Lane, Standing, muted_lanes, report
 from memory.sample.mark import sample_space
 from memory.watch import journal, switch
 from memory.watch.verdict import LOSSES_FOR_AN_ALERT, WatchState
@@ -48,9 +48,11 @@ def why_unchecked(key: str, space: str) -> str:
     kind, _, lane = key.partition(":")
     if kind == "watch" and not switch.switched_on(space).filter(space__name=space).exists():
         return "The watch was switched off."
-    if kind in ("lane-starved", "lane-silent") and lane in muted_lanes():
+    if kind in ("lane-starved", "lane-silent", "lane-unused") and lane in muted_lanes():
         return "The lane was muted."
-    if kind == "lane-starved" and lane not in {each.name for each in report("", LANE_DAYS).lanes}:
+    if kind in ("lane-starved", "lane-unused") and lane not in {
+        each.name for each in report("", LANE_DAYS).lanes
+    }:
         return f"The lane has had no turn for {LANE_DAYS} days."
     return ""
 
@@ -68,7 +70,11 @@ def of_watches(prefix: str = "") -> Iterator[Finding]:
 
 
 def of_lanes(prefix: str = "") -> Iterator[Finding]:
-    for lane in report(prefix, LANE_DAYS).troubled:
+    lanes = report(prefix, LANE_DAYS)
+    for lane in lanes.using_nothing:
+        link = _link("/receipts/", lane=lane.name, outcome="packed", days=LANE_DAYS, space=prefix)
+        yield Finding(f"lane-unused:{lane.name}", Severity.WARNING, lane.unused_sentence, UNUSED_ADVICE, link)
+    for lane in lanes.troubled:
         if lane.standing is Standing.SILENT:
             link = _link("/lanes/", space=prefix)
             yield Finding(f"lane-silent:{lane.name}", Severity.WARNING, lane.sentence, lane.advice, link)

@@ -16,6 +16,8 @@ LEAST_PASSED_OVER = 5
 
 MOST = 0.5
 NEARLY_ALL = 0.9
+# Of a lane's blocks, the share that must surely go unused. It leaves room for the estimate's false alarms.
+UNUSED = 0.8
 GAP = 0.25
 Z_95 = 1.96
 
@@ -89,5 +91,5 @@ def is_never_used(judged: int, used: int) -> bool:
 
 
 def uses_nothing(judged: int, used: int) -> bool:
-    """Of a lane: surely nearly all of its blocks go unused. Not all, as the estimate has false alarms."""
-    return Chances(judged, judged - used).least_rate >= NEARLY_ALL
+    """Of a lane: by its turns that got memory, and whose reply or feedback is known."""
+    return Chances(judged, judged - used).least_rate >= UNUSED

@@ -189,6 +189,8 @@ def _by_searching_again(receipt: ReceiptView, memory: Memory) -> Explanation:
             "An episode is given for its time, its files or its commands. This turn asked for none of its."
         )
         return Explanation("not_asked_for", sentence)
+    if profile.kinds and memory.kind not in profile.kinds:
+        return Explanation("not_asked_for", f"The profile “{profile.name}” gives no {memory.kind}s.")
     # A memory that has ended since can only be searched for as of the turn.
     as_of = request.as_of or (None if memory.state == State.CURRENT else receipt.created_at)
     found = search(profile, replace(request, as_of=as_of, now=receipt.created_at), include=[memory.id])

@@ -38,6 +38,8 @@ class Profile:
     # The share of the budget that derived text may take: dossiers and a synthesis, or an opening's commands.
     dossier_share: float = 0.0
     synthesis: bool = False
+    # The only kinds of memory that it gives, or none for all. A request's filter narrows them further.
+    kinds: tuple[str, ...] = ()
 
     def with_budget(self, budget: int | None) -> "Profile":
         """A larger budget raises the limit with it, or it could never be filled."""
@@ -49,7 +51,10 @@ class Profile:
         return replace(self, budget=budget, limit=limit)
 
     def numbers(self) -> dict[str, Any]:
-        return asdict(self)
+        """As JSON keeps them. Without kinds they equal those that earlier versions recorded."""
+        numbers = asdict(self)
+        kinds = list(numbers.pop("kinds"))
+        return numbers | {"kinds": kinds} if kinds else numbers
 
 
 LIVE = Profile(

@@ -115,7 +115,10 @@ def write(
         "detail": _detail(profile, found, packed, error),
     }
     given = [(each.memory.space_id, each.memory.id) for each in packed.candidates if each.packed]
-    return store.save_trial(columns) if trial else store.save_turn(columns, key, given)
+    if trial:
+        return store.save_trial(columns)
+    awaits_reply = request.conversation and request.query
+    return store.save_turn(columns | {"messages_seen": 0 if awaits_reply else None}, key, given)
 
 
 def find_receipt(grant: Grant, receipt_id: int, *, trial: bool = False) -> ReceiptView:

@@ -3,12 +3,21 @@
 from functools import cache
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from more_itertools import sliced
 
 from memory.db import receipts_alias, writing
 from memory.intake.fingerprints import Fingerprints
-from memory.models import ContextReset, LaneHour, MemoryUse, PastUses, Purge, TrialReceipt, TurnReceipt
+from memory.models import (
+    ContextReset,
+    Feedback,
+    LaneHour,
+    MemoryUse,
+    PastUses,
+    Purge,
+    TrialReceipt,
+    TurnReceipt,
+)
 from memory.predicates.scope import covers, under
 from memory.receipts.lanes import rollup
 from memory.receipts.store import listed
@@ -29,6 +38,7 @@ def purge(erased: Purge) -> None:
     )
     if not (traces is None or traces or erased.memory_ids or erased.conversation_name):
         return
+    _purge_feedback(erased, traces)
     for table in TABLES:
         own, asked = table.objects.filter(space=erased.space_name), _asked_of(table, erased.space_name)
         _update(asked.filter(derived__isnull=False), derived=None)
@@ -54,6 +64,7 @@ def purge_subtree(erased: Purge) -> None:
     own = under(prefix, "space")
     while TurnReceipt.objects.filter(own, counted=False).exists():
         rollup.count_batch()
+    _blank_notes(_notes_on(TurnReceipt.objects.filter(own)))
     anonymous = "/".join([*prefix.split("/")[:-1], ANONYMOUS])
     nameless = {"space": anonymous, "conversation": "", "also": "", "turn_key": None}
     _update(TurnReceipt.objects.filter(own), **nameless, **_NO_DETAIL)
@@ -76,6 +87,7 @@ def delete_receipts(space: str, lane: str | None = None) -> None:
     with writing(receipts_alias()):
         turns = TurnReceipt.objects.filter(**wanted)
         MemoryUse.objects.filter(receipt_id__in=turns.values("id")).delete()
+        Feedback.objects.filter(receipt_id__in=turns.values("id")).delete()
         rollup.take_out(turns)
         turns.delete()
         TrialReceipt.objects.filter(**wanted).delete()
@@ -99,6 +111,33 @@ def _update_rows(table: type[TurnReceipt | TrialReceipt], ids: list[int], **colu
     for batch in sliced(ids, BATCH):
         with writing(receipts_alias()):
             table.objects.filter(id__in=batch).update(**columns)
+
+
+def _purge_feedback(erased: Purge, traces: Fingerprints | None) -> None:
+    """Before the receipts lose the names by which their notes are found."""
+    name = erased.space_name
+    notes = _notes_on(TurnReceipt.objects.filter(Q(space=name) | Q(also__contains=listed(name))))
+    _blank_notes({key: note for key, note in notes.items() if traces is None or traces.shows_in(note)})
+    if erased.conversation_name:
+        _blank_notes(_notes_on(TurnReceipt.objects.filter(space=name, conversation=erased.conversation_name)))
+    on_memories = Feedback.objects.filter(space_id=erased.space_id)
+    if erased.whole_space:
+        with writing(receipts_alias()):
+            on_memories.delete()
+    for batch in sliced(erased.memory_ids, BATCH):
+        with writing(receipts_alias()):
+            on_memories.filter(memory_id__in=batch).delete()
+
+
+def _notes_on(turns: QuerySet[TurnReceipt]) -> dict[int, str]:
+    noted = Feedback.objects.exclude(note="").filter(Exists(turns.filter(id=OuterRef("receipt_id"))))
+    return dict(noted.values_list("id", "note"))
+
+
+def _blank_notes(notes: dict[int, str]) -> None:
+    for batch in sliced(list(notes), BATCH):
+        with writing(receipts_alias()):
+            Feedback.objects.filter(id__in=batch).update(note="")
 
 
 def _forget_uses(erased: Purge) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from memory import hot_queries
 from memory.db import receipts_alias, writing
-from memory.models import MemoryUse, TrialReceipt, TurnReceipt
+from memory.models import Feedback, FeedbackVerdict, MemoryUse, TrialReceipt, TurnReceipt
 from memory.receipts.lanes import rollup
 from memory.receipts.outcomes import Outcome
 
@@ -70,5 +70,7 @@ def _turn(key: str | None, columns: dict[str, Any]) -> tuple[TurnReceipt, bool]:
 
 def _rewrite(receipt_id: int, **columns: Any) -> None:
     rollup.take_out(TurnReceipt.objects.filter(id=receipt_id))
-    TurnReceipt.objects.filter(id=receipt_id).update(**columns)
+    TurnReceipt.objects.filter(id=receipt_id).update(**columns, reply_ids=None, used_count=None)
+    # What was said of the earlier block does not hold for this one, but a wrong memory stays wrong.
+    Feedback.objects.filter(receipt_id=receipt_id).exclude(verdict=FeedbackVerdict.WRONG).delete()
     MemoryUse.objects.filter(receipt_id=receipt_id).delete()

@@ -13,10 +13,12 @@ from memory.intake.changes import backdate
 from memory.intake.erasure import erase_space
 from memory.intake.promotion import drain
 from memory.intake.remember import submit
-from memory.models import Purge, SampleMark, Space, TurnReceipt
-from memory.recall import profiles
+from memory.models import DefinedProfile, Memory, Purge, SampleMark, Space, TurnReceipt
+from memory.recall import defined_profiles, profiles
 from memory.recall.request import RecallRequest
 from memory.recall.turn import recall
+from memory.receipts import feedback
+from memory.receipts.replies import judge_replies
 from memory.sample import SPACE, script
 from memory.sample.mark import sample_space
 from memory.watch import baseline, journal, questions, switch
@@ -58,6 +60,7 @@ def load(*, even_if_removed: bool = False) -> Loaded:
         return Loaded.UNFINISHED
     backdate(space, script.LABEL)
     _play_turns(mark.began_at)
+    _define_profile()
     _set_watch(space, mark.began_at)
     with writing():
         SampleMark.objects.filter(pk=mark.pk).update(complete=True)
@@ -69,7 +72,9 @@ def _write_memories(now: datetime) -> None:
     with writing():
         for lane, drafts in script.notes(now):
             submit(SPACE, drafts, lane=lane, writer=WRITER, bulk=True)
-        for talk in script.conversations(now):
+        answered = (turn for turn in script.turns(now) if turn.reply)
+        talks = [script.StagedConversation(turn.conversation, turn.lane, turn.messages) for turn in answered]
+        for talk in (*script.conversations(now), *talks):
             capture(
                 SPACE,
                 talk.name,
@@ -94,11 +99,25 @@ def _play_turns(now: datetime) -> None:
     played = set(receipts.values_list("lane", "created_at"))
     for turn in week:
         if (turn.lane, turn.at) not in played:
-            recall(
-                profiles.LIVE,
-                RecallRequest(turn.space, turn.query, as_of=turn.at, now=turn.at),
-                lane=turn.lane,
-            )
+            _play(turn)
+    while judge_replies():
+        pass
+
+
+def _play(turn: script.StagedTurn) -> None:
+    request = RecallRequest(
+        turn.space, turn.query, conversation=turn.conversation, as_of=turn.at, now=turn.at
+    )
+    recalled = recall(profiles.LIVE, request, lane=turn.lane)
+    if turn.verdict and (given := recalled.packed.packed_ids):
+        memory = None if turn.always else Memory.objects.get(id=given[0])
+        feedback.give(recalled.receipt_id, turn.verdict, memory, turn.note)
+
+
+def _define_profile() -> None:
+    numbers = {name: getattr(profiles.LIVE, name) for name in defined_profiles.LARGEST} | {"price": 0.6}
+    lean = DefinedProfile(prefix=SPACE, name=script.PROFILE, base=profiles.LIVE.name, budget=1_000, **numbers)
+    defined_profiles.save(lean)
 
 
 def _set_watch(space: Space, now: datetime) -> None:

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,7 @@ LABEL: dict[str, Any] = {"source": "model-written sample"}
 DAYS_OF_TURNS = 7
 # How often the week goes through each lane's queries.
 ROUNDS = 2
+PROFILE = "sample-lean"
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,22 @@ class StagedTurn:
     lane: str
     space: str
     query: str
+    reply: str = ""
+    # Feedback on the likeliest memory or, if it is given `always`, on the whole block.
+    verdict: str = ""
+    note: str = ""
+    always: bool = False
+
+    @property
+    def conversation(self) -> str:
+        return f"{self.lane}-{self.at:%m%d-%H%M%S}" if self.reply else ""
+
+    @property
+    def messages(self) -> list[Incoming]:
+        return [
+            Incoming(id=role, role=role, content=text, at=self.at + timedelta(seconds=seconds))
+            for role, text, seconds in (("user", self.query, 1), ("assistant", self.reply, 5))
+        ]
 
 
 def notes(now: datetime) -> Iterator[tuple[str, list[Draft]]]:
@@ -72,7 +89,14 @@ def turns(now: datetime) -> list[StagedTurn]:
         for number, query in enumerate(lane["queries"] * ROUNDS):
             at = _on_day(now, number % DAYS_OF_TURNS, f"{query}{number}", lane["hours"])
             week.append(StagedTurn(at - timedelta(days=at > now), lane["lane"], lane["space"], query))
-    return sorted(week, key=lambda turn: turn.at)
+    week.sort(key=lambda turn: turn.at)
+    sequels, last = _read("replies.yaml"), {turn.query: turn for turn in week}
+    return [
+        replace(turn, **sequel)
+        if (sequel := sequels.get(turn.query)) and (sequel.get("always") or turn is last[turn.query])
+        else turn
+        for turn in week
+    ]
 
 
 def questions() -> list[Wanted]:

@@ -48,7 +48,21 @@ function byUse(points, uses) {
   return { classes, classOf: (row) => least.findLastIndex((count) => count <= (uses[points.ids[row]] ?? 0)) };
 }
 
-const SCHEMES = { topic: byTopic, kind: byKind, lane: byLane, age: byAge, use: byUse };
+// `judged` has, for each memory, the turns of which it is known whether they used it, and those that did.
+function byNeglect(points, judged) {
+  const classes = [
+    { name: "not given, or no reply known", colour: QUIET },
+    { name: "used (estimate)", colour: HUES[0] },
+    { name: "given but never used", colour: HUES[1] },
+  ];
+  const classOf = (row) => {
+    const [turns, used] = judged[points.ids[row]] ?? [0, 0];
+    return used ? 1 : turns ? 2 : 0;
+  };
+  return { classes, classOf };
+}
+
+const SCHEMES = { topic: byTopic, kind: byKind, lane: byLane, age: byAge, use: byUse, unused: byNeglect };
 
 /** The shown points by class, in the order of the legend. `layer` says which are drawn on top. */
 export function colourGroups(points, scheme, uses) {

@@ -20,7 +20,7 @@ def with_memory(
     conversation: str | None = None,
     also: list[str] | tuple[str, ...] = (),
     lane: str = "anthropic",
-    profile: str = "live",
+    profile: str | None = None,
     deadline: float = 2.0,
     server: Server = None,
 ) -> Client:

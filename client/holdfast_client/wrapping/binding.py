@@ -18,7 +18,7 @@ class Binding(NamedTuple):
     space: str
     conversation: str | None
     also: tuple[str, ...]
-    profile: str
+    profile: str | None
 
 
 def bind(
@@ -26,7 +26,7 @@ def bind(
     conversation: str | None,
     also: Sequence[str],
     lane: str,
-    profile: str,
+    profile: str | None,
     deadline: float,
     server: Server,
 ) -> Binding:

@@ -27,7 +27,7 @@ export interface MemoryOptions {
 
 /** A middleware for `wrapLanguageModel`. It is cheap: make one per request. */
 export function memoryMiddleware(options: MemoryOptions): LanguageModelMiddleware {
-  const { space, conversation, also = [], lane = "ai-sdk", profile = "live", deadline = 2000 } = options;
+  const { space, conversation, also = [], lane = "ai-sdk", profile, deadline = 2000 } = options;
   if (!space) throw new RangeError("space must not be empty.");
   const api = (options.server ?? new Holdfast()).withOptions({ lane, timeout: deadline, retries: 0 });
   const warn = options.onWarning ?? ((message) => console.warn(`holdfast: ${message}`));

@@ -84,6 +84,12 @@ export class Holdfast {
     return recalled;
   }
 
+  /** Say whether a recall's block, or one memory of it, helped. `wrong` puts the memory up for review. */
+  async feedback(receipt: number, body: Body<"POST", "receipts/{id}/feedback">, options: CallOptions = {}) {
+    const call = { method: "POST", path: `receipts/${receipt}/feedback`, body, repeatable: true, ...options };
+    return (await this.#send(call)) as Reply<"POST", "receipts/{id}/feedback">;
+  }
+
   /** Promote what waits in a space, and count what is left after at most `timeout` seconds. */
   async flush({ space, wait = true, timeout = 60 }: Sent<"flush">, options: CallOptions = {}) {
     const call = { method: "POST", path: "flush", body: { space, wait, timeout }, repeatable: true, ...options };

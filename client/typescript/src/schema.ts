@@ -81,11 +81,31 @@ export interface paths {
         };
         /**
          * Receipt
-         * @description What one recall did: its query, block, candidates and timings.
+         * @description What one recall did: its query, block, candidates and timings, and its reply and uses.
          */
         get: operations["console_api_recall_receipt"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "receipts/{id}/feedback": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Give Feedback
+         * @description Say whether a turn's memory helped. It changes no rank.
+         */
+        post: operations["console_api_recall_give_feedback"];
         delete?: never;
         options?: never;
         head?: never;
@@ -996,7 +1016,7 @@ export interface components {
             query?: string | null;
             /**
              * Profile
-             * @description `live` (the default), `answer`, `topic` or `opening`.
+             * @description `live`, `answer`, `topic`, `opening`, or one defined for the space. By default the space's default, else `live`.
              */
             profile?: string | null;
             /**
@@ -1017,6 +1037,47 @@ export interface components {
              * @default false
              */
             trial?: boolean;
+        };
+        /** FeedbackReply */
+        FeedbackReply: {
+            /** Receipt */
+            receipt: number;
+            /** Memory */
+            memory: number | null;
+            /**
+             * Verdict
+             * @enum {string}
+             */
+            verdict: "helped" | "irrelevant" | "wrong" | "missing";
+            /** Up For Review */
+            up_for_review: boolean;
+            /**
+             * To Watch
+             * @description Questions that `POST watch/questions` would take.
+             */
+            to_watch: components["schemas"]["OfferedQuestion"][];
+        };
+        /** OfferedQuestion */
+        OfferedQuestion: {
+            /** Ask */
+            ask: string;
+            /** Memory */
+            memory: number;
+        };
+        /** FeedbackBody */
+        FeedbackBody: {
+            /**
+             * Verdict
+             * @enum {string}
+             */
+            verdict: "helped" | "irrelevant" | "wrong" | "missing";
+            /**
+             * Memory
+             * @description A memory's id. Without it, the whole block.
+             */
+            memory?: number | null;
+            /** Note */
+            note?: string | null;
         };
         /** WhyNotReply */
         WhyNotReply: {
@@ -1607,6 +1668,14 @@ export interface components {
             first_contacts: number;
             /** Pins Only */
             pins_only: number;
+            /** Judged */
+            judged: number;
+            /** Used */
+            used: number;
+            /** Use Rate */
+            use_rate: number | null;
+            /** Chars Per Use */
+            chars_per_use: number | null;
             /** Median Ms */
             median_ms: number | null;
             /** P95 Ms */
@@ -2466,6 +2535,32 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+        };
+    };
+    console_api_recall_give_feedback: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FeedbackBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FeedbackReply"];
+                };
             };
         };
     };

@@ -14,7 +14,7 @@ export interface Binding {
   space: string;
   conversation?: string;
   also: string[];
-  profile: string;
+  profile: string | undefined;
   warn(message: string): void;
 }
 

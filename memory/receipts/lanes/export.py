@@ -9,6 +9,7 @@ from memory.receipts.outcomes import Outcome
 
 CAUSES = [outcome.value for outcome in Outcome if outcome is not Outcome.PACKED]
 FIGURES = ("turns", "empty", "rate", "first_contacts", "median_ms", "p95_ms", "standing", "muted")
+USE_FIGURES = ("judged", "used", "use_rate", "chars_per_use")
 FORMULA_SIGNS = ("=", "+", "-", "@")
 
 
@@ -30,11 +31,12 @@ def as_csv(report: LaneReport) -> str:
     """One row a lane, with a column for every cause, so that the columns never depend on the data."""
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(["lane", *FIGURES, *CAUSES])
+    writer.writerow(["lane", *FIGURES, *CAUSES, *USE_FIGURES])
     for lane in (*report.lanes, *report.silent):
         figures = _lane(lane)
         causes = (lane.tally.causes[cause] for cause in CAUSES)
-        writer.writerow([_as_text(lane.name), *(figures[name] for name in FIGURES), *causes])
+        uses = (figures[name] for name in USE_FIGURES)
+        writer.writerow([_as_text(lane.name), *(figures[name] for name in FIGURES), *causes, *uses])
     return text.getvalue()
 
 
@@ -48,6 +50,10 @@ def _lane(lane: Lane) -> dict[str, Any]:
         "causes": dict(tally.ranked_causes),
         "first_contacts": tally.first_contacts,
         "pins_only": tally.pins_only,
+        "judged": lane.usage.judged,
+        "used": lane.usage.used,
+        "use_rate": lane.usage.rate,
+        "chars_per_use": lane.usage.chars_per_use,
         "median_ms": tally.median_ms,
         "p95_ms": tally.p95_ms,
         "standing": lane.standing.value,

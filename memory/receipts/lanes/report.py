@@ -1,7 +1,7 @@
 """Each lane's empty rate over a window, worst first, with the starvation predicate's verdict."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from enum import StrEnum
 
@@ -13,8 +13,9 @@ from memory.models import LaneMute, Memory
 from memory.predicates import starvation
 from memory.predicates.starvation import Chances
 from memory.predicates.validation import checked_lane, checked_prefix
-from memory.receipts.lanes import counts
+from memory.receipts.lanes import counts, usage
 from memory.receipts.lanes.tally import Tally
+from memory.receipts.lanes.usage import Usage
 from memory.receipts.outcomes import Outcome
 from memory.wording import percent
 
@@ -22,6 +23,9 @@ MOST_DAYS = 366
 
 SILENT_ADVICE = "Have it recall before each turn, under the same lane name. Mute it if it should only write."
 GENERAL_ADVICE = "Open its receipts to see what each turn asked for."
+UNUSED_ADVICE = (
+    "Check that it puts the block into its prompt. If it does, give it a profile that stops earlier."
+)
 
 FILLED_ADVICE = (
     "It asked for “{space}” before that held any memory. It does now, so this should clear by itself."
@@ -71,6 +75,16 @@ class Lane:
     since_filled: bool = False
     # Its latest turns, if those alone show it to be starved.
     lately: Chances | None = None
+    usage: Usage = field(default_factory=Usage)
+
+    @property
+    def uses_nothing(self) -> bool:
+        return starvation.uses_nothing(self.usage.judged, self.usage.used) and not self.muted
+
+    @property
+    def unused_sentence(self) -> str:
+        given = f"Lane “{self.name}” was given {self.usage.chars:,} characters in {self.usage.judged:,} turns"
+        return f"{given}, and by estimate used memory in {self.usage.used or 'none'} of them."
 
     @property
     def needs_attention(self) -> bool:
@@ -118,6 +132,10 @@ class LaneReport:
         return [lane for lane in (*self.lanes, *self.silent) if lane.needs_attention]
 
     @property
+    def using_nothing(self) -> list[Lane]:
+        return [lane for lane in self.lanes if lane.uses_nothing]
+
+    @property
     def dates(self) -> list[date]:
         first, last = timezone.localdate(self.since), timezone.localdate(self.generated_at)
         return [first + timedelta(days=offset) for offset in range((last - first).days + 1)]
@@ -134,14 +152,16 @@ def report(prefix: str = "", days: int = 7) -> LaneReport:
     tallies = {name: _sum(list(by_day.values())) for name, by_day in daily.items()}
     chances = {name: tally.chances for name, tally in tallies.items()}
     everyone = starvation.yardstick(chances.values())
-    muted = muted_lanes()
+    muted, used = muted_lanes(), usage.by_lane(prefix, since)
 
     lanes = []
     for name, tally in tallies.items():
         own_share = starvation.yardstick([chances[name]])
         others = Chances(everyone.turns - own_share.turns, everyone.missed - own_share.missed)
         standing = Standing.FED if chances[name].turns >= starvation.LEAST_TURNS else Standing.TOO_FEW
-        lane = Lane(name, standing, tally, dict(daily[name]), others, muted=name in muted)
+        lane = Lane(
+            name, standing, tally, dict(daily[name]), others, name in muted, usage=used.get(name, Usage())
+        )
         lanes.append(_judged(lane, prefix, since))
     lanes.sort(key=lambda lane: (-lane.tally.rate, -lane.tally.turns, lane.name))
 

@@ -92,6 +92,9 @@
     - Where does the surplus go on Friday?
     - Why did the temperature alarm go off at night?
     - How do we deliver to the old town?
+    - What is the wifi password in the cold store?
+    - What is the wifi password in the cold store?
+    - What is the wifi password in the cold store?
 # Starved on purpose: this lane asks a space that nobody writes to.
 - lane: nightly-report
   space: sample/reports
