@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 
 from memory.db import writing
 from memory.errors import Invalid, NotFound
-from memory.models import DefinedProfile, Kind, Purge
+from memory.models import DefinedProfile, Kind
 from memory.predicates.scope import prefixes_of, under
 from memory.recall import profiles
 from memory.recall.profiles import LIVE, PROFILES, Profile
@@ -80,12 +80,6 @@ def remove(prefix: str, name: str) -> None:
     with writing():
         if not DefinedProfile.objects.filter(prefix=prefix, name=name).delete()[0]:
             raise NotFound(f"There is no profile {name[:64]!r} for that prefix.")
-
-
-def purge_subtree(erased: Purge) -> None:
-    """A person's prefix often names them."""
-    with writing():
-        DefinedProfile.objects.filter(under(erased.space_name, "prefix")).delete()
 
 
 def _covering(space: str) -> list[DefinedProfile]:

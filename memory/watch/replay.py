@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cache
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from memory.errors import Invalid
@@ -78,12 +79,7 @@ def _replay_turns(draft: DefinedProfile, result: Replay, now: datetime) -> None:
     names = {draft.name, draft.base}
     if draft.is_default:
         names.add(defined_profiles.for_space(draft.prefix).name)
-    week = TurnReceipt.objects.filter(
-        under(draft.prefix, "space"),
-        created_at__gte=now - timedelta(days=DAYS),
-        profile__in=names,
-        detail__isnull=False,
-    )
+    week = _last_week(draft.prefix, now).filter(profile__in=names, detail__isnull=False)
     week = week.exclude(query="") if profile.needs_query else week
     result.turns_in_week = week.count()
     todays = cache(_todays)
@@ -125,11 +121,11 @@ def _ask_watches(draft: DefinedProfile, result: Replay, now: datetime) -> None:
     profile, deadline = defined_profiles.as_profile(draft), time.monotonic() + SECONDS_EACH
     if not profile.needs_query:
         return
+    # As for the turns: a saved profile that nobody asks for is not today's.
+    in_use = draft.name if _last_week(draft.prefix, now).filter(profile=draft.name).exists() else draft.base
     for watch in switch.switched_on(draft.prefix):
         name = watch.space.name
-        today = (
-            defined_profiles.for_space(name) if draft.is_default else _todays(name, draft.name, draft.base)
-        )
+        today = _todays(name, None if draft.is_default else in_use, draft.base)
         for question in questions_of(watch.space):
             if time.monotonic() > deadline:
                 result.questions_in_watches += 1
@@ -147,7 +143,11 @@ def _ask_watches(draft: DefinedProfile, result: Replay, now: datetime) -> None:
                 result.lost_questions.append(question.ask)
 
 
-def _todays(space: str, name: str, otherwise: str) -> Profile:
+def _last_week(prefix: str, now: datetime) -> QuerySet[TurnReceipt]:
+    return TurnReceipt.objects.filter(under(prefix, "space"), created_at__gte=now - timedelta(days=DAYS))
+
+
+def _todays(space: str, name: str | None, otherwise: str) -> Profile:
     try:
         return defined_profiles.for_space(space, name)
     except Invalid:  # Not saved yet, or removed since.

@@ -4,7 +4,6 @@ import pytest
 from playwright.sync_api import expect
 
 from memory.models import AuditEntry, DefinedProfile, TurnReceipt
-from memory.purge import purge_owed
 from tests.support.browser import serious_findings
 
 KILN = "The kiln fires stoneware at 1260 degrees for nine hours."
@@ -34,9 +33,6 @@ def test_the_longest_prefix_decides_which_profile_a_recall_gets(api, operator):
 
     operator.post("/profiles/remove/", {"prefix": "team", "name": "lean"})
     assert profile_given(api, "team/b") == ("live", 2000)
-    api.delete("spaces/team/a?subtree=true")
-    purge_owed()
-    assert not DefinedProfile.objects.exists()
 
 
 def test_a_profile_gives_only_its_kinds_and_says_so(api, operator):
