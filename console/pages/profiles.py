@@ -24,7 +24,7 @@ NUMBERS = ("budget", *defined_profiles.LARGEST)
 
 
 class NameForm(forms.Form):
-    prefix = forms.CharField(required=False)
+    prefix = forms.CharField(required=False)  # type: ignore[assignment]  # Forms take their fields off the class.
     name = forms.CharField()
 
 

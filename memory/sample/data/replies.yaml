@@ -12,7 +12,7 @@ There was a slug in my lettuce:
 Can I deploy on Friday afternoon?:
   reply: Only until 15:00, and never while vans are being loaded between 05:00 and 07:00.
 Add an index on the subscriptions table:
-  reply: Sure, one moment.
+  reply: I am drafting that for you, and will post the diff shortly.
 How much holiday do I get?:
   verdict: wrong
   note: It went up to 30 days this year.
