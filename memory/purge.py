@@ -24,6 +24,7 @@ from memory.models import (
     Conversation,
     Encoding,
     Entity,
+    Feedback,
     FileNote,
     ImportStep,
     InboxEntry,
@@ -54,7 +55,7 @@ from memory.watch import questions
 PURGES: dict[Callable[[Purge], None], tuple[type[Model], ...]] = {
     file_notes.purge: (ToolFile, FileNote),
     index_purge.purge: (Encoding, Snapshot),
-    receipts_purge.purge: (TurnReceipt, TrialReceipt, ContextReset),
+    receipts_purge.purge: (TurnReceipt, TrialReceipt, ContextReset, Feedback),
     erased_copies.purge: (Refusal,),
     mark.purge: (),
     ledger.purge: (CachedSummary, LedgerEntry),

@@ -42,6 +42,7 @@ JOBS = {
         Job("graph", "memory.graph.building.catch_up_spaces", "upkeep", every=5, poll=2),
         Job("purge", "memory.purge.purge_round", "upkeep", every=10, poll=2),
         Job("lanes", "memory.receipts.lanes.rollup.roll_up", "upkeep", every=10),
+        Job("replies", "memory.receipts.replies.judge_replies", "upkeep", every=10),
         Job("retention", "memory.intake.jobs.apply_retention", "upkeep", every=600),
         Job("receipts", "memory.receipts.retention.trim_receipts", "upkeep", every=600),
         Job("uploads", "memory.exchange.uploads.import_uploads", "files", every=10, poll=2),

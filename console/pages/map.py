@@ -21,7 +21,7 @@ from memory.map.listing import lanes_and_categories
 from memory.map.search import BEST, find
 from memory.models import Kind, Memory, Space
 from memory.recall.receipts import find_receipt
-from memory.receipts.uses import use_counts
+from memory.receipts.uses import judged_counts, use_counts
 
 TABLE_ROWS = 50
 LISTED_HITS = 50
@@ -70,7 +70,8 @@ def matches(request: HttpRequest) -> HttpResponse:
 
 @page
 def uses(request: HttpRequest) -> HttpResponse:
-    return JsonResponse({"uses": use_counts(_space(request).id)})
+    counts = judged_counts if request.GET.get("colour") == "unused" else use_counts
+    return JsonResponse({"uses": counts(_space(request).id)})
 
 
 @page

@@ -34,7 +34,9 @@ def _choice(choices: dict[str, str]) -> forms.ChoiceField:
 class MapForm(forms.Form):
     view = _choice({"map": "Map", "table": "Table"})
     q = forms.CharField(required=False, max_length=500)
-    colour = _choice({"topic": "Topic", "kind": "Kind", "lane": "Lane", "age": "Age", "use": "Use"})
+    colour = _choice(
+        {"topic": "Topic", "kind": "Kind", "lane": "Lane", "age": "Age", "use": "Use", "unused": "Unused"}
+    )
     receipt = _id()
     trial = forms.BooleanField(required=False)
     memory = _id()

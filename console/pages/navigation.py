@@ -25,6 +25,7 @@ IN_SPACE = {
     "entities": "Entities",
     "conversations": "Conversations",
     "playground": "Playground",
+    "profiles": "Profiles",
     "watch": "Watch",
     "forget": "Forget",
 }
@@ -41,6 +42,7 @@ TAB_OF = {
     "standing": "memories",
     "entities": "memories",
     "forget": "memories",
+    "profiles": "playground",
     "users": "tokens",
     "audit": "tokens",
 }

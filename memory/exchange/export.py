@@ -18,6 +18,7 @@ from memory.models import (
     Conversation,
     Entity,
     Event,
+    Feedback,
     FollowedLine,
     ForgetRequest,
     ImportRun,
@@ -83,6 +84,9 @@ def _receipts(space: str, prefix: str) -> Iterator[Json]:
             memories = (
                 Memory.objects.filter(under(prefix, "space__name"), id__in=given).defer("text").in_bulk()
             )
+            said = Feedback.objects.filter(
+                receipt_id__in=[row.id for row in page if table is not TrialReceipt]
+            )
             for row in page:
                 also, detail = [name for name in row.also.split("\n") if name], row.detail or {}
                 inside = [name for name in also if covers(prefix, name)]
@@ -96,6 +100,9 @@ def _receipts(space: str, prefix: str) -> Iterator[Json]:
                         _memory_key(memories[key]) for key, *_ in detail.get("lines", ()) if key in memories
                     ],
                     "derived": row.derived if inside == also else None,
+                    "feedback": [
+                        _fields(each, "verdict note created_at") for each in said if each.receipt_id == row.id
+                    ],
                 }
 
 

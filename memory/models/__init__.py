@@ -22,8 +22,11 @@ from memory.models.installation import (
 from memory.models.ledger import CachedSummary, LedgerEntry, ModelCall, ModelSetup, Pause
 from memory.models.map import PointBatch, SpaceMap
 from memory.models.memories import STATEMENT_KINDS, Action, Event, Kind, Memory, Source, State, in_force
+from memory.models.profiles import DefinedProfile
 from memory.models.receipts import (
     ContextReset,
+    Feedback,
+    FeedbackVerdict,
     LaneHour,
     LaneMute,
     MemoryUse,

@@ -53,6 +53,8 @@ def scopes_of(profile: Profile, request: RecallRequest, now: datetime) -> list[S
             until=request.filter.until,
             metadata=dict(request.filter.metadata) or None,
         )
+        if profile.kinds:
+            allowed = allowed & view.mask(now=now, as_of=request.as_of, kinds=profile.kinds)
         if request.among is not None:
             allowed = np.zeros(view.size, bool)
             allowed[view.rows_of(list(request.among))] = True
@@ -78,13 +80,14 @@ def scopes_of(profile: Profile, request: RecallRequest, now: datetime) -> list[S
     return scopes
 
 
-def cause_of_nothing(request: RecallRequest, scopes: list[Scope], now: datetime) -> Outcome:
+def cause_of_nothing(profile: Profile, request: RecallRequest, scopes: list[Scope], now: datetime) -> Outcome:
     """Why a search has no candidate to give. A space that is missing is the first thing to put right."""
     own = scopes[0] if scopes and scopes[0].space.name == request.space else None
     if own is None:
         return Outcome.UNKNOWN_SPACE
     if any(scope.allowed.any() for scope in scopes):
         return Outcome.BELOW_FLOOR
-    if (request.filter or request.as_of) and any(scope.view.mask(now=now).any() for scope in scopes):
+    narrowed = request.filter or request.as_of or profile.kinds
+    if narrowed and any(scope.view.mask(now=now).any() for scope in scopes):
         return Outcome.FILTERED_OUT
     return Outcome.SPACE_EMPTY

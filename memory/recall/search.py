@@ -106,7 +106,7 @@ def _with_episodes(
 def _with_cause(profile: Profile, found: SearchResult, scopes: list[Scope], now: datetime) -> SearchResult:
     if any(candidate.fate in (Fate.ALREADY_GIVEN, Fate.JUST_SAID) for candidate in found.candidates):
         return replace(found, outcome=Outcome.ALREADY_GIVEN)
-    cause = cause_of_nothing(found.request, scopes, now)
+    cause = cause_of_nothing(profile, found.request, scopes, now)
     if cause is Outcome.BELOW_FLOOR and not profile.needs_query:
         notice = "There are only quotes, and an opening holds standing memories, episodes, notes and facts."
         return replace(found, outcome=Outcome.ONLY_QUOTES, notices=(*found.notices, notice))

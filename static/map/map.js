@@ -92,7 +92,7 @@ async function followPoints() {
   }
   const drawable = points.count > 0 && canDraw(points.count);
   if (stale("picture", edition, filters, scheme, document.documentElement.dataset.theme) && (drawable || stage.points)) {
-    const uses = scheme === "use" ? (await requestJson("uses")).uses : {};
+    const uses = ["use", "unused"].includes(scheme) ? (await requestJson("uses", { colour: scheme })).uses : {};
     await stage.draw(points, scheme, uses);
     const entries = stage.groups.filter(({ name }) => name !== undefined);
     byId("legend").replaceChildren(...entries.map(({ name, colour, rows }) => fromTemplate("legend-item", colour, name, count(rows.length))));

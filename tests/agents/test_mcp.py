@@ -56,13 +56,15 @@ def test_a_running_server_finds_what_another_process_just_wrote(machine, holdfas
         async with Client(parameters) as client:
             assert "short commit messages" in client.instructions
             tools = {tool.name for tool in (await client.list_tools()).tools}
-            assert tools == {"recall", "remember", "forget", "history", "graph_search", "explain"}
+            assert tools == {"recall", "remember", "forget", "history", "graph_search", "explain", "feedback"}
             before = await call(client, "recall", QUESTION)
             assert (before["found"], before["message"][:9]) == (False, "No record")
             written = machine.json("remember", PORT)
             after = await call(client, "recall", QUESTION)
             assert PORT in after["block"]
             assert after["memories"][0]["id"] == written["id"]
+            wrong = {"receipt": after["receipt"], "verdict": "wrong", "memory": written["id"]}
+            assert "up for review" in (await call(client, "feedback", wrong))["message"]
 
     asyncio.run(session())
     assert lanes(machine.space)["mcp"]["turns"] == 3

@@ -21,6 +21,7 @@ from memory.llm import pauses
 from memory.map.jobs import ask_for
 from memory.models import (
     Conversation,
+    DefinedProfile,
     Entity,
     ForgetRequest,
     LedgerEntry,
@@ -90,6 +91,8 @@ READS = [
     "/conversations/{conversation}/rehydrated/",
     "/playground/?space={space}&query=ringed",
     "/playground/?space={own[space]}&receipt={receipt}",
+    "/profiles/",
+    "/profiles/?space={space}",
     "/watch/?space={space}",
     "/watch/?space={own[space]}&run={run}",
     "/watch/tuning/?space={space}",
@@ -109,6 +112,8 @@ FILTERS = [
 WRITES = [
     "POST /receipts/{receipt}/again/",
     "POST /receipts/trials/{trial}/again/",
+    "POST /receipts/{receipt}/feedback/?verdict=missing",
+    "POST /receipts/{own[receipt]}/feedback/?verdict=wrong&memory={memory}",
     "POST /pipeline/ledger/{ledger}/skip/",
     "POST /pipeline/retry/?space={space}",
     "POST /pipeline/history/start/?space={space}",
@@ -145,6 +150,8 @@ INSTALLATION_WRITES = [
 SETTINGS = [
     "POST /lanes/mute/?lane=chat",
     "POST /lanes/unmute/?lane=chat",
+    "POST /profiles/save/?prefix={space}&name=lean&base=live",
+    "POST /profiles/remove/?prefix={space}&name=lean",
     "POST /spaces/settings/?prefix={space}&daily_ceiling=1GB",
 ]
 ADMIN_READS = ["/tokens/", "/users/", "/users/{user}/", "/audit/", "/audit/?space={space}"]
@@ -180,6 +187,16 @@ def furnish(api, name, word):
     titled = {"type": "title", "conversation": word, "title": f"About the {word}"}
     api.post("import", space=name, items=[titled], run=str(space.id), files=f"{word}.json")
     Mirror.objects.create(folder=f"/{word}", space_name=name, scheduled=True, problems=["It is full."])
+    DefinedProfile.objects.create(
+        prefix=name,
+        name=word,
+        base="live",
+        budget=900,
+        least_need=0,
+        price=0,
+        pinned_share=0,
+        dossier_share=0,
+    )
     ask_for(space)
     return {
         "space": name,

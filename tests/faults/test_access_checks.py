@@ -60,6 +60,7 @@ WRITES = [
     ("POST", "remember", TURN | {"text": NOTE}),
     ("POST", "files", TURN | {"command": "create", "path": "/memories/a.md", "file_text": NOTE}),
     ("POST", "flush", THEIRS),
+    ("POST", "receipts/{receipt}/feedback", {"verdict": "missing"}),
     ("POST", "import", THEIRS | {"items": []}),
     ("POST", "watch/questions", THEIRS | {"questions": []}),
     ("POST", "watch/runs", THEIRS),

@@ -23,6 +23,7 @@ NO_USERS_TEXT = {
     "SignInAttempt": "address",
     "Space": "name",
     "SpaceSetting": "prefix",
+    "DefinedProfile": "prefix name base kinds",
     "DailyLog": "writer",
     "FollowedLine": "origin file entry_origin",
     "ImportRun": "key files",

@@ -20,6 +20,7 @@ OWNERS = {
     "ledger": ("memory.extraction", "memory.llm", "memory.intake.undoing"),
     "map": ("memory.map",),
     "memories": ("memory.intake", "memory.spaces"),
+    "profiles": ("memory.recall.defined_profiles",),
     "receipts": ("memory.receipts",),
     "spaces": ("memory.spaces", "memory.intake", "memory.sample"),
     "tool_files": ("memory.intake",),

@@ -5,8 +5,9 @@ from memory.extraction.jobs import extract
 from memory.health import brief
 from memory.health.alerts import send_alerts
 from memory.intake import erasure
-from memory.models import Alert, Conversation, Memory, Refusal, Space, TurnReceipt, Watch
+from memory.models import Alert, Conversation, DefinedProfile, Memory, Refusal, Space, TurnReceipt, Watch
 from memory.purge import purge_owed
+from memory.receipts import review
 from memory.receipts.lanes.report import report
 from memory.sample import load, script
 from memory.sample.load import Loaded
@@ -38,7 +39,7 @@ def test_the_sample_shows_the_product_and_troubles_nobody(receiver, options, mon
             extract()
         assert model.requests == []
 
-    assert Memory.objects.filter(metadata__source="model-written sample").count() == 280
+    assert Memory.objects.filter(metadata__source="model-written sample").count() == 298
     assert Memory.objects.filter(state="revised").count() == 15
     assert set(Refusal.objects.values_list("cause", flat=True)) == {"tool_output"}
     assert Conversation.objects.filter(opened_by="assistant").count() == 1
@@ -49,6 +50,10 @@ def test_the_sample_shows_the_product_and_troubles_nobody(receiver, options, mon
     week = report("sample", 7)
     assert (len(week.lanes), week.total.turns) == (5, TurnReceipt.objects.count())
     assert [(lane.name, lane.main_cause) for lane in week.troubled] == [("nightly-report", "unknown_space")]
+    space = Space.objects.get().id
+    assert 0 < sum(lane.usage.used for lane in week.lanes) < sum(lane.usage.judged for lane in week.lanes)
+    assert review.marked_wrong(space) and review.never_used(space)
+    assert DefinedProfile.objects.get().prefix == "sample"
     watch = Watch.objects.get()
     assert journal.standing(watch).state == "holding"
     assert watch.runs.filter(state="regressed").count() == 1
@@ -78,7 +83,7 @@ def test_removal_takes_all_of_the_sample_and_nothing_else(small, api, cli):
     assert "removed" in cli("sample", "remove").stdout
     assert [space.name for space in Space.objects.all()] == ["sample/mine"]
     assert [lane.name for lane in report().lanes] == ["chat"]
-    assert (Memory.objects.count(), Watch.objects.count()) == (1, 0)
+    assert (Memory.objects.count(), Watch.objects.count(), DefinedProfile.objects.count()) == (1, 0, 0)
     assert load.load() is Loaded.REMOVED
 
     assert cli("sample", "load").exit_code == 0
