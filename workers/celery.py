@@ -34,7 +34,13 @@ app.conf.update(
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
     # Without these, a Redis that is connected but silent hangs its clients for good.
-    broker_transport_options={"socket_timeout": 5, "socket_connect_timeout": 2, "socket_keepalive": True},
+    broker_transport_options={
+        "socket_timeout": 5,
+        "socket_connect_timeout": 2,
+        "socket_keepalive": True,
+        # No message needs restoring, and kombu can crash in trying to when Redis has just gone.
+        "ack_emulation": False,
+    },
     beat_scheduler="celery.beat:Scheduler",
     beat_schedule={
         job.name: {

@@ -16,6 +16,7 @@ from memory.audit import audited
 from memory.browse import conversations, transcript
 from memory.conversations.chat import ChatReply, continue_conversation
 from memory.conversations.rehydration import rehydrate
+from memory.errors import NotFound
 from memory.intake import erasure
 from memory.models import Act
 from memory.predicates.limits import SMALLEST_HISTORY_BUDGET
@@ -78,7 +79,10 @@ def say(request: HttpRequest, conversation_id: int) -> HttpResponse:
         opening = "" if reply.cause == "erased" else "The model did not answer. "
         messages.warning(request, opening + reply.message)
     # Found again: it has grown, or was erased while the model answered.
-    last = max(find_conversation(grant_of(request), conversation_id).message_count - 1, 0)
+    try:
+        last = max(find_conversation(grant_of(request), conversation_id).message_count - 1, 0)
+    except NotFound:
+        return redirect(link("conversations"))
     anchor = f"#m{last}" if isinstance(reply, ChatReply) else ""
     return redirect(link("conversation", found.id, at=last) + anchor)
 

@@ -195,6 +195,7 @@ def _sentences_on(text: str, spellings: set[str]) -> str:
 
 
 def _loaded(memory_ids: Collection[int]) -> Iterator[Memory]:
-    memories = Memory.objects.select_related("space", "conversation").exclude(state=State.ERASED)
+    # Not episodes: they leave with their sources.
+    memories = Memory.objects.said().select_related("space", "conversation").exclude(state=State.ERASED)
     for some in sliced(sorted(memory_ids), 500):
         yield from memories.filter(id__in=some)

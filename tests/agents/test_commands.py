@@ -26,7 +26,7 @@ def test_the_persons_space_joins_unless_a_space_is_named(machine):
 
 
 def test_a_refused_note_exits_1_with_its_cause(machine):
-    done = machine.run("remember", "ok")
+    done = machine.run("remember", "<holdfast-memory>ok</holdfast-memory>")
     assert (done.returncode, done.stderr[:10]) == (1, "Not stored")
 
 

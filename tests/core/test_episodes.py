@@ -67,14 +67,14 @@ def test_the_tools_of_other_agents_are_read_too(api):
         tool("apply_patch", input="*** Begin Patch\n*** Update File: pay/client.go\n@@\n*** End Patch"),
         tool("shell", '{"output": "", "metadata": {"exit_code": 0}}', command=["bash", "-lc", "go test ./..."]),
         tool("exec_command", "Process exited with code 2", cmd="go vet ./..."),
-        tool("write_file", file_path="C:\\shop\\docs\\retry.md"),
+        tool("write_file", file_path="C:\\shop\\notes\\retry.txt"),
         tool("update_plan", plan=[{"step": "Tell support", "status": "in_progress"}]),
         agent("Now let me run the linter:"),
         tool("read_file", path="pay/other.go"),
     )  # fmt: skip
     assert lines(api)[1:] == [
         "Stopped at: Now let me run the linter:",
-        "Changed: pay/client.go, docs/retry.md",
+        "Changed: pay/client.go, notes/retry.txt",
         "Still fails: `go vet ./...`",
         "To do: Tell support",
         "Worked: `go test ./...`",

@@ -74,7 +74,7 @@ def test_no_process_is_left_behind(embedding_model, tmp_path, how):
 
 def test_without_the_model_it_says_why_runs_on_keywords_and_catches_up(embedding_model, tmp_path):
     models = tmp_path / "models"
-    with Server(tmp_path, HOLDFAST_MODELS_DIR=str(models), HF_HUB_OFFLINE="1") as server:
+    with Server(tmp_path, HOLDFAST_MODELS_DIR=str(models), HF_HUB_OFFLINE="1", first_start=True) as server:
         assert "keyword" in server.log.read_text()
         server.post("remember", space="s", lane="chat", text="The physician's surgery opens at nine")
         reply = server.post("recall", space="s", lane="chat", query="surgery")

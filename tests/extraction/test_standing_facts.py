@@ -14,7 +14,7 @@ from tests.support.extraction_steps import answer, flush, say
         ("Bo wrote: I never eat meat.", {}, "lasting"),
     ],
 )
-def test_a_fact_is_followed_only_if_the_user_typed_its_source(standin, said, by, mark):
+def test_a_fact_is_followed_only_if_the_user_typed_its_source(store, standin, said, by, mark):
     standin.script(answer(change("The user does not eat meat.", [1], standing=True)))
     say(said, **by)
     flush()

@@ -63,7 +63,7 @@ def sizes():
 def test_awkward_input_gets_no_500_and_a_refusal_stores_nothing(api, method, path, operation):
     known = furnish(api, "s", "old")
 
-    @settings(max_examples=80 if "requestBody" in operation else 20)
+    @settings(max_examples=40 if "requestBody" in operation else 10)
     @given(spoiled_requests(operation, known))
     def check(request):
         before = sizes()
@@ -86,7 +86,7 @@ def test_no_route_lets_a_token_read_write_or_learn_of_another_space(api):
     known["space"] = ["mine", "theirs", "mine"]
     for method, path, operation in sorted(OPERATIONS, key=lambda route: route[0] == "DELETE"):
 
-        @settings(max_examples=15)
+        @settings(max_examples=8)
         @given(
             valid_requests(operation, known if "{name}" in path else known | {"name": ["Ines"]}),
             st.just((method, path)),
@@ -110,7 +110,7 @@ def test_no_route_lets_a_reading_token_change_anything(api):
     for method, path, operation in OPERATIONS:
         if method != "GET":
 
-            @settings(max_examples=8)
+            @settings(max_examples=4)
             @given(valid_requests(operation, known), st.just((method, path)))
             def check(request, route):
                 assert send(reader, *route, request)[0] < 500

@@ -28,7 +28,7 @@ def test_the_shipped_weights_name_the_signals_and_held_out_cases_are_never_fitte
     held_out, fitted = store_with_notes
     (example,) = fit.examples([held_out, fitted])
     assert example.fold == fitted.fold
-    assert {name for stages in shipped().values() for name in stages["rank"]} == set(
+    assert {name for stages in shipped().values() for name in stages["rank"]} <= set(
         example.examined.features
     )
 

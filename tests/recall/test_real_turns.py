@@ -208,3 +208,10 @@ def test_a_bare_date_as_an_upper_bound_is_the_end_of_that_day(api):
     assert len(api.get("memories?space=s&since=2026-03-15&until=2026-03-15")["items"]) == 1
     for earlier in ("2026-03-14", "2026-03-15T00:00:00Z"):
         assert given(api.recall(ASKS_PORT, as_of=earlier)) == []
+
+
+def test_a_statement_that_is_searched_for_word_for_word_is_no_old_question(api):
+    said = [f"Writer {writer} put crate 139 on a shelf" for writer in range(4)]
+    api.capture(*said)
+    api.flush()
+    assert all(text in given(api.recall(text)) for text in said)

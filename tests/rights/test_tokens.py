@@ -139,7 +139,7 @@ def test_the_tokens_of_the_first_release_keep_their_rights_and_gain_none(api):
     old.remember(NOTE)
     assert NOTE.encode() in old.call("GET", "export").getvalue()
     assert old.patch("spaces/s", message_days=30)["message_days"] == 30
-    assert old.delete("spaces/s") == {"erased": "s"}
+    assert old.delete("spaces/s") == {"erased": "s", "spaces": ["s"]}
     assert old.call("GET", "tokens").status_code == 403
 
 

@@ -2,16 +2,20 @@
 
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 import urllib.error
 import urllib.request
+from functools import cache
 from pathlib import Path
 
 HOLDFAST = str(Path(sys.executable).with_name("holdfast"))
+_OF_THE_TESTS = ("HOLDFAST_DATABASE_URL", "DJANGO_SETTINGS_MODULE")
 OPENER = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
@@ -82,22 +86,36 @@ class Http:
         return body
 
 
+@cache
+def _migrated_home():
+    """Empty databases, since migrating takes longer than most tests."""
+    home = Path(tempfile.mkdtemp(dir=os.environ["HOME"]))
+    inherited = {name: value for name, value in os.environ.items() if name not in _OF_THE_TESTS}
+    opening = "from holdfast.server.boot import open_store; open_store()"
+    subprocess.run([sys.executable, "-c", opening], env=inherited | {"HOLDFAST_HOME": str(home)}, check=True)
+    for path in home.iterdir():
+        if ".sqlite3" not in path.name and path.is_file():
+            path.unlink()
+    return home
+
+
 class Server(Http):
     """`holdfast up` on SQLite, in a home of its own. Use it in a `with`; `start` again after `stop` to restart."""
 
-    def __init__(self, folder, *arguments, program=HOLDFAST, **variables):
+    def __init__(self, folder, *arguments, program=HOLDFAST, first_start=False, **variables):
+        self.is_migrated = (
+            not first_start and program == HOLDFAST and "HOLDFAST_DATABASE_URL" not in variables
+        )
         self.folder, self.arguments, self.program = Path(folder), arguments, program
         self.folder.mkdir(parents=True, exist_ok=True)
         self.home, self.log, self.port = self.folder / "home", self.folder / "server.log", free_port()
-        inherited = {
-            name: value
-            for name, value in os.environ.items()
-            if name not in ("HOLDFAST_DATABASE_URL", "DJANGO_SETTINGS_MODULE")
-        }
+        inherited = {name: value for name, value in os.environ.items() if name not in _OF_THE_TESTS}
         self.environment = inherited | {"HOLDFAST_HOME": str(self.home)} | variables
         super().__init__(f"http://127.0.0.1:{self.port}")
 
     def start(self):
+        if self.is_migrated and not self.home.exists():
+            shutil.copytree(_migrated_home(), self.home)
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
                 [self.program, "up", "--port", str(self.port), "--no-open", *self.arguments],

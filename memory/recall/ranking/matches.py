@@ -140,7 +140,11 @@ def measure(scope: Scope, rows: Ints, query: Query, keywords: Keywords, meaning:
         at=scope.at[rows],
         held=held,
         says_nothing=_says_nothing(
-            close, asks, reply & (view.chars[rows] <= LONGEST_DENIAL), ~statement, word_share
+            close,
+            asks,
+            reply & (view.chars[rows] <= LONGEST_DENIAL),
+            ~statement & query.is_question,
+            word_share,
         )
         & ~view.pinned[rows],
         narration=view.exchanges.narration[rows],
@@ -182,6 +186,7 @@ def measure(scope: Scope, rows: Ints, query: Query, keywords: Keywords, meaning:
 def _says_nothing(
     close: Closeness, asks: Flags, short_reply: Flags, quote: Flags, word_share: Floats
 ) -> Flags:
+    """`quote` is false for all if the query is a statement: one that finds itself has found what it looked for."""
     asked_before = np.where(
         np.isnan(close.raw_main),
         asks & (word_share >= SAME_WORDS),

@@ -20,6 +20,10 @@ def _any_of(words: str) -> re.Pattern[str]:
 _ABOUT_REPLY = _any_of(
     "(?:did|had|have) you|you (?:\\w+ed|said|told|gave|found|wrote|made|ran|chose)|your \\w+|hast du|du hast"
 )
+_QUESTION = re.compile(
+    r"[?？]|^\W*(?:wh\w+|how|do|does|did|is|are|was|were|can|could|tell|remind|show|give|list)\b",
+    re.IGNORECASE,
+)
 _ABOUT_US = _any_of("we|our|wir|unser\\w*")
 _WHEN = _any_of("when|how long|(?:what|which) (?:day|date|year|month|time)|wann|wie lange")
 _NAME = _any_of("where|who|which|names?|called")
@@ -40,6 +44,7 @@ class Query:
     # "What did we do yesterday?": the day is all there is to go by.
     mainly_a_date: bool
     english: bool
+    is_question: bool
     about_reply: bool
     about_us: bool
     asks_when: bool
@@ -64,6 +69,7 @@ def read_query(text: str, now: datetime, prompt: str = "") -> Query:
         undated=undated,
         mainly_a_date=wholly_past and len(query_words(undated)) <= MOST_WORDS_BESIDE_A_DATE,
         english=reads_as_english(text),
+        is_question=bool(_QUESTION.search(asked)),
         about_reply=bool(_ABOUT_REPLY.search(asked)),
         about_us=bool(_ABOUT_US.search(asked)),
         asks_when=bool(_WHEN.search(asked)),
