@@ -17,6 +17,7 @@ RECEIPT_MODELS = frozenset(
         "trialreceipt",
         "memoryuse",
         "pastuses",
+        "feedback",
         "contextreset",
         "lanehour",
         "lanemute",

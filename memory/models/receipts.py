@@ -38,10 +38,24 @@ class TurnReceipt(Receipt):
     turn_key = models.CharField(max_length=64, null=True)
     # Whether the lanes' hourly roll-up holds this turn yet.
     counted = models.BooleanField(default=False, db_default=False)
+    # While its reply may still come or grow: how many messages the conversation had at the last look.
+    messages_seen = models.IntegerField(null=True)
+    # The ids of the messages that answered it.
+    reply_ids = models.JSONField(null=True)
+    # How many of its memories were used. Null while neither a reply nor feedback tells. Kept for ever.
+    used_count = models.IntegerField(null=True)
 
     class Meta:
         db_table = "turn_receipts"
         indexes = (
+            models.Index(
+                fields=["id"], condition=models.Q(messages_seen__isnull=False), name="turn_receipts_awaiting"
+            ),
+            models.Index(
+                fields=["created_at"],
+                condition=models.Q(used_count__isnull=False),
+                name="turn_receipts_judged",
+            ),
             models.Index(fields=["created_at"], name="turn_receipts_time"),
             models.Index(fields=["space", "created_at"], name="turn_receipts_space"),
             models.Index(fields=["conversation", "space"], name="turn_receipts_conversation"),
@@ -72,6 +86,9 @@ class MemoryUse(models.Model):
     receipt_id = models.BigIntegerField(db_index=True)
     space_id = models.BigIntegerField()
     memory_id = models.BigIntegerField()
+    # Whether the reply drew on it, by the estimate alone and with feedback laid over that. Null if unknown.
+    estimated = models.BooleanField(null=True)
+    used = models.BooleanField(null=True)
 
     class Meta:
         db_table = "memory_uses"
@@ -83,10 +100,43 @@ class PastUses(models.Model):
 
     memory_id = models.BigIntegerField(primary_key=True)
     space_id = models.BigIntegerField(db_index=True)
+    # The turns that were given it, those of which it is known whether they used it, and those that did.
     count = models.IntegerField()
+    judged = models.IntegerField(default=0, db_default=0)
+    used = models.IntegerField(default=0, db_default=0)
+    # An operator has looked at it, and keeps it however little it is used.
+    settled = models.BooleanField(default=False, db_default=False)
 
     class Meta:
         db_table = "past_uses"
+
+
+class FeedbackVerdict(models.TextChoices):
+    HELPED = "helped"
+    IRRELEVANT = "irrelevant"
+    WRONG = "wrong"
+    MISSING = "missing"
+
+
+class Feedback(models.Model):
+    """What a caller said of a turn's block, or of one memory. The note goes with age; the verdict stays."""
+
+    receipt_id = models.BigIntegerField()
+    # The memory and its space. Both are 0 for the whole block.
+    space_id = models.BigIntegerField(default=0)
+    memory_id = models.BigIntegerField(default=0)
+    verdict = models.CharField(max_length=16, choices=FeedbackVerdict)
+    note = models.TextField(default="")
+    # For `wrong`: an operator has reviewed the memory since.
+    settled = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        db_table = "feedback"
+        indexes = (models.Index(fields=["space_id", "memory_id"], name="feedback_memory"),)
+        constraints = (
+            models.UniqueConstraint(fields=["receipt_id", "memory_id", "verdict"], name="one_verdict"),
+        )
 
 
 class ContextReset(models.Model):

@@ -11,6 +11,8 @@ LEAST_MESSAGES = 10
 RECOVERY_TURNS = 10
 # A lane's latest turns are judged against its earlier ones: a few if all are empty, more if only most are.
 LATEST_TURNS = 30
+# So many turns must be known to have passed a memory over before it counts as never used.
+LEAST_PASSED_OVER = 5
 
 MOST = 0.5
 NEARLY_ALL = 0.9
@@ -79,3 +81,13 @@ def is_silent(live_messages: int, turns: int) -> bool:
 def has_recovered(latest_chars: Sequence[int]) -> bool:
     """By the sizes of a starved lane's latest blocks: it is fed again, though its window shows the gap."""
     return len(latest_chars) >= RECOVERY_TURNS and all(latest_chars[:RECOVERY_TURNS])
+
+
+def is_never_used(judged: int, used: int) -> bool:
+    """Of a memory, by the turns that were given it and whose reply or feedback is known."""
+    return judged >= LEAST_PASSED_OVER and not used
+
+
+def uses_nothing(judged: int, used: int) -> bool:
+    """Of a lane: surely nearly all of its blocks go unused. Not all, as the estimate has false alarms."""
+    return Chances(judged, judged - used).least_rate >= NEARLY_ALL

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from django.db.models import Count, Exists, OuterRef
+from django.db.models import Count, Exists, OuterRef, Q
 
 from memory.access import OPERATOR, Grant
 from memory.models import Memory, MemoryUse, PastUses, TurnReceipt
@@ -28,5 +28,17 @@ def use_counts(space_id: int, memory_ids: Iterable[int] | None = None) -> dict[i
         .annotate(turns=Count("*"))
     )
     counts = Counter(dict(recent))
-    counts.update(dict(PastUses.objects.filter(space_id=space_id, **only).values_list("memory_id", "count")))
+    past = PastUses.objects.filter(space_id=space_id, count__gt=0, **only)
+    counts.update(dict(past.values_list("memory_id", "count")))
     return dict(counts)
+
+
+def judged_counts(space_id: int) -> dict[int, tuple[int, int]]:
+    """For each memory, over all time: of how many turns it is known whether they used it, and how many did."""
+    past = PastUses.objects.filter(space_id=space_id, judged__gt=0).values_list("memory_id", "judged", "used")
+    counts = {memory_id: (judged, used) for memory_id, judged, used in past}
+    recent = MemoryUse.objects.filter(space_id=space_id, used__isnull=False).values_list("memory_id")
+    for memory_id, judged, used in recent.annotate(turns=Count("*"), uses=Count("id", filter=Q(used=True))):
+        earlier = counts.get(memory_id, (0, 0))
+        counts[memory_id] = (earlier[0] + judged, earlier[1] + used)
+    return counts
