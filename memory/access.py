@@ -5,8 +5,10 @@ from datetime import datetime
 
 from django.db.models import Q, QuerySet
 
-from memory.errors import Forbidden, NotFound
+from memory import hot_queries
+from memory.errors import Conflict, Forbidden, NotFound
 from memory.models import AuditEntry, Conversation, Entity, ImportRun, Memory, Space, Token
+from memory.predicates.granted_name import granted
 from memory.predicates.limits import IMPORTS_KEPT_DAYS
 from memory.predicates.scope import covers, under
 from memory.predicates.validation import checked_name, checked_prefix, checked_space_name
@@ -103,6 +105,21 @@ def require_operator(grant: Grant, *, write: bool = False) -> None:
 
 
 def allowed_name(grant: Grant, name: str, *, write: bool = False, field: str = "space") -> str:
+    """What the space of this name is called now. After a renaming or a merge, the grant must cover both names."""
+    current = hot_queries.name_after(covered_name(grant, name, write=write, field=field)) or name
+    if not covers(grant.prefix, current):
+        raise Forbidden(f"{field}: {name!r} has moved to a name that {grant.holder} does not cover.")
+    return granted(current, grant.prefix)
+
+
+def present_name(grant: Grant, name: str) -> str:
+    """For erasing a whole space: an old name may now lead to far more than its caller has in mind."""
+    if (current := allowed_name(grant, name, write=True)) != name:
+        raise Conflict(f"{name!r} is an old name of {current!r}. A space is erased by its present name only.")
+    return name
+
+
+def covered_name(grant: Grant, name: str, *, write: bool = False, field: str = "space") -> str:
     """The name, if it is well formed and the caller may use it. The answer is the same whether it exists."""
     if not covers(grant.prefix, checked_space_name(name, field)):
         raise Forbidden(f"{field}: {grant.holder} is limited to {grant.prefix!r} and the spaces under it.")
@@ -114,7 +131,7 @@ def allowed_name(grant: Grant, name: str, *, write: bool = False, field: str = "
 def allowed_prefix(grant: Grant, prefix: str = "") -> str:
     """The prefix that a listing may cover: the one asked for, narrowed to the grant."""
     prefix = checked_prefix(prefix, "space")
-    return grant.prefix if covers(prefix, grant.prefix) else allowed_name(grant, prefix)
+    return grant.prefix if covers(prefix, grant.prefix) else covered_name(grant, prefix)
 
 
 def within(scope: Scope) -> Q:

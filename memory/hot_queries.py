@@ -40,6 +40,15 @@ def spaces_named(names: Sequence[str], *, lock: bool = False) -> list[Space]:
     ]
 
 
+def name_after(former_name: str) -> str | None:
+    """What the space that had this name is called now."""
+    query = """
+        SELECT s.name FROM memory_formername f JOIN memory_space s ON s.id = f.space_id
+        WHERE f.name = %s AND NOT s.erased
+    """
+    return next((str(name) for (name,) in _run(query, [former_name])), None)
+
+
 def stored_message_ids(conversation_id: int, external_ids: Sequence[str]) -> set[str]:
     query = "SELECT external_id FROM memory_message WHERE conversation_id = %s AND external_id IN "
     query += _marks(external_ids)

@@ -1,19 +1,20 @@
-"""A space's lock, generation and settings, and how much it has taken in today."""
+"""A space's lock, generation, names and settings, and how much it has taken in today."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from django.conf import settings
-from django.db.models import Sum
+from django.db.models import Q, Sum
 from django.utils import timezone
 
 from memory import hot_queries
 from memory.db import writing
-from memory.errors import Invalid, NotFound
-from memory.models import DailyLog, Memory, Space, SpaceSetting, State
+from memory.errors import Forbidden, Invalid, NotFound
+from memory.models import DailyLog, FormerName, Memory, Space, SpaceSetting, State
 from memory.predicates.ceiling import Day
+from memory.predicates.granted_name import may_follow
 from memory.predicates.limits import SETTING_RANGES
-from memory.predicates.scope import prefixes_of
+from memory.predicates.scope import prefixes_of, under
 from memory.predicates.validation import checked_prefix, checked_space_name
 
 
@@ -28,9 +29,46 @@ class SpaceSettings:
 def lock_for_write(name: str) -> Space:
     """Inside a transaction: the named space, made if this is its first write, under its lock."""
     checked_space_name(name)
-    for found in hot_queries.spaces_named([name], lock=True):
-        return found
-    return Space.objects.select_for_update(no_key=True).get_or_create(name=name)[0]
+    wanted = name
+    while not (found := hot_queries.spaces_named([wanted], lock=True)):
+        # Asked only now: it may have been renamed or merged while this waited for its lock.
+        if (later := hot_queries.name_after(wanted)) is None:
+            return Space.objects.select_for_update(no_key=True).get_or_create(name=str(wanted))[0]
+        if not may_follow(name, later):
+            raise Forbidden("space: it has just moved to a name that this caller may not use.")
+        wanted = later
+    return found[0]
+
+
+def current_name(name: str) -> str:
+    """The name itself, unless it is a space's old one. A caller's names go through `access.allowed_name`."""
+    later = hot_queries.name_after(name)
+    return later if later and may_follow(name, later) else name
+
+
+def former_names(space: Space) -> list[str]:
+    return list(FormerName.objects.filter(space=space).order_by("name").values_list("name", flat=True))
+
+
+def rename(locked: Space, name: str) -> None:
+    """Inside a transaction. The old name's settings stay too, for the spaces under it."""
+    if carried := _carried_settings(locked.name, name):
+        carried.save()
+    Space.objects.filter(id=locked.id).update(name=name)
+    FormerName.objects.filter(name=name).delete()
+    leave_name(locked, locked)
+
+
+def leave_name(old: Space, leading_to: Space) -> None:
+    """Inside a transaction: the name in `old`, and those before it, lead to this space from now on."""
+    FormerName.objects.filter(space=old).update(space=leading_to)
+    merged_id = None if old == leading_to else old.id
+    FormerName.objects.update_or_create(name=old.name, defaults={"space": leading_to, "merged_id": merged_id})
+
+
+def release_names(which: Q) -> None:
+    with writing():
+        FormerName.objects.filter(which).delete()
 
 
 def lock(space_id: int) -> Space:
@@ -86,6 +124,21 @@ def settings_of(name: str) -> SpaceSettings:
 def settings_of_each(names: Iterable[str]) -> dict[str, SpaceSettings]:
     rows = {row.prefix: row for row in SpaceSetting.objects.all()}
     return {name: _resolve(name, rows) for name in names}
+
+
+def settings_if_renamed(old: str, new: str) -> SpaceSettings:
+    rows = {row.prefix: row for row in SpaceSetting.objects.filter(prefix__in=prefixes_of(new))}
+    carried = _carried_settings(old, new)
+    return _resolve(new, rows | ({new: carried} if carried else {}))
+
+
+def _carried_settings(old: str, new: str) -> SpaceSetting | None:
+    """A space's own settings go with it, unless the new name has some, or they would reach other spaces."""
+    own = SpaceSetting.objects.filter(prefix=old).values(*SETTING_RANGES).first()
+    others = Space.objects.filter(under(new)).exclude(name=old)
+    if own is None or others.exists() or SpaceSetting.objects.filter(prefix=new).exists():
+        return None
+    return SpaceSetting(prefix=new, **own)
 
 
 def _resolve(name: str, rows: dict[str, SpaceSetting]) -> SpaceSettings:

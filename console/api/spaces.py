@@ -130,7 +130,8 @@ def list_spaces(request: HttpRequest, prefix: str = "", cursor: int = Query(0, g
 )
 def configure_space(request: HttpRequest, name: str, body: SettingsIn) -> spaces.SpaceSettings:
     given = body.model_dump(exclude_unset=True)
-    with audited_settings(grant_of(request), access.allowed_name(grant_of(request), name), given):
+    name = access.allowed_name(grant_of(request), name)
+    with audited_settings(grant_of(request), name, given):
         spaces.configure(name, **given)
     inbox.reconsider()
     return spaces.settings_of(name)
@@ -139,10 +140,10 @@ def configure_space(request: HttpRequest, name: str, body: SettingsIn) -> spaces
 @router.delete("spaces/{path:name}", response=ErasedSpacesOut, summary="Erase a space")
 def erase_space(request: HttpRequest, name: str, subtree: bool = False) -> ErasedSpacesOut:
     """With `subtree`, also every space under it, and all but anonymous counts of their receipts."""
+    name = access.present_name(grant_of(request), name)
     if subtree:
-        prefix = access.allowed_name(grant_of(request), name, write=True)
-        with audited_subtree_erasure(grant_of(request), prefix):
-            return ErasedSpacesOut(erased=name, spaces=erasure.erase_subtree(prefix))
+        with audited_subtree_erasure(grant_of(request), name):
+            return ErasedSpacesOut(erased=name, spaces=erasure.erase_subtree(name))
     space = access.find_space(grant_of(request), name, write=True)
     with audited(grant_of(request), Act.ERASE, name, "the space"):
         erasure.erase_space(space)
@@ -161,7 +162,7 @@ def messages(
 @router.delete("conversations/{path:name}", response=ErasedOut, summary="Erase a conversation")
 def erase_conversation(request: HttpRequest, name: str, space: str) -> ErasedOut:
     conversation = access.find_conversation(grant_of(request), (space, name), write=True)
-    with audited(grant_of(request), Act.ERASE, space, f"conversation {conversation.id}"):
+    with audited(grant_of(request), Act.ERASE, conversation.space.name, f"conversation {conversation.id}"):
         erasure.erase_conversation(conversation)
     return ErasedOut(erased=conversation.name)
 

@@ -138,9 +138,26 @@ def _turn(request: HttpRequest, form: MapForm) -> dict[str, Any]:
     return {"turn": turns.MappedTurn.of(receipt), "receipt": receipt, "receipt_link": address}
 
 
+def listed_ids(request: HttpRequest, space: Space) -> list[int]:
+    """All that the address selects, by its search, turn, lasso, topic and filters."""
+    return _selected(request, space, checked(MapForm, request.GET), listing.RegionNames(space))[0]
+
+
 def _table(request: HttpRequest, space: Space, form: MapForm) -> dict[str, Any]:
     given, region_names = form.cleaned_data, listing.RegionNames(space)
-    context: dict[str, Any] = {"table": True, "topics": region_names.topics()}
+    ids, context = _selected(request, space, form, region_names)
+    candidates = {each.memory.id: each for each in context["turn"].candidates} if given["receipt"] else {}
+    shown = Paginator(listing.sorted_by(space, ids, given["sort"]), TABLE_ROWS).get_page(given["page"] or 1)
+    rows = [(row, candidates.get(row.memory.id)) for row in region_names.rows(list(shown))]
+    return context | {"table": True, "topics": region_names.topics(), "page": shown, "rows": rows}
+
+
+def _selected(
+    request: HttpRequest, space: Space, form: MapForm, region_names: listing.RegionNames
+) -> tuple[list[int], dict[str, Any]]:
+    """The ids, and what a page says about how they were found."""
+    given = form.cleaned_data
+    context: dict[str, Any] = {}
     if given["q"]:
         hits = find(space, given["q"], form.filters)
         ids, context["notices"] = hits.ids, hits.notices
@@ -148,18 +165,15 @@ def _table(request: HttpRequest, space: Space, form: MapForm) -> dict[str, Any]:
         # A turn's candidates may have left recall since, and are listed all the same.
         state = form.filters.state or ("all" if given["receipt"] else "")
         ids = listing.matching(space, replace(form.filters, state=state))
-    candidates = {}
     if given["receipt"]:
         context |= _turn(request, form)
-        candidates, passing = {each.memory.id: each for each in context["turn"].candidates}, set(ids)
-        ids = [memory_id for memory_id in candidates if memory_id in passing]
+        passing = set(ids)
+        ids = [each.memory.id for each in context["turn"].candidates if each.memory.id in passing]
     if given["lasso"]:
         ids = region_names.enclosed(given["lasso"], ids)
     if given["topic"] is not None:
         ids = region_names.within(given["topic"], ids)
-    shown = Paginator(listing.sorted_by(space, ids, given["sort"]), TABLE_ROWS).get_page(given["page"] or 1)
-    rows = [(row, candidates.get(row.memory.id)) for row in region_names.rows(list(shown))]
-    return context | {"page": shown, "rows": rows}
+    return ids, context
 
 
 def _peek(memory: Memory) -> dict[str, object]:

@@ -1,7 +1,10 @@
 """A space's memories and entities: the lists, and the page of one."""
 
+from typing import Any
+
 from django import forms
 from django.conf import settings
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
@@ -13,7 +16,7 @@ from memory.browse import memories
 from memory.errors import NotFound
 from memory.graph import entities, queries
 from memory.map.listing import in_order
-from memory.models import Kind
+from memory.models import Kind, Memory, Space
 from memory.receipts import uses
 
 
@@ -34,10 +37,7 @@ def memory_list(request: HttpRequest) -> HttpResponse:
         "shown": memories.SHOWN,
     }
     if space:
-        found = memories.matching(
-            space, given["q"], given["kind"], given["category"], given["show"] or "current"
-        )
-        listed = page_of(found, given["page"])
+        listed = page_of(_matching(space, given), given["page"])
         used = uses.use_counts(space.id, [memory.id for memory in listed.rows])
         context |= {
             "page": listed,
@@ -45,6 +45,15 @@ def memory_list(request: HttpRequest) -> HttpResponse:
             "categories": memories.categories(space),
         }
     return render(request, "memories/list.html", context)
+
+
+def listed_ids(request: HttpRequest, space: Space) -> list[int]:
+    """On all pages of the list."""
+    return list(_matching(space, parsed(MemoriesForm, request.GET)).values_list("id", flat=True))
+
+
+def _matching(space: Space, given: dict[str, Any]) -> QuerySet[Memory]:
+    return memories.matching(space, given["q"], given["kind"], given["category"], given["show"] or "current")
 
 
 @page

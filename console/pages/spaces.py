@@ -1,4 +1,4 @@
-"""Spaces: the list, the picker's choices, settings and erasure."""
+"""Spaces: the list, the picker's choices, settings, renaming, merging and erasure."""
 
 from typing import Any
 
@@ -17,8 +17,9 @@ from memory.errors import Invalid
 from memory.intake import erasure, inbox
 from memory.models import Act
 from memory.predicates.limits import parse_size
-from memory.predicates.scope import typed_prefix
-from memory.spaces import configure, settings_of
+from memory.predicates.scope import covers, typed_prefix
+from memory.spaces import configure, former_names, settings_of
+from memory.tidy import moving
 
 MOST_CHOICES = 30
 
@@ -26,6 +27,11 @@ MOST_CHOICES = 30
 class ChoicesForm(forms.Form):
     q = forms.CharField(required=False, max_length=200)
     page = forms.ChoiceField(choices=EVERYWHERE | IN_SPACE)
+
+
+class MoveForm(forms.Form):
+    to = forms.CharField()
+    merge = forms.BooleanField(required=False)
 
 
 class SettingsForm(forms.Form):
@@ -67,7 +73,12 @@ def space(request: HttpRequest, space_id: int) -> HttpResponse:
         "size": spaces.sizes([found])[0],
         "own": spaces.setting_rows(grant_of(request)).filter(prefix=found.name).first(),
         "inherited": settings_of(found.name.rpartition("/")[0]),
+        "former_names": [name for name in former_names(found) if covers(grant_of(request).prefix, name)],
     }
+    if "to" in request.GET:
+        planned = moving.plan(grant_of(request), found, parsed(MoveForm, request.GET)["to"])
+        context |= {"move": planned, "consequences": moving.consequences(planned)}
+        return render(request, "tidy/move.html", context)
     return render(request, "manage/space.html", context)
 
 
@@ -102,3 +113,21 @@ def erase_space(request: HttpRequest, space_id: int) -> HttpResponse:
         erasure.erase_space(found)
     messages.success(request, f"Space “{found.name}” is erased.")
     return redirect("spaces")
+
+
+@action
+def move(request: HttpRequest, space_id: int) -> HttpResponse:
+    found, given = find_space(grant_of(request), space_id), parsed(MoveForm, request.POST)
+    moved = moving.carry_out(grant_of(request), found, given["to"], merge=given["merge"])
+    inbox.reconsider(moved)
+    done = "merged into" if given["merge"] else "renamed to"
+    messages.success(request, f"“{found.name}” is {done} “{moved.name}”. The old name goes on working.")
+    return redirect("space", moved.id)
+
+
+@action
+def release_name(request: HttpRequest, space_id: int) -> HttpResponse:
+    found, name = find_space(grant_of(request), space_id), request.POST.get("name", "")
+    moving.release(grant_of(request), found, name)
+    messages.success(request, f"“{name}” no longer leads here.")
+    return redirect("space", found.id)

@@ -11,6 +11,7 @@ from console.pages.handling import ListForm, action, back, page, page_of, parsed
 from console.pages.navigation import current_space
 from memory.access import find_memory
 from memory.browse import standing
+from memory.models import Space
 from memory.recall.profiles import LIVE
 
 TITLES = {"followed": "Given to follow", "lasting": "Only ranked as lasting", "dismissed": "Dismissed"}
@@ -46,6 +47,14 @@ def standing_list(request: HttpRequest) -> HttpResponse:
             "share": int(LIVE.budget * LIVE.pinned_share),
         }
     return render(request, "memories/standing.html", context)
+
+
+def listed_ids(request: HttpRequest, space: Space) -> list[int]:
+    """On all pages of the list."""
+    given = parsed(StandingForm, request.GET)
+    return list(
+        standing.matching(space, given["show"] or "followed", given["q"]).values_list("id", flat=True)
+    )
 
 
 @action

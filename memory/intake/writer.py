@@ -107,7 +107,8 @@ def erasure_times(space: str, digests: Sequence[str]) -> dict[str, datetime]:
 def lock_space(name: str) -> Space:
     """Inside a transaction: the space under its lock, made if it is new. Not for a writer that an erasure overtook."""
     locked = spaces.lock_for_write(name)
-    fence.check_space(name)
+    for each in {name, locked.name}:
+        fence.check_space(each)
     return locked
 
 

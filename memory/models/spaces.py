@@ -25,6 +25,15 @@ class Space(models.Model):
         return self.name
 
 
+class FormerName(models.Model):
+    """A name that goes on leading to a space after a renaming or a merge, for as long as that is not erased."""
+
+    name = models.CharField(max_length=200, unique=True)
+    space = models.ForeignKey(Space, models.CASCADE, related_name="+")
+    # After a merge: the id of the space that had this name.
+    merged_id = models.BigIntegerField(null=True)
+
+
 class SpaceSetting(models.Model):
     """Settings for a prefix of spaces. A null is inherited from the next shorter prefix."""
 
