@@ -6,7 +6,8 @@ from pathlib import Path
 
 from django.db import transaction
 
-from memory.exchange.mirror import MIRROR_STATE, is_in_place
+from memory.exchange.mirror import is_in_place
+from memory.formats.markdown import MIRROR_STATE
 from memory.models import Mirror, Upload
 
 

@@ -14,6 +14,7 @@ from memory.access import Grant, Scope, within
 from memory.audit import audited
 from memory.db import let_others_write, writing
 from memory.errors import NotFound, TooLarge
+from memory.index.open_views import view_of
 from memory.intake import changes, erasure
 from memory.intake.writer import MemoryWriter, open_writer
 from memory.models import Act, BulkChange, ForgetRequest, Kind, Memory, Purge, Space, State
@@ -77,12 +78,23 @@ def carry_out(
             BulkChange.objects.filter(_too_old()).delete()
             change = BulkChange.objects.create(space=space, action=action)
         for some in sliced(_in_working_order(ids), PER_COMMIT):
+            if action is BulkAction.RETIRE:
+                open_index(space.id)
             with open_writer(space.id):
                 change = find_change(space, change.id)  # A purge may have taken steps out.
-                change.steps += _change(some, action, category, by)
+                retiring = action is BulkAction.RETIRE
+                change.steps += (
+                    _retire(some, set(ids), by) if retiring else _change(some, action, category, by)
+                )
                 change.save(update_fields=["steps"])
             let_others_write()
     return len(change.steps), change
+
+
+def open_index(space_id: int) -> None:
+    """Ending a note searches the index. One that is opened inside a transaction is not kept for the next note."""
+    if space := Space.objects.filter(id=space_id).first():
+        view_of(space)
 
 
 def undoable(scope: Scope) -> QuerySet[BulkChange]:
@@ -138,20 +150,22 @@ def _in_working_order(ids: Sequence[int]) -> list[int]:
 
 
 def _change(ids: Sequence[int], action: BulkAction, category: str, by: str) -> Iterator[list[Any]]:
+    after = category if action is BulkAction.RECATEGORISE else action is BulkAction.PIN
+    for memory in Memory.objects.filter(_changeable(action, category), id__in=ids):
+        before = getattr(memory, _field(action))
+        changes.edit(memory, by, **{_field(action): after})
+        yield [memory.id, before, after]
+
+
+def _retire(ids: Sequence[int], counted_ids: set[int], by: str) -> Iterator[list[Any]]:
     for key in ids:
-        # Read now: the one before may have taken this one along.
-        if (memory := Memory.objects.filter(_changeable(action, category), id=key).first()) is None:
+        # Read now: a quote takes its copies along, and those were counted too.
+        if (memory := Memory.objects.filter(id=key).first()) is None:
             continue
-        if action is BulkAction.RETIRE:
+        if memory.state == State.CURRENT:
             yield [key, None, _ending(changes.retire(memory, by))]
-        else:
-            field = _field(action)
-            before, after = (
-                getattr(memory, field),
-                category if action is BulkAction.RECATEGORISE else action is BulkAction.PIN,
-            )
-            changes.edit(memory, by, **{field: after})
-            yield [key, before, after]
+        elif memory.state == State.RETIRED and memory.ended_with_id in counted_ids:
+            yield [key, None, _ending(memory)]
 
 
 def _revert(writer: MemoryWriter, action: BulkAction, key: int, before: Any, after: Any, *, by: str) -> bool:
@@ -172,8 +186,10 @@ def _revert(writer: MemoryWriter, action: BulkAction, key: int, before: Any, aft
 
 
 def _is_to_be_forgotten(memory: Memory) -> bool:
+    """It, or a quote that would come back with it."""
     asked = ForgetRequest.objects.filter(space_id=memory.space_id).values_list("memory_ids", flat=True)
-    return any(memory.id in ids for ids in asked)
+    returning = Memory.objects.filter(Q(id=memory.id) | Q(ended_with=memory)).values_list("id", flat=True)
+    return any(not set(ids).isdisjoint(returning) for ids in asked)
 
 
 def _field(action: BulkAction) -> str:

@@ -19,7 +19,7 @@ from memory.predicates.validation import checked_space_name
 from memory.receipts import moving as receipts
 from memory.sample.mark import sample_space
 from memory.spaces import SpaceSettings
-from memory.tidy import merging
+from memory.tidy import bulk, merging
 from memory.wording import counted
 
 
@@ -89,6 +89,8 @@ def carry_out(grant: Grant, source: Space, name: str, *, merge: bool) -> Space:
     require_kind(move, merge=merge)
     if _settings_after(move).message_days not in (0, spaces.settings_of(source.name).message_days):
         access.require_erase(grant)
+    for earlier, _ in merging.shared_slots(source, move.target) if move.target else ():
+        bulk.open_index(earlier.space_id)
     what = f"space {source.id} {'merged into it' if merge else 'renamed to this'}"
     with audited(grant, Act.SETTING, name, what):
         try:

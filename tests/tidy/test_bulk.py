@@ -38,6 +38,16 @@ def test_each_change_is_logged_and_undone_exactly(api, ids):
     assert TEXTS[1] in api.recall("Where is the ladder?")["block"]
 
 
+def test_copies_that_leave_together_are_all_counted_and_all_come_back(api):
+    for name in "abc":
+        api.capture(TEXTS[0], conversation=name)
+    api.flush()
+    made = change(list(Memory.objects.said().values_list("id", flat=True)), "retire")
+    assert (len(made.steps), api.texts()) == (3, [])
+    assert bulk.undo(OPERATOR, made, "test") == Undone(3, 0)
+    assert api.texts() == [TEXTS[0]] * 3
+
+
 def test_an_undo_leaves_what_was_decided_afterwards(api, ids):
     slot = api.remember("The port is 5432.", slot="port")["id"]
     api.capture("Good morning to you all.")
