@@ -1,6 +1,7 @@
 """The purge that an erasure owes: everything derived, then the database's own files."""
 
 from collections.abc import Callable
+from copy import copy
 from enum import StrEnum
 
 from django.db.models import Model
@@ -19,12 +20,14 @@ from memory.models import (
     Alert,
     AlertMessage,
     Baseline,
+    BulkChange,
     CachedSummary,
     ContextReset,
     Conversation,
     Encoding,
     Entity,
     FileNote,
+    FormerName,
     ImportStep,
     InboxEntry,
     KeptBrief,
@@ -48,10 +51,23 @@ from memory.outcomes import Deferred, Done
 from memory.predicates.scope import under
 from memory.receipts import purge as receipts_purge
 from memory.sample import mark
+from memory.tidy import bulk, moving
 from memory.watch import questions
+
+
+def _under_old_names(erased: Purge) -> None:
+    """First: the others look by the space's present name. Briefs and reports keep the one that it had."""
+    for name in moving.before_purge(erased):
+        as_it_was = copy(erased)
+        as_it_was.space_name = name
+        brief.purge(as_it_was)
+        exchange_jobs.purge(as_it_was)
+
 
 # Each purge, with the tables in which it deals with users' text.
 PURGES: dict[Callable[[Purge], None], tuple[type[Model], ...]] = {
+    _under_old_names: (FormerName,),
+    bulk.purge: (BulkChange,),
     file_notes.purge: (ToolFile, FileNote),
     index_purge.purge: (Encoding, Snapshot),
     receipts_purge.purge: (TurnReceipt, TrialReceipt, ContextReset),
@@ -64,7 +80,7 @@ PURGES: dict[Callable[[Purge], None], tuple[type[Model], ...]] = {
     brief.purge: (KeptBrief, Alert, AlertMessage),
     exchange_jobs.purge: (Upload, Mirror),
 }
-SUBTREE_PURGES = (receipts_purge.purge_subtree, exchange_jobs.purge_subtree)
+SUBTREE_PURGES = (receipts_purge.purge_subtree, exchange_jobs.purge_subtree, moving.purge_subtree)
 DELETED_AT_ONCE = 200
 
 

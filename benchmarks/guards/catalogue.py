@@ -14,6 +14,7 @@ from benchmarks.guards import (
     predicates,
     rights,
     rules,
+    tidy,
     writers,
 )
 from benchmarks.guards.mutations import DoesNotApply, Guard, find_function
@@ -33,6 +34,7 @@ def guards(root: Path) -> list[Guard]:
         *rights.GUARDS,
         *console.GUARDS,
         *forgetting.GUARDS,
+        *tidy.GUARDS,
         *access.DEFINITIONS,
         *access.QUERIES,
         *access.route_guards(root),

@@ -76,7 +76,7 @@ def carry_out(request: HttpRequest) -> HttpResponse:
     messages.success(
         request, f"Erased {what}." if erase else f"Retired {what}. The Memories page can restore them."
     )
-    return redirect(link("forget", space=space.name))
+    return _onward(request, space)
 
 
 @action
@@ -85,7 +85,11 @@ def restore(request: HttpRequest, request_id: int) -> HttpResponse:
     with audited(grant_of(request), Act.RESTORE, asked.space.name, f"request to forget {asked.id}"):
         requests.restore(asked, BY)
     messages.success(request, "The request is closed, and what it took out is back in recall.")
-    return redirect(link("forget", space=asked.space.name))
+    return _onward(request, asked.space)
+
+
+def _onward(request: HttpRequest, space: Space) -> HttpResponse:
+    return redirect(link("tidy" if request.POST.get("then") == "tidy" else "forget", space=space.name))
 
 
 def _chosen(request: HttpRequest) -> tuple[Space, ForgetRequest | None, list[Memory]]:

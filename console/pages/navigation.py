@@ -26,6 +26,7 @@ IN_SPACE = {
     "conversations": "Conversations",
     "playground": "Playground",
     "watch": "Watch",
+    "tidy": "Tidy",
     "forget": "Forget",
 }
 MANAGE = {
@@ -40,6 +41,7 @@ MANAGE = {
 TAB_OF = {
     "standing": "memories",
     "entities": "memories",
+    "tidy": "memories",
     "forget": "memories",
     "users": "tokens",
     "audit": "tokens",

@@ -51,7 +51,8 @@ def take(
     began_at: datetime | None = None,
 ) -> Taken:
     """Batches that name the same `run` are one import, which can be undone. `files` is what it is listed as."""
-    room, journal = _room(checked_space_name(space)), Journal(space, run, files)
+    space = spaces.current_name(checked_space_name(space))
+    room, journal = _room(space), Journal(space, run, files)
     with fence.under_way(fence.Began(began_at or journal.began_at, run)):
         try:
             fence.check_space(space)

@@ -71,6 +71,7 @@ def capture(
     fence.screen_messages(space, name, rows, screened_for)
     with writing():
         locked = lock_space(space)
+        space = locked.name  # It may have been renamed or merged since.
         fence.check_conversation(locked, name)
         if (erased := fence.erased_so_far(space)) is not screened_for:
             fence.screen_messages(space, name, rows, erased)

@@ -45,7 +45,7 @@ def submit(
         return []
     with writing():
         locked = lock_space(space)
-        checked = fence.screen_drafts(space, checked, bulk=bulk)
+        checked = fence.screen_drafts(locked.name, checked, bulk=bulk)
         origins = [draft.origin for draft in checked if draft.origin]
         seen = set(
             InboxEntry.objects.filter(space=locked, origin__in=origins).values_list("origin", flat=True)

@@ -22,8 +22,11 @@ from memory.models.installation import (
 from memory.models.ledger import CachedSummary, LedgerEntry, ModelCall, ModelSetup, Pause
 from memory.models.map import PointBatch, SpaceMap
 from memory.models.memories import STATEMENT_KINDS, Action, Event, Kind, Memory, Source, State, in_force
+from memory.models.profiles import DefinedProfile
 from memory.models.receipts import (
     ContextReset,
+    Feedback,
+    FeedbackVerdict,
     LaneHour,
     LaneMute,
     MemoryUse,
@@ -31,7 +34,8 @@ from memory.models.receipts import (
     TrialReceipt,
     TurnReceipt,
 )
-from memory.models.spaces import DailyLog, SampleMark, Space, SpaceSetting
+from memory.models.spaces import DailyLog, FormerName, SampleMark, Space, SpaceSetting
+from memory.models.tidy import BulkChange, KeptPair
 from memory.models.tool_files import FileNote, ToolFile
 from memory.models.vectors import Encoding, IndexProgress, Snapshot
 from memory.models.watch import Alert, AlertMessage, Baseline, KeptBrief, Question, Watch, WatchRun

@@ -47,7 +47,7 @@ def load(*, even_if_removed: bool = False) -> Loaded:
         if Purge.objects.filter(space_name=SPACE).exists():
             return Loaded.UNFINISHED
         with writing():
-            if Space.objects.filter(name=SPACE).exists():
+            if Space.objects.filter(name=spaces.current_name(SPACE)).exists():
                 return Loaded.NAME_TAKEN
             space = spaces.lock_for_write(SPACE)
             SampleMark.objects.all().delete()

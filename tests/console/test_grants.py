@@ -2,12 +2,14 @@
 
 import ast
 import re
+from datetime import timedelta
 from urllib.parse import parse_qsl
 
 import pytest
 from django.apps import apps
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db.models import F
 
 from memory import jobs, spaces, users
 from memory.access import OPERATOR
@@ -20,6 +22,7 @@ from memory.health.findings import findings
 from memory.llm import pauses
 from memory.map.jobs import ask_for
 from memory.models import (
+    BulkChange,
     Conversation,
     Entity,
     ForgetRequest,
@@ -27,6 +30,7 @@ from memory.models import (
     Member,
     Message,
     Mirror,
+    Pause,
     Purge,
     Role,
     Space,
@@ -80,6 +84,11 @@ READS = [
     "/memories/{memory}/",
     "/standing/?space={space}",
     "/conversations/timeline/?space={space}",
+    "/tidy/",
+    "/tidy/?space={space}",
+    "/tidy/changes/{change}/",
+    *(f"/memories/bulk/?space={{space}}&of={source}" for source in ("memories", "standing", "map")),
+    "/memories/bulk/?space={own[space]}&of=entity&entity={entity}",
     "/forget/",
     "/forget/?space={space}&about=ringed",
     "/forget/memories/{memory}/",
@@ -101,6 +110,7 @@ READS = [
 ]
 # These filter a list, so what is foreign gives an empty one.
 FILTERS = [
+    "/memories/bulk/?space={own[space]}&only={memory}&do=erase",
     "/receipts/?space={space}",
     "/receipts/{own[receipt]}/?find=%23{memory}",
     "/map/texts/?space={own[space]}&ids={memory}",
@@ -126,6 +136,11 @@ WRITES = [
     "POST /watch/expect/?receipt={receipt}&memory={own[memory]}",
     "POST /watch/expect/?receipt={own[receipt]}&memory={memory}",
     "POST /watch/remove/?space={space}&question={question}",
+    "POST /tidy/settle/?memory={memory}&choice=keep",
+    "POST /tidy/settle/?memory={own[memory]}&other={spare}&choice=keep",
+    "POST /tidy/changes/{change}/undo/",
+    "POST /memories/bulk/carry-out/?space={space}&ids={spare}&do=pin",
+    "POST /memories/bulk/carry-out/?space={own[space]}&ids={spare}&do=unpin",
     "POST /forget/confirm/?space={space}&ids={spare}",
     "POST /forget/carry-out/?space={space}&ids={spare}",
     "POST /forget/requests/{request}/restore/",
@@ -146,6 +161,9 @@ SETTINGS = [
     "POST /lanes/mute/?lane=chat",
     "POST /lanes/unmute/?lane=chat",
     "POST /spaces/settings/?prefix={space}&daily_ceiling=1GB",
+    "POST /spaces/{space_id}/move/?to=team/b",
+    "POST /spaces/{space_id}/move/?to={space}",
+    "POST /spaces/{space_id}/release/?name=team/b",
 ]
 ADMIN_READS = ["/tokens/", "/users/", "/users/{user}/", "/audit/", "/audit/?space={space}"]
 ADMIN_WRITES = [
@@ -187,6 +205,7 @@ def furnish(api, name, word):
         "memory": memory,
         "spare": spare,
         "request": ForgetRequest.objects.create(space=space, message=Message.objects.latest("id")).id,
+        "change": BulkChange.objects.create(space=space, action="pin", steps=[[spare, False, True]]).id,
         "import": str(space.id),
         "entity": Entity.objects.get(space=space).id,
         "conversation": Conversation.objects.get(name=word).id,
@@ -250,6 +269,7 @@ def console(api, client, request):
     Purge.objects.create(space_id=foreign["space_id"], space_name=FOREIGN, space_uid=Space().uid)
     request.getfixturevalue("model")
     pauses.pause_model(Failure(FailureCause.RATE_LIMIT, "Slow down."))
+    Pause.objects.update(probe_at=F("probe_at") + timedelta(minutes=4))  # However slow the machine is.
     jobs.record_heartbeat(MARK, every=2, seconds=0.01, error="OSError")
     alerts.follow(findings())
     brief.keep(brief.compose())

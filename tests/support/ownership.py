@@ -20,8 +20,10 @@ OWNERS = {
     "ledger": ("memory.extraction", "memory.llm", "memory.intake.undoing"),
     "map": ("memory.map",),
     "memories": ("memory.intake", "memory.spaces"),
+    "profiles": ("memory.recall.defined_profiles",),
     "receipts": ("memory.receipts",),
     "spaces": ("memory.spaces", "memory.intake", "memory.sample"),
+    "tidy": ("memory.tidy",),
     "tool_files": ("memory.intake",),
     "vectors": ("memory.index",),
     "watch": ("memory.watch", "memory.health"),
@@ -29,8 +31,8 @@ OWNERS = {
 # Stricter still: the one module that may add a row to these tables, or charge the ceiling.
 DOOR = "memory.intake.writer"
 BEHIND_THE_DOOR = ("memory_memory", "memory_dailylog", "memory_refusal")
-# These replace or delete a whole store or space.
-WHOLESALE = ("memory.purge", "memory.exchange.backup")
+# These replace, merge or delete a whole store or space.
+WHOLESALE = ("memory.purge", "memory.exchange.backup", "memory.tidy.merging")
 
 _WRITE = re.compile(r'\s*(?:INSERT (?:OR \w+ )?INTO|UPDATE|DELETE FROM) "?(\w+)')
 

@@ -38,7 +38,7 @@ def test_the_sample_shows_the_product_and_troubles_nobody(receiver, options, mon
             extract()
         assert model.requests == []
 
-    assert Memory.objects.filter(metadata__source="model-written sample").count() == 280
+    assert Memory.objects.filter(metadata__source="model-written sample").count() == 284
     assert Memory.objects.filter(state="revised").count() == 15
     assert set(Refusal.objects.values_list("cause", flat=True)) == {"tool_output"}
     assert Conversation.objects.filter(opened_by="assistant").count() == 1

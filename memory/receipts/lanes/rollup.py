@@ -60,6 +60,16 @@ def take_out(receipts: QuerySet[TurnReceipt]) -> None:
     counted.update(counted=False)
 
 
+def move(receipts: QuerySet[TurnReceipt], space: str) -> None:
+    """In a transaction: count these under another space's name. The running totals have them already."""
+    _exclude_other_counters()
+    _start_over_in_a_new_zone()
+    counted = receipts.filter(counted=True)
+    _add({cell: tally.negated() for cell, tally in _cells_of(counted).items()})
+    receipts.update(space=space)
+    _add(_cells_of(counted))
+
+
 def _start_over_in_a_new_zone() -> None:
     if is_of_another_zone():
         LaneHour.objects.all().delete()

@@ -402,6 +402,9 @@
       category: policy
       days_ago: 27
       slot: order.cutoff
+    - text: "The footer links to the allergen list."
+      category: policy
+      days_ago: 80
     - text: "If an item is damaged or missing, credit it at once without asking for a photo. Refunds above £30 need approval from [[Priya]]."
       category: policy
       days_ago: 80
@@ -725,3 +728,12 @@
     - text: "The checkout button is hidden behind the keyboard on small iPhones when the voucher field has focus."
       category: todo
       days_ago: 2
+    - text: "Product photos are served as JPEG."
+      category: config
+      days_ago: 48
+    - text: "Product photos are served as WebP."
+      category: config
+      days_ago: 6
+    - text: "The allergen list is linked in the footer."
+      category: policy
+      days_ago: 5
