@@ -14,6 +14,7 @@ from benchmarks.guards import (
     predicates,
     rights,
     rules,
+    tidy,
     uses,
     writers,
 )
@@ -35,6 +36,7 @@ def guards(root: Path) -> list[Guard]:
         *console.GUARDS,
         *forgetting.GUARDS,
         *uses.GUARDS,
+        *tidy.GUARDS,
         *access.DEFINITIONS,
         *access.QUERIES,
         *access.route_guards(root),

@@ -27,6 +27,7 @@ IN_SPACE = {
     "playground": "Playground",
     "profiles": "Profiles",
     "watch": "Watch",
+    "tidy": "Tidy",
     "forget": "Forget",
 }
 MANAGE = {
@@ -41,6 +42,7 @@ MANAGE = {
 TAB_OF = {
     "standing": "memories",
     "entities": "memories",
+    "tidy": "memories",
     "forget": "memories",
     "profiles": "playground",
     "users": "tokens",

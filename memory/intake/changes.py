@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from memory.db import writing
 from memory.errors import Conflict, Invalid
+from memory.index.open_views import view_of
 from memory.intake import episode_sources
 from memory.intake.drafts import Draft
 from memory.intake.endings import latest_version
@@ -22,6 +23,10 @@ from memory.predicates.standing import FOLLOWED, Standing
 
 def retire(memory: Memory, by: str, at: datetime | None = None, sparing: Iterable[int] = ()) -> Memory:
     """Take it out of recall, and keep it in history. Quotes of the `sparing` messages stay."""
+    if memory.kind == Kind.NOTE:
+        view_of(
+            memory.space
+        )  # Its quotes are looked up there, and what is opened under the lock is not kept.
     with _changing(memory) as writer:
         if memory.state == State.CURRENT:
             writer.end(memory, State.RETIRED, at or timezone.now(), by, sparing)

@@ -34,7 +34,8 @@ from memory.models.receipts import (
     TrialReceipt,
     TurnReceipt,
 )
-from memory.models.spaces import DailyLog, SampleMark, Space, SpaceSetting
+from memory.models.spaces import DailyLog, FormerName, SampleMark, Space, SpaceSetting
+from memory.models.tidy import BulkChange, KeptPair
 from memory.models.tool_files import FileNote, ToolFile
 from memory.models.vectors import Encoding, IndexProgress, Snapshot
 from memory.models.watch import Alert, AlertMessage, Baseline, KeptBrief, Question, Watch, WatchRun

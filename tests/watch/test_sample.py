@@ -39,7 +39,7 @@ def test_the_sample_shows_the_product_and_troubles_nobody(receiver, options, mon
             extract()
         assert model.requests == []
 
-    assert Memory.objects.filter(metadata__source="model-written sample").count() == 298
+    assert Memory.objects.filter(metadata__source="model-written sample").count() == 302
     assert Memory.objects.filter(state="revised").count() == 15
     assert set(Refusal.objects.values_list("cause", flat=True)) == {"tool_output"}
     assert Conversation.objects.filter(opened_by="assistant").count() == 1
