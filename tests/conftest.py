@@ -11,6 +11,16 @@ from tests.support.processes import Server
 
 # These go first, so that no core sits idle at the end of a run.
 LONGEST_FILES = {"test_stack.py", "test_install.py", "test_browser.py", "test_every_page_in_a_browser.py"}
+# What these test does not depend on the database, and other files send the same queries to PostgreSQL.
+ONLY_ON_SQLITE = {
+    "exchange/test_accounting.py",
+    "exchange/test_earlier_wording.py",
+    "index/test_models.py",
+    "index/test_view.py",
+    "map/test_jobs.py",
+    "recall/test_real_turns.py",
+    "recall/test_standing.py",
+}
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
@@ -22,6 +32,11 @@ def pytest_sessionstart():
 
     post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
     post_migrate.disconnect(create_contenttypes)
+    if connection.vendor == "postgresql":
+        # On tables this small, TRUNCATE takes longer than most tests.
+        type(connection.ops).sql_flush = lambda ops, style, tables, **options: [
+            f"DELETE FROM {ops.quote_name(table)}" for table in tables
+        ]
 
 
 def pytest_collection_modifyitems(config, items):
@@ -31,7 +46,8 @@ def pytest_collection_modifyitems(config, items):
     def belongs(item):
         if item.get_closest_marker("postgres"):
             return on_postgres
-        return not on_postgres or ("store" in item.fixturenames and not item.get_closest_marker("sqlite"))
+        is_left_out = item.get_closest_marker("sqlite") or "/".join(item.path.parts[-2:]) in ONLY_ON_SQLITE
+        return not on_postgres or ("store" in item.fixturenames and not is_left_out)
 
     config.hook.pytest_deselected(items=[item for item in items if not belongs(item)])
     items[:] = sorted(filter(belongs, items), key=lambda item: item.path.name not in LONGEST_FILES)

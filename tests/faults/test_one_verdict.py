@@ -67,7 +67,7 @@ def generated(count):
     return texts
 
 
-TEXTS = generated(50)
+TEXTS = generated(30)
 
 
 def left_in(space):

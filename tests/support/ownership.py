@@ -32,7 +32,7 @@ OWNERS = {
 DOOR = "memory.intake.writer"
 BEHIND_THE_DOOR = ("memory_memory", "memory_dailylog", "memory_refusal")
 # These replace, merge or delete a whole store or space.
-WHOLESALE = ("memory.purge", "memory.exchange.backup", "memory.tidy.merging")
+WHOLESALE = ("memory.migrations", "memory.purge", "memory.exchange.backup", "memory.tidy.merging")
 
 _WRITE = re.compile(r'\s*(?:INSERT (?:OR \w+ )?INTO|UPDATE|DELETE FROM) "?(\w+)')
 
