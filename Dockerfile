@@ -8,7 +8,7 @@ RUN apt-get update \
     && install --directory --owner holdfast --mode 700 /data
 
 COPY . /source
-RUN pip install --no-cache-dir --constraint /source/constraints.txt "/source[models,oidc,otel]" \
+RUN pip install --no-cache-dir --constraint /source/constraints.txt "/source[models,oidc,otel,s3]" \
     && install -D /source/manage.py /app/manage.py \
     && rm -rf /source
 
@@ -16,4 +16,4 @@ USER holdfast
 WORKDIR /app
 ENV HOLDFAST_HOME=/data PYTHONUNBUFFERED=1
 EXPOSE 7411
-CMD ["gunicorn", "--config", "python:holdfast.gunicorn", "--bind", "0.0.0.0:7411", "holdfast.wsgi"]
+CMD ["holdfast", "serve", "--bind", "0.0.0.0:7411"]

@@ -14,7 +14,7 @@ x-holdfast: &holdfast
     HOLDFAST_PORT: ${HOLDFAST_PORT:-7411}
     HOLDFAST_ALLOWED_HOSTS: web,${HOLDFAST_ALLOWED_HOSTS:-}
     PGPASSWORD: ${POSTGRES_PASSWORD:?set it in .env, see docs/deploy.md}
-  # Index snapshots, models, uploads and the secret key: every process must see the same ones.
+  # Models, and copies of what is in the database. Sharing it only spares the downloads.
   volumes: [data:/data]
   networks: [default, backend]
   # Not on Redis: capture and recall work without it.
@@ -73,7 +73,7 @@ services:
 
   web:
     <<: *holdfast
-    command: [gunicorn, --config, "python:holdfast.gunicorn", --bind, "0.0.0.0:7411", holdfast.wsgi]
+    command: [holdfast, serve, --bind, "0.0.0.0:7411"]
     ports: ["127.0.0.1:${HOLDFAST_PORT:-7411}:7411"]
     healthcheck:
       test: [CMD, python, -c, "import http.client as h; c = h.HTTPConnection('127.0.0.1:7411'); c.request('GET', '/readyz'); assert c.getresponse().status == 200"]

@@ -5,7 +5,6 @@ from typing import Any
 
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.core.exceptions import DisallowedHost
-from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect, JsonResponse
 from django_htmx.http import HttpResponseClientRedirect
 
@@ -13,7 +12,7 @@ from console.api.base import error_reply
 from console.pages.handling import link
 from console.pages.refusals import page_of_form
 from memory import users
-from memory.models import Space, TurnReceipt
+from memory.health.readiness import why_not_ready
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
@@ -29,13 +28,8 @@ def alive(request: HttpRequest) -> JsonResponse:
 
 
 def ready(request: HttpRequest) -> JsonResponse:
-    try:
-        Space.objects.exists()
-        TurnReceipt.objects.exists()
-    except DatabaseError:
-        return JsonResponse(
-            {"ready": False, "cause": "The database is unreachable or not migrated."}, status=503
-        )
+    if cause := why_not_ready():
+        return JsonResponse({"ready": False, "cause": cause}, status=503)
     return JsonResponse({"ready": True})
 
 

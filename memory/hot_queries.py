@@ -5,7 +5,7 @@
 
 import json
 from collections.abc import Sequence, Sized
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Any
 from uuid import UUID
 
@@ -47,6 +47,17 @@ def name_after(former_name: str) -> str | None:
         WHERE f.name = %s AND NOT s.erased
     """
     return next((str(name) for (name,) in _run(query, [former_name])), None)
+
+
+def add_captured(space_id: int, day: date, size: int) -> int:
+    """Returns the day's sum."""
+    query = """
+        UPDATE memory_space
+        SET captured_size = %s + CASE WHEN captured_on = %s THEN captured_size ELSE 0 END, captured_on = %s
+        WHERE id = %s RETURNING captured_size
+    """
+    stored_day = connections["default"].ops.adapt_datefield_value(day)
+    return int(_run(query, [size, stored_day, stored_day, space_id])[0][0])
 
 
 def stored_message_ids(conversation_id: int, external_ids: Sequence[str]) -> set[str]:

@@ -11,7 +11,7 @@ from memory import hot_queries
 from memory.db import writing
 from memory.errors import Forbidden, Invalid, NotFound
 from memory.models import DailyLog, FormerName, Memory, Space, SpaceSetting, State
-from memory.predicates.ceiling import Day
+from memory.predicates.ceiling import Day, check_captured
 from memory.predicates.granted_name import may_follow
 from memory.predicates.limits import SETTING_RANGES
 from memory.predicates.scope import prefixes_of, under
@@ -104,6 +104,12 @@ def day_of(space_name: str) -> Day:
     date = timezone.localdate()
     size = DailyLog.objects.filter(space__name=space_name, day=date).aggregate(size=Sum("size"))["size"]
     return Day(date, size or 0, settings_of(space_name).daily_ceiling)
+
+
+def count_captured(locked: Space, size: int) -> None:
+    """Inside a transaction, which fails if the day's messages would pass their limit."""
+    size_today = hot_queries.add_captured(locked.id, timezone.localdate(), size)
+    check_captured(size_today, lambda: settings_of(locked.name).daily_ceiling)
 
 
 def busy_days() -> dict[str, Day]:

@@ -5,16 +5,20 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from importlib.util import find_spec
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from django.conf import settings
 from opentelemetry import context, trace
-from opentelemetry.trace import Span, SpanKind, StatusCode, Tracer, TracerProvider
+from opentelemetry.trace import Span, SpanKind, StatusCode, Tracer
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
 from memory import __version__
 from memory.predicates.limits import LABEL_LENGTH, NAME_LENGTH
 from memory.predicates.redaction import clean_name
+
+if TYPE_CHECKING:
+    from opentelemetry.sdk.trace import TracerProvider
 
 Attributes = Mapping[str, str | int | float | bool]
 
@@ -77,8 +81,14 @@ def can_export() -> bool:
         return False
 
 
+def send_what_is_left() -> None:
+    """For a process that ends without Python's exit handlers."""
+    if _tracer(url := settings.HOLDFAST.traces_url):
+        provider_for(url).shutdown()
+
+
 @cache
-def provider_for(url: str) -> TracerProvider:
+def provider_for(url: str) -> "TracerProvider":
     """Not the global provider, which would also send the spans of libraries, with whatever those put in them."""
     from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
     from opentelemetry.sdk import trace as sdk

@@ -70,7 +70,8 @@ def pytest_itemcollected(item):
 def embedding_model():
     from memory.embedding import embedder
 
-    status = embedder.prepare(progress=False)
+    # In int8, rounding makes scores differ a little between processors, and some tests pin whole blocks.
+    status = embedder.prepare(progress=False, int8=False)
     assert status.ready, status.message
 
 

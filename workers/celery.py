@@ -65,6 +65,14 @@ def run(name: str) -> None:
             return
 
 
+@signals.worker_process_init.connect  # type: ignore[untyped-decorator]
+def look_after_the_machine(**details: Any) -> None:
+    from workers import machine
+
+    machine.fetch_embedder()
+    machine.keep_local_copies_clean()
+
+
 @signals.setup_logging.connect  # type: ignore[untyped-decorator]
 def keep_our_logging(**details: Any) -> None:
     """A receiver here stops Celery from replacing the JSON log."""

@@ -6,9 +6,12 @@ import shutil
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Callable
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
+from benchmarks.crashes import deployed
 from benchmarks.crashes.boundaries import AREAS
 from benchmarks.crashes.trial import Plan, Report, run_trial
 from tests.support.services import Postgres
@@ -22,17 +25,25 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.crashes", description=__doc__)
     parser.add_argument("--kills", type=int, default=500, help="at least this many on each database")
     parser.add_argument("--database", choices=DATABASES, help="only this one")
+    parser.add_argument(
+        "--deployed", action="store_true", help="instead, kill the services of the deployed stack"
+    )
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--boundaries", action="store_true", help="list those at which a process died")
     asked = parser.parse_args()
     if asked.kills < 1:
         parser.error("--kills must be 1 or more")
+    if asked.deployed:
+        report = _trial(deployed.run, asked.seed, asked.kills)
+        _summarise("deployed", [report], list_boundaries=False)
+        return 1 if report.findings else 0
     trials = math.ceil(asked.kills / KILLS_PER_TRIAL)
     findings = 0
     for database in [asked.database] if asked.database else DATABASES:
         with Postgres() if database == "postgresql" else nullcontext() as postgres:
+            run = partial(run_trial, postgres_url=postgres.url if postgres else "")
             reports = [
-                _trial(seed, math.ceil(asked.kills / trials), postgres.url if postgres else "")
+                _trial(run, seed, math.ceil(asked.kills / trials))
                 for seed in range(asked.seed, asked.seed + trials)
             ]
         _summarise(database, reports, asked.boundaries)
@@ -40,9 +51,9 @@ def main() -> int:
     return 1 if findings else 0
 
 
-def _trial(seed: int, kills: int, postgres_url: str) -> Report:
+def _trial(run: Callable[[Plan], Report], seed: int, kills: int) -> Report:
     folder = Path(tempfile.mkdtemp(prefix="holdfast-crashes-"))
-    report = run_trial(Plan(folder, seed, kills), postgres_url)
+    report = run(Plan(folder, seed, kills))
     for kind, what in report.findings:
         print(f"seed {seed}: {kind}: {what}")
     if report.findings:

@@ -94,7 +94,7 @@ def _end(victims: list[Victim]) -> None:
 
 def run(plan: Plan) -> Report:
     started, port = time.monotonic(), free_port()
-    api = Http(f"http://127.0.0.1:{port}", _furnish(plan))
+    api = Http(f"http://127.0.0.1:{port}", furnish(plan))
     shared = get_context("fork")
     tripwires = Tripwires(plan.folder / "tripped", shared.RawValue("i", 1), plan.only_essential)
     tripwires.folder.mkdir()
@@ -128,7 +128,7 @@ def run(plan: Plan) -> Report:
     )
 
 
-def _furnish(plan: Plan) -> str:
+def furnish(plan: Plan) -> str:
     ledger.note_start()
     with writing():
         spaces.lock_for_write(MIRRORED_SPACE)
@@ -138,12 +138,12 @@ def _furnish(plan: Plan) -> str:
 
 def _write(plan: Plan, api: Http, tripwires: Tripwires, journals: Connection) -> None:
     drop_box = plan.files / "mirror" / "_inbox.md"
-    writers = [Writer(plan.seed, number, api, drop_box, _purges_keep_up) for number in range(WRITERS)]
+    writers = [Writer(plan.seed, number, api, drop_box, purges_keep_up) for number in range(WRITERS)]
     with ThreadPoolExecutor(WRITERS) as pool:
         journals.send(list(pool.map(lambda writer: writer.run(lambda: tripwires.sweep.value > 0), writers)))
 
 
-def _purges_keep_up() -> bool:
+def purges_keep_up() -> bool:
     """A purge that is killed starts again, so a long queue of them would make each of its kills slow."""
     with closing(connection):
         return Purge.objects.count() < MOST_PURGES_OWED

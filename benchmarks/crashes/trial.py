@@ -18,7 +18,7 @@ from benchmarks.crashes.boundaries import Boundary
 from tests.support.anthropic_standin import AnthropicStandIn
 from tests.support.environment import ROOT, isolate
 
-_SETTINGS = {
+SETTINGS = {
     "HOLDFAST_QUIET_SECONDS": "0",
     "HOLDFAST_DAILY_TOKENS": str(10**9),
     "OPENBLAS_NUM_THREADS": "1",
@@ -67,7 +67,7 @@ def run_trial(plan: Plan, postgres_url: str = "") -> Report:
             [sys.executable, "-c", f"from {__name__} import _main; _main()"],
             input=pickle.dumps(plan),
             stdout=subprocess.PIPE,
-            env=environment | model.environment() | _SETTINGS,
+            env=environment | model.environment() | SETTINGS,
             cwd=ROOT,
             check=True,
         )

@@ -85,7 +85,7 @@ class Launcher:
     def _victim(self, work: Callable[[], None]) -> BaseProcess:
         def run() -> None:
             vars(embedder.resolver).update(self._loaded_model)
-            _let_leases_lapse()
+            let_leases_lapse()
             self._tripwires.install()
             work()
 
@@ -116,7 +116,7 @@ def _rehearse() -> None:
             import_string(job.function)()
 
 
-def _let_leases_lapse() -> None:
+def let_leases_lapse() -> None:
     """As if the restart had taken minutes. Living holders lose theirs too, as a stalled process would."""
     with writing():
         named = Lease.objects.select_for_update(skip_locked=True)

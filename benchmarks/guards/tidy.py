@@ -9,6 +9,12 @@ MOVING, BULK = "tidy/test_moving.py::test_", "tidy/test_bulk.py::test_"
 _guard = partial(Guard, "tidy")
 GUARDS = [
     _guard(
+        "memory.predicates.tidying:contradictions",
+        "any two statements that begin alike contradict",
+        skips("changes_the_value", "True"),
+        f"{BULK}a_contradiction_is_another_value_for_one_subject",
+    ),
+    _guard(
         "memory.access:allowed_name",
         "an old name leads out of the grant",
         skips("covers", "True"),

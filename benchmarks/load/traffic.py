@@ -62,12 +62,12 @@ def _watch_memory(web: psutil.Process, seconds: float) -> dict[str, list[float]]
     memory: dict[str, list[float]] = {"web": [], "jobs": []}
     for _ in range(SAMPLES):
         time.sleep(seconds / SAMPLES)
-        memory["web"].append(_megabytes([web]))
-        memory["jobs"].append(_megabytes(web.children(recursive=True)))
+        memory["web"].append(megabytes([web]))
+        memory["jobs"].append(megabytes(web.children(recursive=True)))
     return memory
 
 
-def _megabytes(processes: list[psutil.Process]) -> float:
+def megabytes(processes: list[psutil.Process]) -> float:
     total = 0
     for process in processes:
         with suppress(psutil.NoSuchProcess):  # A layout's process may have just ended.

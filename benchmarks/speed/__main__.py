@@ -18,7 +18,7 @@ class Part(StrEnum):
     SEARCH = "search"
     SHORTCUT = "shortcut"
     OPEN = "open"
-    FLUSH = "flush"
+    IMPORT = "import"
     HTTP = "http"
     ERASE = "erase"
     TENFOLD = "tenfold"
@@ -32,11 +32,12 @@ def main(
     peers: Annotated[
         Path | None, typer.Option(help="The Python of an environment with peers.txt installed.")
     ] = None,
+    baseline: Annotated[Path | None, typer.Option(help="A checkout of another release, for imports.")] = None,
     only: Annotated[list[Part] | None, typer.Option(help="Run just these parts.")] = None,
 ) -> None:
     work = work.absolute()
     with home.opened_copy(locomo, work):
-        parts = _parts(locomo, work, peers.absolute() if peers else None)
+        parts = _parts(locomo, work, peers.absolute() if peers else None, baseline and baseline.absolute())
         print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, ", end="")
         print(f"load {os.getloadavg()[0]:.1f} at the start\n\n{HEADER}", flush=True)
         for part in (part for part in Part if part in (only or Part)):
@@ -44,8 +45,10 @@ def main(
                 print(figure.row(), flush=True)
 
 
-def _parts(locomo: Path, work: Path, python: Path | None) -> dict[Part, Callable[[], Iterator[Figure]]]:
-    from benchmarks.speed import erasing, flushing, over_http, searching, sizes
+def _parts(
+    locomo: Path, work: Path, python: Path | None, baseline: Path | None
+) -> dict[Part, Callable[[], Iterator[Figure]]]:
+    from benchmarks.speed import erasing, importing, over_http, searching, sizes
 
     turns, questions = corpus.read(locomo)
     Random(0).shuffle(questions)
@@ -54,7 +57,7 @@ def _parts(locomo: Path, work: Path, python: Path | None) -> dict[Part, Callable
         Part.SEARCH: lambda: searching.beside_chroma(queries, python, work),
         Part.SHORTCUT: lambda: searching.shortcut(questions),
         Part.OPEN: lambda: sizes.at_size(queries),
-        Part.FLUSH: lambda: flushing.throughput(turns),
+        Part.IMPORT: lambda: importing.throughput(turns, baseline),
         Part.HTTP: lambda: over_http.measure(queries, turns),
         Part.ERASE: lambda: erasing.captures_beside_erasures(turns),
         Part.TENFOLD: lambda: sizes.tenfold(queries),

@@ -7,6 +7,9 @@ from typing import Any
 
 import numpy as np
 
+# The machine's speed drifts, so the two sides alternate this often, and the median of their ratios counts.
+RUNS = 5
+
 
 @dataclass(frozen=True)
 class Figure:

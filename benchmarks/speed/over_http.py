@@ -10,10 +10,11 @@ from typing import BinaryIO
 
 from django.conf import settings
 from django.db.models import Max
+from more_itertools import sliced
 
 from benchmarks.speed import serving
 from benchmarks.speed.corpus import Turn
-from benchmarks.speed.figures import Figure, median, milliseconds, p99
+from benchmarks.speed.figures import RUNS, Figure, median, milliseconds, p99
 from benchmarks.speed.searching import float32_scan
 from benchmarks.speed.store import SPACE
 from memory.intake.capture import Incoming, capture
@@ -22,6 +23,8 @@ from memory.models import Memory, Snapshot
 # The job runner takes a few seconds to start, on a core of its own.
 WARMING_SECONDS = 5
 QUIET_RECALLS = 1000
+CROWD = 16
+CROWD_SECONDS = 2
 CHANGES = 60
 CAPTURES = 200
 LOAD_SECONDS = 30
@@ -44,16 +47,21 @@ class Caller(serving.Client):
 
 
 def measure(queries: Sequence[str], turns: Sequence[Turn]) -> Iterator[Figure]:
-    scan = float32_scan()
     with serving.running() as server:
         api = Caller(server)
         _recalls_for(WARMING_SECONDS, api, queries[QUIET_RECALLS:])
-        quiet = [milliseconds(api.recall, query) for query in queries[:QUIET_RECALLS]]
-        usual = median(quiet)
-        beside = f"a float32 scan of 140,000 vectors: {scan:.1f} ms"
+        scans, rounds = [], []
+        for asked in sliced(queries[:QUIET_RECALLS], QUIET_RECALLS // RUNS):
+            scans.append(float32_scan())
+            time.sleep(0.5)  # BLAS's threads spin for a while.
+            rounds.append([milliseconds(api.recall, query) for query in asked])
+        quiet = [each for times in rounds for each in times]
+        ratio = median([median(times) / scan for times, scan in zip(rounds, scans, strict=True)])
+        beside = f"a float32 scan of 140,000 vectors: {median(scans):.1f} ms (ratio {ratio:.2f})"
         what = "`live` recall over HTTP, packed and receipted"
-        yield Figure(what, f"{usual:.1f} ms", beside, "≤ 2 x the scan", usual <= 2 * scan)
+        yield Figure(what, f"{median(quiet):.1f} ms", beside, "≤ 1.3 x the scan", ratio <= 1.3)
         yield _tail("its p99", quiet)
+        yield _many_clients(server, queries)
         talking = [
             milliseconds(api.recall, query, f"talk-{n // 20}") for n, query in enumerate(queries[:200])
         ]
@@ -67,6 +75,23 @@ def _recalls_for(seconds: float, api: Caller, queries: Sequence[str]) -> list[fl
     deadline = time.monotonic() + seconds
     asked = itertools.takewhile(lambda _: time.monotonic() < deadline, itertools.cycle(queries))
     return [milliseconds(api.recall, query) for query in asked]
+
+
+def _many_clients(server: serving.Server, queries: Sequence[str]) -> Figure:
+    def a_second(clients: int) -> float:
+        def ask(number: int) -> int:
+            return len(_recalls_for(CROWD_SECONDS, Caller(server), queries[number::clients]))
+
+        started = time.monotonic()
+        with ThreadPoolExecutor(clients) as pool:
+            return sum(pool.map(ask, range(clients))) / (time.monotonic() - started)
+
+    alone, together = zip(*((a_second(1), a_second(CROWD)) for _ in range(RUNS)), strict=True)
+    ratio = median([many / one for one, many in zip(alone, together, strict=True)])
+    beside = f"one client: {median(alone):.0f} (ratio {ratio:.2f})"
+    return Figure(
+        f"recalls a second, {CROWD} clients", f"{median(together):.0f}", beside, "≥ 1.6 x", ratio >= 1.6
+    )
 
 
 def _tail(what: str, times: Sequence[float], note: str = "") -> Figure:
@@ -139,7 +164,7 @@ def _keep_capturing(api: Caller, turns: Sequence[Turn], stop: threading.Event) -
 
 
 def _keep_erasing(api: Caller, doomed: list[int], stop: threading.Event) -> int:
-    """Each erasure is followed by a flush that waits, and so works in the web process, beside the recalls."""
+    """Each erasure is followed by a flush that waits."""
     erased = 0
     while not stop.is_set():
         due = time.monotonic() + ERASE_EVERY_SECONDS

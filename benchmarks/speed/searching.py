@@ -6,10 +6,11 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
+from more_itertools import sliced
 
 from benchmarks.speed import peers
 from benchmarks.speed.corpus import Question
-from benchmarks.speed.figures import Figure, median, milliseconds
+from benchmarks.speed.figures import RUNS, Figure, median, milliseconds
 from benchmarks.speed.store import KEYS, REAL_SPACE, SPACE
 from memory.index import key_table
 from memory.recall.packing.pack import pack
@@ -18,9 +19,8 @@ from memory.recall.request import Filter, RecallRequest
 from memory.recall.search import search
 
 PROJECT = "p3"
-ROUNDS = 10
-PER_ROUND = 30
-SLOW_PER_ROUND = 2
+PER_ROUND = 60
+SLOW_PER_ROUND = 4
 SHORTCUT_QUESTIONS = 500
 
 
@@ -42,7 +42,7 @@ def beside_chroma(queries: Sequence[str], python: Path | None, work: Path) -> It
         time_searches(queries[-PER_ROUND:])
         if chroma:
             chroma.time(queries[-PER_ROUND:])
-        for start in range(0, ROUNDS * PER_ROUND, PER_ROUND):
+        for start in range(0, RUNS * PER_ROUND, PER_ROUND):
             asked = queries[start : start + PER_ROUND]
             times["ours"] += time_searches(asked)
             times["ours filtered"] += time_searches(asked, PROJECT)
@@ -53,10 +53,12 @@ def beside_chroma(queries: Sequence[str], python: Path | None, work: Path) -> It
     beside, beside_filtered, met = "no peer was run", "", None
     if chroma:
         theirs = median(times["chroma"])
-        beside = f"Chroma {chroma.version}, vectors only: {theirs:.1f} ms (ratio {ours / theirs:.2f})"
-        beside_filtered, met = f"Chroma: {median(times['chroma filtered']):.0f} ms", ours <= 1.5 * theirs
+        rounds = zip(sliced(times["ours"], PER_ROUND), sliced(times["chroma"], PER_ROUND), strict=True)
+        ratio = median([median(own) / median(other) for own, other in rounds])
+        beside = f"Chroma {chroma.version}, vectors only: {theirs:.1f} ms (ratio {ratio:.2f})"
+        beside_filtered, met = f"Chroma: {median(times['chroma filtered']):.0f} ms", ratio <= 0.9
     yield Figure(
-        "`live` search in-process, embedding included", f"{ours:.1f} ms", beside, "≤ 1.5 x Chroma", met
+        "`live` search in-process, embedding included", f"{ours:.1f} ms", beside, "≤ 0.9 x Chroma", met
     )
     yield Figure(
         "the same, filtered to a tenth", f"{filtered:.1f} ms", beside_filtered, "no slower", filtered <= ours

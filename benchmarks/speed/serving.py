@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -32,9 +33,9 @@ class Server:
 class Client:
     """One connection, so each thread needs its own. The API goes by the token, pages by the cookie."""
 
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: Server, token: str = "") -> None:
         self._connection = http.client.HTTPConnection(HOST, server.port, timeout=PATIENCE_SECONDS)
-        token = (settings.HOLDFAST.home / "token").read_text().strip()
+        token = token or (settings.HOLDFAST.home / "token").read_text().strip()
         self._headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
 
     def call(self, method: str, path: str, **body: object) -> Any:
@@ -59,14 +60,16 @@ class Client:
 
 
 @contextmanager
-def running() -> Iterator[Server]:
+def running(**variables: str) -> Iterator[Server]:
     with socket.create_server((HOST, 0)) as free:
         port = free.getsockname()[1]
     command = [sys.executable, "-m", "holdfast", "up", "--no-open", "--port", str(port)]
     log = settings.HOLDFAST.home / "server.log"
     with (
         log.open("w") as errors,
-        subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors) as process,
+        subprocess.Popen(
+            command, env=os.environ | variables, stdout=subprocess.DEVNULL, stderr=errors
+        ) as process,
     ):
         try:
             while not _is_ready(port):

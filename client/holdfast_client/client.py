@@ -19,8 +19,7 @@ T = TypeVar("T")
 def _sending(build: Callable[Concatenate[Calls, P], Call[T]]) -> Callable[Concatenate[Holdfast, P], T]:
     @wraps(build)
     def method(self: Holdfast, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        call = build(Calls(self.lane), *args, **kwargs)
-        return transport.send(self._locate(), call, self.timeout, self.retries)
+        return self._send(build(Calls(self.lane), *args, **kwargs))
 
     return method
 
@@ -101,6 +100,9 @@ class Holdfast:
         """GET a route and yield its reply in chunks. A reply that is cut short raises `Unreachable`."""
         call = Calls(self.lane).request("GET", path, params=params)
         return transport.stream(self._locate(), call, self.timeout)
+
+    def _send(self, call: Call[T]) -> T:
+        return transport.send(self._locate(), call, self.timeout, self.retries)
 
     def _locate(self) -> Location:
         return locate(self._url, self._token)

@@ -4,11 +4,11 @@ from datetime import datetime
 from typing import Annotated, cast
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
 from memory.access import Grant
 from memory.predicates.redaction import clean
-from memory.predicates.validation import as_upper_bound
+from memory.predicates.validation import as_upper_bound, check_count
 
 UpperBound = Annotated[datetime, BeforeValidator(as_upper_bound)]
 
@@ -17,6 +17,17 @@ class Body(BaseModel):
     """A request body. An unknown field is an error."""
 
     model_config = ConfigDict(extra="forbid")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _counted(cls, sent: object) -> object:
+        """First, since validation would write a complaint about each item."""
+        if isinstance(sent, dict):
+            check_count(sent, "body")
+            for field, value in sent.items():
+                if isinstance(value, list):
+                    check_count(value, field)
+        return sent
 
 
 class Reply(BaseModel):
@@ -28,6 +39,11 @@ class Reply(BaseModel):
 def grant_of(request: HttpRequest) -> Grant:
     """That of the API's token, or of whoever is signed in to the console."""
     return cast(Grant, request.auth)  # type: ignore[attr-defined]
+
+
+def token_of(request: HttpRequest) -> str:
+    scheme, _, token = str(request.META.get("HTTP_AUTHORIZATION", "")).partition(" ")
+    return token if scheme.lower() == "bearer" else ""
 
 
 def error_reply(status: int, code: str, message: str) -> HttpResponse:

@@ -4,17 +4,20 @@ import logging
 from datetime import datetime
 from typing import Any
 
+from django.core.handlers.asgi import ASGIRequest
 from django.http import HttpRequest
 from ninja import Header, Router
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from console.api.base import Body, Reply, grant_of
+from console.api.waiting import WaitingResponse
 from memory import access, flush, tracing
 from memory.formats.message_shapes import Unread, read_messages, without_langchain_envelope
 from memory.intake import capture, remember
 from memory.intake.drafts import Draft
 from memory.predicates.limits import LABEL_LENGTH, UNREAD_LISTED
 from memory.predicates.redaction import clean
+from memory.predicates.validation import check_count
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +43,10 @@ class MessageIn(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _unwrapped(cls, sent: object) -> object:
-        return without_langchain_envelope(sent)
+        message = without_langchain_envelope(sent)
+        if isinstance(message, dict) and isinstance(parts := message.get("content"), list):
+            check_count(parts, "messages.content")
+        return message
 
 
 class CaptureIn(Body):
@@ -48,7 +54,7 @@ class CaptureIn(Body):
     lane: str
     conversation: str
     metadata: dict[str, Any] | None = None
-    messages: list[MessageIn]
+    messages: list[MessageIn] = Field(fail_fast=True)
 
 
 class UnreadOut(Reply):
@@ -102,6 +108,7 @@ def capture_messages(request: HttpRequest, body: CaptureIn, key: str | None = ID
         for read in read_messages(sent.model_dump(exclude_unset=True), f"messages.{index}"):
             messages.append(capture.Incoming(read.role, read.content, read.id, read.name, sent.at))
             unread += read.unread
+        check_count(messages, "messages")  # A whole reply can hold many.
     with tracing.memory_span("create_memory", body.lane) as span:
         span.set_attribute("gen_ai.memory.record.count", len(messages))
         captured = capture.capture(
@@ -137,6 +144,8 @@ def remember_note(
 
 
 @router.post("flush", response=FlushOut, summary="Do the work that a space is owed")
-def flush_space(request: HttpRequest, body: FlushIn) -> flush.Left:
+def flush_space(request: HttpRequest, body: FlushIn) -> flush.Left | WaitingResponse:
     space = access.allowed_name(grant_of(request), body.space, write=True)
+    if body.wait and isinstance(request, ASGIRequest):
+        return WaitingResponse(flush.flush_in_steps(space, body.timeout, flush.PATIENCE_SECONDS))
     return flush.flush(space, wait=body.wait, timeout=body.timeout)

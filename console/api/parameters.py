@@ -8,6 +8,7 @@ from django.http import HttpRequest, QueryDict
 from ninja import NinjaAPI
 
 from memory.errors import Invalid
+from memory.predicates.json_size import check_value_count
 
 
 def check_parameters(api: NinjaAPI, request: HttpRequest) -> None:
@@ -22,6 +23,7 @@ def check_parameters(api: NinjaAPI, request: HttpRequest) -> None:
 
 def _with_body(request: HttpRequest) -> QueryDict:
     """Whoever sends {"erase": true} as the body must not be left with a memory that is only retired."""
+    check_value_count(request.body)
     try:
         fields = json.loads(request.body)
     except (ValueError, RecursionError):

@@ -15,6 +15,7 @@ from memory.access import Grant, allowed_name, find_memory, require_write
 from memory.errors import Invalid
 from memory.predicates.admission import own_words
 from memory.predicates.limits import LABEL_LENGTH, SPACES_BESIDE
+from memory.predicates.long_prompts import readable_part
 from memory.predicates.standing import shown_as
 from memory.predicates.validation import checked_lane, checked_metadata, checked_name, checked_time
 from memory.recall import defined_profiles, receipts, turn
@@ -207,7 +208,7 @@ def reset_context(request: HttpRequest, name: str, body: ResetBody) -> dict[str,
 def _ask(grant: Grant, body: RecallBody) -> RecallRequest:
     return RecallRequest(
         space=allowed_name(grant, body.space),
-        query=own_words(body.query or "")[0],
+        query=own_words(readable_part(body.query or ""))[0],
         also=tuple(allowed_name(grant, name, field="also") for name in body.also or ()),
         conversation=_conversation(body.conversation),
         filter=_filter(body.filter) if body.filter else Filter(),

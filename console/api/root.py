@@ -30,11 +30,12 @@ from console.api import (
     tool_files,
     watch,
 )
-from console.api.base import error_reply
+from console.api.base import error_reply, token_of
 from console.api.parameters import check_parameters
 from memory.access import Grant
 from memory.credentials import expired_at, grant_for
 from memory.errors import CallerError, Invalid, Throttled, TooLarge
+from memory.predicates.json_size import check_value_count
 from memory.predicates.redaction import without_surrogates
 from memory.predicates.throttles import check_rate
 from memory.predicates.validation import check_nesting
@@ -57,6 +58,7 @@ class TokenAuth(HttpBearer):
 class JsonParser(Parser):
     def parse_body(self, request: HttpRequest) -> dict[str, Any]:
         try:
+            check_value_count(request.body)
             text = request.body.decode("utf-8-sig")
             body = json.loads(text)
         except RequestDataTooBig:
@@ -108,7 +110,7 @@ def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
 @api.exception_handler(AuthenticationError)
 def _unauthenticated(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
     said = "Send a valid token as `Authorization: Bearer <token>`."
-    if expiry := expired_at(request.headers.get("Authorization", "").partition(" ")[2]):
+    if expiry := expired_at(token_of(request)):
         said = f"This token expired at {expiry.isoformat(timespec='seconds')}. Ask an admin for a new one."
     reply = error_reply(401, "unauthenticated", said)
     reply["WWW-Authenticate"] = "Bearer"

@@ -4,8 +4,10 @@ Each call goes to the server and nothing is cached, so a process that runs for d
 """
 
 import inspect
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import wraps
+from types import MethodType
 from typing import Annotated, Any, Literal
 
 from mcp.server import MCPServer
@@ -19,7 +21,7 @@ from holdfast.agents.terminal import remembered_in_words
 from holdfast_client import ApiError, Holdfast, HoldfastError, Memory, Recalled
 from memory import __version__
 from memory.predicates.limits import LARGEST_BUDGET
-from memory.projects.spaces import person_space, spaces_beside
+from memory.projects.spaces import person_space
 
 OPENING_SECONDS = 2.0
 # Claude Code cuts a server's instructions here, which would leave the block unclosed.
@@ -103,9 +105,8 @@ class ExplainReply(ToolReply):
 
 
 class Tools:
-    def __init__(self, api: Holdfast, space: str) -> None:
-        self._api = api
-        self._space = space
+    def __init__(self, api: Holdfast, space: str, person: str | None, spool: Spool | None = None) -> None:
+        self._api, self._space, self._person, self._spool = api, space, person, spool
 
     def recall(
         self,
@@ -191,7 +192,7 @@ class Tools:
         replaces: Annotated[int | None, Field(description="The id of a memory that this corrects.")] = None,
     ) -> RememberReply:
         """Save a decision, fact or preference for later conversations. A repeat is merged, not doubled."""
-        space = self._space if about == "project" else person_space()
+        space = self._space if about == "project" else self._person
         if space is None:
             raise ToolError(
                 "Not saved: the person's space is switched off. Save it about the project instead."
@@ -305,7 +306,7 @@ class Tools:
         period: Any = None,
     ) -> Recalled:
         """A recall that gets its receipt even if the server is down: later, through the spool."""
-        api, spool = self._api.with_options(timeout=timeout), Spool()
+        api, spool = self._api.with_options(timeout=timeout) if timeout else self._api, self._spool
         turn = MissedTurn.beginning(self._space, api.lane)
         try:
             recalled = api.recall(
@@ -318,15 +319,16 @@ class Tools:
                 key=turn.key,
             )
         except HoldfastError as error:
-            if error.may_clear:
+            if spool and error.may_clear:
                 spool.add_missed_turn(turn)
             raise
-        with suppress(HoldfastError):  # They stay pending.
-            deliver(api, spool, [], spool.missed_turns()[:RECEIPTS_PER_CALL])
+        if spool:
+            with suppress(HoldfastError):  # They stay pending.
+                deliver(api, spool, [], spool.missed_turns()[:RECEIPTS_PER_CALL])
         return recalled
 
     def _spaces(self) -> list[str]:
-        return [self._space, *spaces_beside(self._space)]
+        return list(dict.fromkeys([self._space, self._person or self._space]))
 
     def _own_memory(self, memory_id: int) -> Memory:
         """The token may reach every space, but a wrong id must not reach another project."""
@@ -347,18 +349,36 @@ class Tools:
 
 
 def build(api: Holdfast, space: str, *, opening: bool, warning: str = "") -> MCPServer:
-    tools = Tools(api, space)
+    tools = Tools(api, space, person_space(), Spool())
     instructions = INSTRUCTIONS
     if warning:  # Few clients show what a server writes to standard error.
         instructions = f"Tell the user: {warning}\n\n{instructions}"
     if opening:
         room = max(INSTRUCTIONS_LENGTH - len(instructions) - 2, 1)
         instructions = f"{instructions}\n\n{_opening(tools, room)}".strip()
+    return _server(lambda: tools, instructions)
+
+
+def build_for_many(tools_of_caller: Callable[[], Tools]) -> MCPServer:
+    return _server(tools_of_caller, INSTRUCTIONS)
+
+
+def _server(tools: Callable[[], Tools], instructions: str) -> MCPServer:
     server = MCPServer("holdfast", version=__version__, instructions=instructions, log_level="WARNING")
     for name, annotations in TOOLS.items():
-        tool = getattr(tools, name)
+        tool = _bound(getattr(Tools, name), tools)
         server.add_tool(tool, description=inspect.getdoc(tool), annotations=annotations)
     return server
+
+
+def _bound(method: Callable[..., ToolReply], tools: Callable[[], Tools]) -> Callable[..., ToolReply]:
+    """With the method's signature but for `self`, which is looked up at each call."""
+
+    @wraps(MethodType(method, Tools))
+    def tool(**arguments: Any) -> ToolReply:
+        return method(tools(), **arguments)
+
+    return tool
 
 
 def _opening(tools: Tools, budget: int) -> str:

@@ -19,6 +19,7 @@ OVER_HTTP = {
 }
 ON_THE_SERVER = {
     "up": "Start the server, its jobs and the console.",
+    "serve": "Start the web server of a deployment, without jobs.",
     "service": "Keep the server running with systemd or launchd.",
     "login-link": "Print a one-time sign-in link.",
     "token": "Make, list and revoke API tokens.",

@@ -17,7 +17,14 @@ app = typer.Typer(
 
 
 @app.command()
-def pull() -> None:
+def pull(
+    int8: Annotated[
+        bool | None,
+        typer.Option(
+            "--int8/--float32", help="Which weights of the default embedder. A first download takes int8."
+        ),
+    ] = None,
+) -> None:
     """Download the models that HOLDFAST_EMBEDDER and HOLDFAST_RERANKER name, unless they are here and whole.
 
     A running server starts to use them by itself.
@@ -25,7 +32,7 @@ def pull() -> None:
     load_django()
     from memory.embedding import embedder, reranker
 
-    statuses = {"embedder": embedder.prepare(), "reranker": reranker.prepare()}
+    statuses = {"embedder": embedder.prepare(int8=int8), "reranker": reranker.prepare()}
     _report(statuses)
     if any(status.cause not in ("", "off") for status in statuses.values()):
         raise typer.Exit(1)

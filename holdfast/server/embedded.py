@@ -7,30 +7,28 @@ import signal
 import socket
 import sys
 import threading
-import time
 import webbrowser
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
+import uvicorn
 from django.conf import settings
-from django.core.wsgi import get_wsgi_application
 from django.db import connection
-from waitress.server import create_server
 
-from holdfast.server import checks
+from holdfast.server import checks, secret_key, warm_up
 from holdfast.server.boot import open_store
-from holdfast.server.warm_up import warm_up
-from memory import credentials, leases
-from memory.embedding import embedder, reranker
+from holdfast.server.web.application import Application
+from holdfast.server.web.serving import uvicorn_settings
+from memory import credentials, leases, tracing
 from memory.extraction import ledger
 from memory.files import replacing
+from memory.index import open_views
 from memory.intake import inbox
-from memory.predicates.limits import REQUEST_BYTES
 from workers.embedded import embedded_runner
 
-THREADS = 16
-FETCH_AGAIN_SECONDS = 300
+SECONDS_TO_STOP = 3
 
 
 def serve(port: int | None, *, demo: bool, open_browser: bool) -> None:
@@ -45,24 +43,17 @@ def serve(port: int | None, *, demo: bool, open_browser: bool) -> None:
         _prepare_store(home, address)
         for warning in checks.startup_warnings():
             print(warning, file=sys.stderr, flush=True)
-        _prepare_models()
+        warm_up.load_code()
+        warm_up.prepare_models(partial(print, file=sys.stderr, flush=True), progress=True)
         if demo:
             from memory.sample.load import load
 
             print(load().value, flush=True)
-        warm_up()
-        server = create_server(
-            get_wsgi_application(),
-            sockets=[listener],
-            threads=THREADS,
-            ident="Holdfast",
-            max_request_body_size=REQUEST_BYTES,
-            # Kept in memory, so that a body reaches no file before its credentials are removed.
-            inbuf_overflow=settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
-            connection_limit=500,
-            asyncore_use_poll=True,
-            clear_untrusted_proxy_headers=False,
-        )
+        open_views.open_largest()
+        options = uvicorn_settings(seconds_to_stop=SECONDS_TO_STOP)
+        server = uvicorn.Server(uvicorn.Config(Application(), **options))
+        warm_up.warm_up()
+        listener.listen(server.config.backlog)
         with embedded_runner():
             link = sign_in_link()
             print(f"\nHoldfast is running at {address}. Ctrl-C stops it.", flush=True)
@@ -70,10 +61,12 @@ def serve(port: int | None, *, demo: bool, open_browser: bool) -> None:
             if open_browser and _has_screen():
                 # A link of its own, so that the printed one still works.
                 threading.Thread(target=webbrowser.open, args=(sign_in_link(),), daemon=True).start()
-            server.run()
-        if server.task_dispatcher.threads:
-            # A request is still at work. Python's own exit would end its thread inside the embedder, which aborts.
-            os._exit(0)
+            with suppress(KeyboardInterrupt):
+                server.run([listener])
+        # A request may still be at work. Python's own exit would wait for its thread, or end it inside the
+        # embedder, which aborts.
+        tracing.send_what_is_left()
+        os._exit(0)
 
 
 def sign_in_link() -> str:
@@ -114,6 +107,7 @@ def _prepare_store(home: Path, address: str) -> None:
     if connection.vendor == "sqlite":
         leases.release_all()
         inbox.release_all()
+    secret_key.agree()
     ledger.note_start()
     token = home / "token"
     if not (
@@ -123,21 +117,6 @@ def _prepare_store(home: Path, address: str) -> None:
             file.write(credentials.create_token("local", admin=True)[1].encode())
     with replacing(home / "url") as file:
         file.write(address.encode())
-
-
-def _prepare_models() -> None:
-    statuses = [embedder.prepare(), reranker.prepare()]
-    for status in statuses:
-        if status.message and status.cause != "off":
-            print(status.message, file=sys.stderr, flush=True)
-    if statuses[0].cause == "fetch_failed":
-        threading.Thread(target=_fetch_until_there, daemon=True).start()
-
-
-def _fetch_until_there() -> None:
-    time.sleep(FETCH_AGAIN_SECONDS)
-    while embedder.prepare(progress=False).cause == "fetch_failed":
-        time.sleep(FETCH_AGAIN_SECONDS)
 
 
 def _has_screen() -> bool:

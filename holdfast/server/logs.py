@@ -30,7 +30,17 @@ class JsonFormatter(logging.Formatter):
 
 def logging_settings(level: str) -> dict[str, Any]:
     # At lower levels these libraries log queries, URLs and request bodies.
-    quiet = ("anthropic", "openai", "httpx2", "httpcore2", "huggingface_hub", "django", "celery", "kombu")
+    quiet: tuple[str, ...] = (
+        "anthropic",
+        "openai",
+        "httpx2",
+        "httpcore2",
+        "huggingface_hub",
+        "django",
+        "celery",
+        "kombu",
+    )
+    quiet += ("boto3", "botocore", "s3transfer", "urllib3")
     return {
         "version": 1,
         "disable_existing_loggers": False,
@@ -40,6 +50,7 @@ def logging_settings(level: str) -> dict[str, Any]:
         "loggers": {
             **{name: {"level": "WARNING", "handlers": [], "propagate": True} for name in quiet},
             "django.request": {"level": "ERROR"},
-            "waitress.queue": {"level": "ERROR"},
+            "uvicorn": {"level": "WARNING"},
+            "mcp": {"level": "ERROR"},
         },
     }

@@ -84,6 +84,7 @@ class Options(BaseSettings):
     port: Annotated[int, _whole(1, 65_535)] = 7411
     database_url: Annotated[str, _url("postgresql", "postgres")] = ""
     redis_url: Annotated[str, _url("redis", "rediss")] = ""
+    storage_url: Annotated[str, _matching(r"s3://[a-z0-9.-]{3,63}(/\S{0,200})?", "s3://bucket/folder")] = ""
     secret_key: Annotated[str, _matching(r".{50,}", "at least 50 random characters")] = ""
     public_url: Annotated[str, _ADDRESS] = ""
     allowed_hosts: Annotated[tuple[str, ...], BeforeValidator(_hosts)] = ()
@@ -114,10 +115,6 @@ class Options(BaseSettings):
     @classmethod
     def _blank_is_unset(cls, variables: dict[str, str]) -> dict[str, str]:
         return {name: text.strip() for name, text in variables.items() if text.strip()}
-
-    @property
-    def index_dir(self) -> Path:
-        return self.home / "index"
 
 
 # Read by clients and hooks, which may share the server's environment.

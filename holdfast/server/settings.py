@@ -3,11 +3,13 @@
 import secrets
 from collections.abc import Mapping
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 import dj_database_url
+from django.conf import global_settings
 
 from holdfast.server.logs import logging_settings
 from holdfast.server.options import Options, read_options
@@ -70,6 +72,19 @@ def _postgres(url: str) -> Mapping[str, Any]:
         **dict(parse_qsl(parts.query)),
     }
     return database
+
+
+def shared_storage(options: Options) -> dict[str, Mapping[str, Any]]:
+    """None on SQLite, which is one machine."""
+    if not options.storage_url:
+        in_database = {"BACKEND": "memory.shared_files.database.DatabaseStorage"}
+        return {"shared": in_database} if options.database_url else {}
+    if not find_spec("storages"):
+        raise SystemExit('HOLDFAST_STORAGE_URL needs the `s3` extra: scripts/install "[s3]".')
+    parts = urlsplit(options.storage_url)
+    # A file that is being read waits on disk past this size. By default it would all be in memory.
+    bucket = {"bucket_name": parts.netloc, "location": parts.path.strip("/"), "max_memory_size": 2**20}
+    return {"shared": {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": bucket}}
 
 
 HOLDFAST: Options = read_options()
@@ -140,6 +155,7 @@ TEMPLATES = [
 
 DATABASES = databases(HOLDFAST)
 DATABASE_ROUTERS = ["memory.db.ReceiptsRouter"]
+STORAGES = {**global_settings.STORAGES, **shared_storage(HOLDFAST)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = HOLDFAST.time_zone
 USE_TZ = True

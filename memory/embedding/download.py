@@ -24,13 +24,22 @@ _SETTINGS_FILES = (
 _PATIENCE_SECONDS = 10
 
 
-def fetch(name: str, folder: Path, *, progress: bool) -> None:
-    """Put the model in `folder`, whole or not at all. Many processes may ask at once: one downloads."""
+def fetch(name: str, folder: Path, *, progress: bool, int8: bool | None = None) -> None:
+    """Put the model in `folder`, whole or not at all. Many processes may ask at once: one downloads.
+
+    Unless `int8` says which weights are wanted, those that are there stay.
+    """
+    preset = presets.find(name, presets.EMBEDDERS)
+    has_int8 = bool(preset and preset.int8)
+    wants_int8 = has_int8 and int8 is not False
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_name(f".{folder.name}.lock")):
-            if not _is_whole(folder):
-                _replace(name, folder, progress)
+            has_the_other = (
+                int8 is not None and has_int8 and (folder / model_files.INT8).exists() != wants_int8
+            )
+            if has_the_other or not _is_whole(folder):
+                _replace(name, folder, progress, wants_int8)
     except OSError as error:
         raise ModelError("fetch_failed", f"it could not be saved in {folder.parent} ({error})") from error
 
@@ -43,11 +52,13 @@ def _is_whole(folder: Path) -> bool:
     return (folder / model_files.MANIFEST).is_file()
 
 
-def _replace(name: str, folder: Path, progress: bool) -> None:
+def _replace(name: str, folder: Path, progress: bool, int8: bool) -> None:
     if progress:  # The bar is drawn only on a terminal, and names no model.
         print(f"Fetching {name}, once.", file=sys.stderr, flush=True)
     partial = folder.with_name(f".{folder.name}.partial")
-    weights = _download(name, partial, progress)
+    weights = _download(name, partial, progress, int8)
+    for other in {partial / file for file in model_files.WEIGHTS} - {weights}:
+        other.unlink(missing_ok=True)  # Of an earlier download that broke off.
     if weights.name == model_files.SAFETENSORS:
         (partial / model_files.ONNX).write_bytes(converter()(weights))
         weights.unlink()
@@ -57,13 +68,14 @@ def _replace(name: str, folder: Path, progress: bool) -> None:
     partial.rename(folder)
 
 
-def _download(name: str, target: Path, progress: bool) -> Path:
+def _download(name: str, target: Path, progress: bool, int8: bool) -> Path:
     repository, revision = presets.repository_and_revision(name)
     # token=False: a credential that merely exists on the machine is never picked up.
     with _hub_errors():
         listing = HfApi(token=False).model_info(repository, revision=revision, timeout=_PATIENCE_SECONDS)
     offered = {file.rfilename for file in listing.siblings or ()}
-    weights = next((file for file in model_files.WEIGHTS if file in offered), None)
+    in_order = (model_files.INT8, *model_files.WEIGHTS) if int8 else model_files.WEIGHTS
+    weights = next((file for file in in_order if file in offered), None)
     if weights is None or model_files.TOKENIZER not in offered:
         raise ModelError("unsupported", f"it has no {model_files.TOKENIZER} with ONNX or safetensors weights")
     if weights == model_files.SAFETENSORS:

@@ -9,9 +9,9 @@ __all__ = ["Embedder", "ModelStatus", "current", "prepare", "resolver", "status"
 resolver = Resolver("embedder", presets.EMBEDDERS, Embedder, otherwise="recall goes by keywords only")
 
 
-def prepare(*, progress: bool = True) -> ModelStatus:
+def prepare(*, progress: bool = True, int8: bool | None = None) -> ModelStatus:
     """Fetch the model unless it is on disk and whole. A failure is reported in the status."""
-    return resolver.prepare(progress=progress)
+    return resolver.prepare(progress=progress, int8=int8)
 
 
 def current() -> Embedder | None:

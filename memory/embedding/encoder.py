@@ -62,7 +62,7 @@ class Embedder:
         self._passage_prefix: str = prompts.get("passage") or prompts.get("document", "")
 
         # Taken from the files, not the name: other weights under the same name are another model.
-        self.identity = self._model.fingerprint + (
+        self.identity = presets.ROUNDED_FROM.get(self._model.fingerprint, self._model.fingerprint) + (
             "" if self._pooling is Pooling.MEAN else f"-{self._pooling}"
         )
         self.width = int(self._pooled([""]).shape[1])

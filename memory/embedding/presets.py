@@ -13,9 +13,13 @@ class Preset:
     floor: float
     multilingual: bool = False
     max_tokens: int = 256
+    # Whether the hub's int8 weights were tested too, and are then fetched by default.
+    int8: bool = False
 
 
-ENGLISH = Preset("english", "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9", floor=0.35)
+ENGLISH = Preset(
+    "english", "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9", floor=0.35, int8=True
+)
 MULTILINGUAL = Preset(
     "multilingual",
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
@@ -27,6 +31,9 @@ MULTILINGUAL = Preset(
 CROSS_ENCODER = Preset(
     "english", "cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a", floor=0.0001
 )
+
+# By fingerprint: int8 weights, and the float32 ones that they were rounded from. Their vectors can be compared.
+ROUNDED_FROM = {"5e10853d0288aeda": "a3cefb002fe61ae2"}
 
 EMBEDDERS = (ENGLISH, MULTILINGUAL)
 RERANKERS = (CROSS_ENCODER,)

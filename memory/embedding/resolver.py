@@ -5,7 +5,7 @@ import re
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -88,20 +88,38 @@ class Resolver(Generic[Model]):
         finally:
             self._lock.release()
 
-    def prepare(self, *, progress: bool) -> ModelStatus:
+    def prepare(self, *, progress: bool, int8: bool | None = None) -> ModelStatus:
         """Download the wanted model unless it is there and whole."""
         status = self.resolve(recheck=True).status
-        if status.cause in ("", "off") or not (source := self.source(self._wanted())).on_hub:
+        is_settled = status.cause == "off" or (not status.cause and int8 is None)
+        if is_settled or not (source := self.source(self._wanted())).on_hub:
             return status
+        if not self._fetch(source, progress=progress, int8=int8) and not status.cause:
+            failure = self._fetch_failures.pop(source.folder)
+            return replace(
+                status, cause=failure.cause, message=f"{source.name} keeps its weights: {failure}."
+            )
+        self._stamps = None
+        return self.resolve(recheck=True).status
+
+    def fetch_if_absent(self) -> bool:
+        """False if the download failed."""
+        if self._wanted().lower() in _OFF:
+            return True
+        source = self.source(self._wanted())
+        return (
+            not source.on_hub or bool(model_files.stamp(source.folder)) or self._fetch(source, progress=False)
+        )
+
+    def _fetch(self, source: ModelLocation, *, progress: bool, int8: bool | None = None) -> bool:
         from memory.embedding.download import fetch  # The hub's client takes a while to import.
 
         try:
-            fetch(source.name, source.folder, progress=progress)
+            fetch(source.name, source.folder, progress=progress, int8=int8)
             self._fetch_failures.pop(source.folder, None)
         except ModelError as error:
             self._fetch_failures[source.folder] = error
-        self._stamps = None
-        return self.resolve(recheck=True).status
+        return source.folder not in self._fetch_failures
 
     def source(self, wanted: str) -> ModelLocation:
         preset = presets.find(wanted, self._known)

@@ -32,11 +32,12 @@ def write_episodes() -> bool:
     return bool(conversations)
 
 
-def write_owed(space: Space, deadline: float) -> None:
-    """For a flush that waits: also those that would be due in a moment."""
+def write_next_owed(space: Space) -> bool:
+    """For a flush that waits: also one that would be due in a moment. False if there is none."""
     soon = _owed().filter(space=space, episode_due__lte=timezone.now() + DELAY)
-    while time.monotonic() < deadline and (conversation := soon.order_by("episode_due").first()):
+    if conversation := soon.order_by("episode_due").first():
         _write(conversation)
+    return conversation is not None
 
 
 def _owed() -> QuerySet[Conversation]:

@@ -1,17 +1,15 @@
 """Copies the whole store to one file, and puts such a file back. Both work while the server runs."""
 
 import json
-import shutil
 import uuid
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from django.apps import apps
-from django.conf import settings
 from django.db import connection, connections, router
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import F, Max, Model
@@ -22,8 +20,10 @@ from memory.db import writing
 from memory.errors import Conflict, Invalid
 from memory.exchange import backup_postgresql, backup_sqlite
 from memory.files import replacing
+from memory.index import snapshots
 from memory.models import (
     AuditEntry,
+    FilePart,
     IndexProgress,
     JobRun,
     Lease,
@@ -43,7 +43,7 @@ FORMAT = "holdfast-backup"
 
 _MANIFEST = "manifest.json"
 # They describe the running installation, not its memory.
-_NEVER_RESTORED = (JobRun, LoginLink, Member, SignInAttempt, TokenUse)
+_NEVER_RESTORED = (FilePart, JobRun, LoginLink, Member, SignInAttempt, TokenUse)
 # Claims on rows and records of index files, all of which a restore makes void.
 _EMPTIED: list[type[Model]] = [Lease, Snapshot, IndexProgress]
 
@@ -109,7 +109,8 @@ def restore(path: Path) -> Manifest:
         for alias, models in _models_by_database(*kept).items():
             load(alias, models, _EMPTIED if alias == "default" else [])
         _outdate_what_is_derived(generation)
-    shutil.rmtree(settings.HOLDFAST.index_dir, ignore_errors=True)
+    with suppress(OSError):  # A file with no record is never opened.
+        snapshots.remove_all_files()
     return manifest
 
 

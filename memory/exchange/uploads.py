@@ -3,15 +3,15 @@
 import time
 import uuid
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from itertools import islice
-from pathlib import Path
 
-from django.conf import settings
 from django.db.models import F
 from django.utils import timezone
 
+from memory import shared_files
 from memory.access import Grant, allowed_name, imports_for, require_operator
 from memory.db import writing
 from memory.errors import CallerError, TooLarge
@@ -30,6 +30,7 @@ from memory.predicates.redaction import clean, clean_json
 from memory.predicates.scope import covers, under
 from memory.projects.spaces import person_space
 
+FOLDER = "uploads"
 ROUND_SECONDS = 3.0
 WORK_PER_RESUMING = 4
 ATTEMPTS = 3
@@ -65,9 +66,9 @@ def receive(
         space_name=space_name and allowed_name(grant, space_name, write=True),
         date_order=order or "",
     )
-    _folder().mkdir(mode=0o700, exist_ok=True)
-    with _path(upload).open("xb") as file:
+    with shared_files.draft_path(_name(upload)).open("xb") as file:
         file.writelines(chunks)
+    shared_files.publish(_name(upload))
     with writing():
         upload.save()
         wake("uploads")
@@ -112,7 +113,7 @@ def discard_for(space_name: str, *, made_before: datetime, subtree: bool = False
 
 def _discard(upload: Upload) -> None:
     """Whoever waits for one that was not finished is told, in a report that names neither file nor space."""
-    _path(upload).unlink(missing_ok=True)
+    shared_files.delete(_name(upload))
     report, row = ImportReport(), Upload.objects.filter(id=upload.id)
     report.refuse(batch.STOPPED, STOPPED_NAME)
     with writing():
@@ -147,7 +148,7 @@ def _continue_import(upload: Upload, held: HeldLease) -> None:
             done_at=done_at,
         )
     if finished:
-        _path(upload).unlink(missing_ok=True)
+        shared_files.delete(_name(upload))
 
 
 def _import_some(upload: Upload, report: ImportReport, held: HeldLease) -> tuple[int, bool]:
@@ -164,8 +165,11 @@ def _import_some(upload: Upload, report: ImportReport, held: HeldLease) -> tuple
 
     started = time.monotonic()
     importer = Importer(send, Routing(upload.space_name or None, default_space()), report)
+    shared_files.fetch(_name(upload))
     records = records_under(
-        _path(upload), DateOrder(upload.date_order) if upload.date_order else None, upload.name
+        shared_files.local_path(_name(upload)),
+        DateOrder(upload.date_order) if upload.date_order else None,
+        upload.name,
     )
     for file, _ in islice(records, upload.records_done):
         importer.enter(file, counted=True)
@@ -188,15 +192,19 @@ def _sweep() -> None:
     if old.exists():
         with writing():
             old.delete()
-    for path in _folder().glob("*"):
-        needed = Upload.objects.filter(stored_as=path.name, done_at=None)
-        if time.time() - path.stat().st_mtime > 3600 and not needed.exists():
-            path.unlink(missing_ok=True)
+    for name in shared_files.names_under(FOLDER).difference(_unfinished()):
+        with suppress(FileNotFoundError):
+            if time.time() - shared_files.modified_at(name) > 3600:
+                shared_files.delete(name)
 
 
-def _folder() -> Path:
-    return Path(settings.HOLDFAST.home) / "uploads"
+def sweep_copies() -> None:
+    shared_files.sweep_copies(FOLDER, lambda names: _unfinished())
 
 
-def _path(upload: Upload) -> Path:
-    return _folder() / upload.stored_as
+def _unfinished() -> list[str]:
+    return [_name(upload) for upload in Upload.objects.filter(done_at=None).only("stored_as")]
+
+
+def _name(upload: Upload) -> str:
+    return f"{FOLDER}/{upload.stored_as}"

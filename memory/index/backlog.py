@@ -1,9 +1,13 @@
 """Embeds the memories that have no vectors of the model in use, and judges those that were stored unjudged."""
 
 import time
+from collections.abc import Collection
+from operator import itemgetter
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models.functions import Left
 from django.utils import timezone
+from more_itertools import map_reduce
 
 from memory import leases
 from memory.db import writing
@@ -12,7 +16,9 @@ from memory.embedding.encoder import Embedder
 from memory.errors import NotFound
 from memory.index import loading, rows, snapshots, vectors
 from memory.index.keys import Passage
-from memory.models import IndexProgress, Kind, Memory, Message, Space, State
+from memory.models import InboxEntry, IndexProgress, Kind, Memory, Message, Space, State
+from memory.predicates.admission import last_passage
+from memory.predicates.limits import PASSAGE_LENGTH
 from memory.predicates.standing import Standing
 from memory.spaces import lock, mark_changed, store_standing
 
@@ -29,8 +35,11 @@ def embed_backlog() -> bool:
     if embedder is None:
         return False
     mark = f"{embedder.identity}/judged" + ("/stand-in" if standing_in else "")
+    # An import's words go first: embedding beside them would take most of the cores.
+    importing = InboxEntry.objects.filter(space=OuterRef("id"), done_at=None, bulk=True, cause="")
     spaces = list(
         Space.objects.exclude(index_progress__embedded=F("generation"), index_progress__embedded_with=mark)
+        .exclude(Exists(importing))
         .select_related("index_progress")
         .order_by(F("index_progress__embedded_at").asc(nulls_first=True))[:SPACES_PER_ROUND]
     )
@@ -65,12 +74,20 @@ def owed(
     return loading.changed_since(space_id, since).exclude(state=State.ERASED).filter(lacking)
 
 
+def awaiting_vectors(space: Space) -> QuerySet[Memory]:
+    """Those that were stored ahead of their embedding, the earliest first. None while there is no model."""
+    reached = IndexProgress.objects.filter(space=space).values_list("embedded", flat=True).first()
+    changed = loading.changed_since(space.id, -1 if reached is None else reached).order_by("changed")
+    awaiting = changed.exclude(state=State.ERASED).filter(encoding__isnull=True)
+    return awaiting if embedders.current() else awaiting.none()
+
+
 def embed(space_id: int, memories: list[Memory], embedder: Embedder) -> bool:
     """False if another worker is at this space, or the space is gone."""
     with leases.lease(f"embed:{space_id}", LEASE_SECONDS) as held:
         if not held:
             return False
-        encoded = vectors.encode_with(embedder, [_passage(memory) for memory in memories])
+        encoded = vectors.encode_with(embedder, _passages(memories))
         try:
             _store(space_id, list(zip(memories, encoded, strict=True)))
         except NotFound:
@@ -96,30 +113,47 @@ def _store(space_id: int, encoded: list[tuple[Memory, rows.Encoded]]) -> None:
             store_standing(judged)
 
 
-def _passage(memory: Memory) -> Passage:
-    is_judged = memory.standing or memory.role != "user" or memory.message_id is None
-    message = (
-        None
-        if is_judged
-        else Message.objects.filter(id=memory.message_id or 0).values_list("text", flat=True).first()
-    )
-    before = _said_before(memory)
-    return Passage(
-        memory.text,
-        memory.kind,
-        memory.role,
-        memory.speaker,
-        before,
-        memory.questions,
-        message,
-        memory.standing,
-        memory.standing_spans,
-    )
+def _passages(memories: list[Memory]) -> list[Passage]:
+    """As a promotion would have made them."""
+    quotes = [memory for memory in memories if memory.kind == Kind.QUOTE and memory.message_id]
+    own = Message.objects.filter(id__in={quote.message_id for quote in quotes})
+    # What judges a passage reads no further into its message.
+    starts = dict(own.values_list("id", Left("text", PASSAGE_LENGTH + 1)))
+    before = _said_before(quotes)
+    return [
+        Passage(
+            memory.text,
+            memory.kind,
+            memory.role,
+            memory.speaker,
+            before.get(memory.id, ""),
+            memory.questions,
+            starts.get(memory.message_id or 0),
+            memory.standing,
+            memory.standing_spans,
+        )
+        for memory in memories
+    ]
 
 
-def _said_before(memory: Memory) -> str:
-    if memory.kind != Kind.QUOTE or memory.conversation_id is None or memory.position is None:
-        return ""
-    earlier = Q(position__lt=memory.position) | Q(position=memory.position, part__lt=memory.part)
-    quotes = Memory.objects.filter(earlier, conversation_id=memory.conversation_id, kind=Kind.QUOTE)
-    return quotes.order_by("-position", "-part").values_list("text", flat=True).first() or ""
+def _said_before(quotes: list[Memory]) -> dict[int, str]:
+    """By id: the passage before, in the same message or at the end of the one before."""
+    firsts = [quote for quote in quotes if not quote.part and quote.conversation_id and quote.position]
+    places = [(quote.conversation_id or 0, quote.position or 0) for quote in firsts]
+    ends = passages_before(places)
+    before = {quote.id: ends.get(place, "") for quote, place in zip(firsts, places, strict=True)}
+    later = [quote for quote in quotes if quote.part]
+    siblings = Memory.objects.filter(
+        message__in={quote.message_id for quote in later}, part__in={quote.part - 1 for quote in later}
+    )
+    texts = {(key, part): text for key, part, text in siblings.values_list("message_id", "part", "text")}
+    return before | {quote.id: texts.get((quote.message_id, quote.part - 1), "") for quote in later}
+
+
+def passages_before(places: Collection[tuple[int, int]]) -> dict[tuple[int, int], str]:
+    """For each pair of a conversation's id and a position: the last passage of the message before."""
+    wanted = Q(pk__in=[])
+    for conversation_id, positions in map_reduce(places, itemgetter(0), itemgetter(1)).items():
+        wanted |= Q(conversation_id=conversation_id, position__in=[position - 1 for position in positions])
+    earlier = Message.objects.filter(wanted).values_list("conversation_id", "position", "text")
+    return {(key, position + 1): last_passage(text) for key, position, text in earlier}

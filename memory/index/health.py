@@ -8,6 +8,7 @@ from django.db.models import Q
 from django.db.models.functions import Length
 from numpy.typing import NDArray
 
+from memory import shared_files
 from memory.db import writing
 from memory.embedding import embedder
 from memory.embedding import embedder as embedders
@@ -47,7 +48,7 @@ class Problem:
 
 
 def freshness(space: Space) -> Freshness:
-    snapshot = next((one for one in snapshots.recorded(space.id) if snapshots.path_of(one).exists()), None)
+    snapshot = next((one for one in snapshots.recorded(space.id) if snapshots.is_there(one)), None)
     embedder = embedders.current()
     memories = loading.changed_since(space.id, -1).exclude(state=State.ERASED).count()
     return Freshness(
@@ -111,7 +112,7 @@ def _snapshot_faults(space: Space, embedder: Embedder | None) -> list[tuple[str,
     faults = []
     recorded = snapshots.recorded(space.id)
     for snapshot in recorded:
-        if not snapshots.path_of(snapshot).exists():
+        if not shared_files.fetch(snapshots.name_of(snapshot)):
             faults.append(("snapshot_missing", f"The snapshot {snapshot.file} is gone."))
         elif not (contents := snapshots.open_checked(snapshot, remove_damaged=False)):
             faults.append(("snapshot_damaged", f"The snapshot {snapshot.file} fails its checksum."))

@@ -1,5 +1,6 @@
 """Keeps each space's view caught up with the database, for all threads of this process."""
 
+import logging
 import os
 import threading
 import time
@@ -11,12 +12,15 @@ from itertools import islice
 from django.db import connection
 from django.db.models import Max, Q
 
+from memory import shared_files
 from memory.embedding import embedder as embedders
 from memory.embedding.encoder import Embedder
 from memory.index import loading, segment, snapshots
 from memory.index.snapshot_file import LAYOUT
 from memory.index.view import View
 from memory.models import Snapshot, Space
+
+log = logging.getLogger(__name__)
 
 # No recall rebuilds an index: past this many changes it searches the newest, and says so.
 MOST_CHANGES = 10_000
@@ -31,6 +35,8 @@ CACHE_BYTES = 128 * 2**20
 # A mapped snapshot holds a file descriptor. Charging for it bounds how many are open.
 SNAPSHOT_CHARGE = 2**20
 MOST_DEAD_ROWS = 1000
+# Fetching a snapshot of this size takes about as long as reading MOST_CHANGES in its place.
+FETCHED_BY_A_RECALL = 128 * 2**20
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,8 @@ class _Opened:
     newest_id: int | None
     asked_at: float
     file_state: tuple[int, int] | None
+    # A newer snapshot is not on this machine yet.
+    lacks_a_copy: bool = False
 
 
 @dataclass
@@ -117,11 +125,25 @@ def view_of(space: Space) -> View:
         slot.lock.release()
 
 
-def open_largest() -> None:
-    """At the start of a process, so that the first recall does not have to."""
+def open_largest() -> bool:
+    """At the start of a process, so that the first recall does not have to. False if the storage failed."""
     sized = Space.objects.annotate(rows=Max("snapshots__rows")).filter(rows__isnull=False)
+    are_here = True
     for space in sized.order_by("-rows")[:KEPT_FRESH]:
-        view_of(space)
+        if _fetch_newest(space):
+            view_of(space)
+        else:
+            are_here = False
+    return are_here
+
+
+def _fetch_newest(space: Space) -> bool:
+    try:
+        for snapshot in snapshots.recorded(space.id)[:1]:
+            shared_files.fetch(snapshots.name_of(snapshot))
+    except OSError:
+        return False
+    return True
 
 
 def refresh() -> None:
@@ -136,7 +158,9 @@ def refresh() -> None:
     for space in Space.objects.filter(uid__in=slots).annotate(newest_id=newest):
         slot = slots.pop(space.uid)
         known, swapped = slot.opened, None
-        if not known or known.newest_id != space.newest_id or not _is_sound(known, embedder):
+        is_unsound = not known or not _is_sound(known, embedder)
+        is_outdated = known and (known.lacks_a_copy or known.newest_id != space.newest_id)
+        if (is_outdated and _fetch_newest(space)) or is_unsound:
             # Outside the lock: recalls go on with the old snapshot while the new one is checked.
             swapped = _caught_up(_opened(snapshots.recorded(space.id), embedder), space)
         with slot.lock:
@@ -203,9 +227,18 @@ def _opened(on_record: list[Snapshot], embedder: Embedder | None) -> _Opened:
     """The newest snapshot that is whole, or an empty view."""
     newest_id = _newest_id(on_record)
     width = loading.width_of(embedder)
+    lacks_a_copy = False
     for snapshot in on_record:
-        state = _file_state(snapshot)
-        if contents := snapshots.open_checked(snapshot):
+        try:
+            if snapshot.size > FETCHED_BY_A_RECALL and snapshot.place and not _file_state(snapshot):
+                lacks_a_copy = True  # `refresh` fetches it.
+                continue
+            contents = snapshots.open_checked(snapshot)
+        except OSError:
+            log.warning("A snapshot of space %d could not be fetched.", snapshot.space_id, exc_info=True)
+            lacks_a_copy = True
+            continue
+        if contents:
             if snapshot.model == loading.identity_of(embedder):
                 view = View.of(
                     contents.segment, embedder, snapshot.generation, contents.links, contents.columns
@@ -213,8 +246,9 @@ def _opened(on_record: list[Snapshot], embedder: Embedder | None) -> _Opened:
             else:
                 words_only = contents.segment.without_vectors(width)
                 view = View.of(words_only, embedder, snapshot.generation, contents.links)
-            return _Opened(view, snapshot, newest_id, time.monotonic(), state)
-    return _Opened(View.of(segment.build([], width), embedder, -1), None, newest_id, time.monotonic(), None)
+            return _Opened(view, snapshot, newest_id, time.monotonic(), _file_state(snapshot), lacks_a_copy)
+    empty = View.of(segment.build([], width), embedder, -1)
+    return _Opened(empty, None, newest_id, time.monotonic(), None, lacks_a_copy)
 
 
 def _caught_up(opened: _Opened, space: Space) -> _Opened:

@@ -1,6 +1,7 @@
 """Builds, opens and removes a space's snapshots. The two newest are kept, so that one can stand in."""
 
 import logging
+import re
 import shutil
 import uuid
 from collections.abc import Iterator, Sequence
@@ -8,10 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from django.conf import settings
 from django.utils import timezone
+from more_itertools import chunked
 
-from memory import leases
+from memory import leases, shared_files
 from memory.db import writing
 from memory.embedding import embedder as embedders
 from memory.embedding.encoder import Embedder
@@ -22,16 +23,23 @@ from memory.models import IndexProgress, Snapshot, Space
 
 log = logging.getLogger(__name__)
 
+FOLDER = "index"
 KEPT = 2
 LEASE_SECONDS = 120
+_UID = re.compile(r"[0-9a-f]{32}/")
 
 
 def folder_of(space_uid: uuid.UUID) -> Path:
-    return Path(settings.HOLDFAST.index_dir) / space_uid.hex
+    return shared_files.local_path(f"{FOLDER}/{space_uid.hex}")
+
+
+def name_of(snapshot: Snapshot) -> str:
+    return f"{FOLDER}/{snapshot.file}"
 
 
 def path_of(snapshot: Snapshot) -> Path:
-    return Path(settings.HOLDFAST.index_dir) / snapshot.file
+    """Of this machine's copy."""
+    return shared_files.local_path(name_of(snapshot))
 
 
 def recorded(space_id: int) -> list[Snapshot]:
@@ -39,7 +47,14 @@ def recorded(space_id: int) -> list[Snapshot]:
     return list(Snapshot.objects.filter(space_id=space_id, layout=LAYOUT).order_by("-id"))
 
 
+def is_there(snapshot: Snapshot) -> bool:
+    """Whether any machine can open it, as far as that is known without asking the storage."""
+    return snapshot.place == shared_files.place() if shared_files.place() else path_of(snapshot).exists()
+
+
 def looks_untouched(snapshot: Snapshot) -> bool:
+    if shared_files.place():
+        return is_there(snapshot)
     try:
         stat = path_of(snapshot).stat()
     except OSError:
@@ -48,20 +63,32 @@ def looks_untouched(snapshot: Snapshot) -> bool:
 
 
 def open_checked(snapshot: Snapshot, *, remove_damaged: bool = True) -> Contents | None:
-    """None if the file is gone or damaged. A damaged file is removed, which tells warming to build anew."""
-    path = path_of(snapshot)
-    try:
-        return snapshot_file.read(path, snapshot.checksum)
-    except FileNotFoundError:
-        return None
-    except (DamagedSnapshot, OSError) as error:
-        if not remove_damaged:
+    """None if the file is gone or damaged, which is then noted so that warming builds anew.
+
+    A copy is fetched if this machine has none, or a damaged one. If the storage fails, that is an OSError.
+    """
+    had_a_copy = path_of(snapshot).exists()
+    if shared_files.fetch(name_of(snapshot)):
+        try:
+            return snapshot_file.read(path_of(snapshot), snapshot.checksum)
+        except FileNotFoundError:
             return None
-        log.warning("A snapshot of space %d is damaged and will be rebuilt: %s", snapshot.space_id, error)
-    try:
-        path.unlink(missing_ok=True)
-    except OSError as error:
-        log.warning("The damaged snapshot could not be removed: %s", error)
+        except (DamagedSnapshot, OSError) as error:
+            if not remove_damaged:
+                return None
+            log.warning(
+                "A snapshot of space %d is damaged and will be replaced: %s", snapshot.space_id, error
+            )
+        try:
+            path_of(snapshot).unlink(missing_ok=True)
+        except OSError as error:
+            log.warning("The damaged snapshot could not be removed: %s", error)
+            return None
+        if had_a_copy and shared_files.place():
+            return open_checked(snapshot)
+    if remove_damaged and snapshot.place:
+        with writing():
+            Snapshot.objects.filter(id=snapshot.id).update(place="")
     return None
 
 
@@ -88,20 +115,23 @@ def fold_holding(held: leases.HeldLease, space: Space, *, from_scratch: bool = F
         return None
     embedder = embedders.current()
     gathered = _gather(space, embedder, from_scratch)
-    path = folder_of(space.uid) / f"{generation}-{uuid.uuid4().hex[:12]}.snapshot"
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    file = f"{space.uid.hex}/{generation}-{uuid.uuid4().hex[:12]}.snapshot"
+    name = f"{FOLDER}/{file}"
+    draft = shared_files.draft_path(name)
     try:
-        checksum = snapshot_file.write(path, gathered, link(gathered.columns, np.ones(gathered.size, bool)))
-        stat = path.stat()
+        checksum = snapshot_file.write(draft, gathered, link(gathered.columns, np.ones(gathered.size, bool)))
+        stat = draft.stat()
+        shared_files.publish(name)
         with writing():
             # A purge may have taken over a lapsed lease: this file could then hold what was erased.
             if not held.renew() or not Space.objects.filter(id=space.id).exists():
-                path.unlink()
+                shared_files.delete(name)
                 return None
             snapshot = Snapshot.objects.create(
                 space_id=space.id,
                 generation=generation,
-                file=f"{path.parent.name}/{path.name}",
+                file=file,
+                place=shared_files.place(),
                 checksum=checksum,
                 size=stat.st_size,
                 modified_ns=stat.st_mtime_ns,
@@ -111,9 +141,9 @@ def fold_holding(held: leases.HeldLease, space: Space, *, from_scratch: bool = F
                 built_at=timezone.now(),
             )
     except OSError:
-        path.unlink(missing_ok=True)  # On a full disk, half a snapshot would keep it full.
+        draft.unlink(missing_ok=True)  # On a full disk, half a snapshot would keep it full.
         raise
-    present = [older for older in recorded(space.id) if path_of(older).exists()]
+    present = [older for older in recorded(space.id) if is_there(older)]
     keep_only(space.id, space.uid, present[: 1 if from_scratch else KEPT])
     return snapshot
 
@@ -122,14 +152,24 @@ def keep_only(space_id: int, space_uid: uuid.UUID, kept: list[Snapshot]) -> None
     """Remove all other records and files, a dead worker's half-written one too. Hold the lease."""
     with writing():
         Snapshot.objects.filter(space_id=space_id).exclude(id__in=[snapshot.id for snapshot in kept]).delete()
-    folder = folder_of(space_uid)
-    if not folder.is_dir():
-        return
+    for name in shared_files.names_under(f"{FOLDER}/{space_uid.hex}").difference(map(name_of, kept)):
+        shared_files.delete(name)
     if not kept:
-        shutil.rmtree(folder)
-        return
-    for path in set(folder.iterdir()) - {path_of(snapshot) for snapshot in kept}:
-        path.unlink(missing_ok=True)
+        shutil.rmtree(folder_of(space_uid), ignore_errors=True)
+
+
+def remove_all_files() -> None:
+    for name in shared_files.names_under(FOLDER):
+        shared_files.delete(name)
+
+
+def sweep_copies() -> None:
+    def on_record(names: set[str]) -> Iterator[str]:
+        for files in chunked((name.removeprefix(f"{FOLDER}/") for name in names), 1000):
+            uids = {file.partition("/")[0] for file in files if _UID.match(file)}
+            yield from map(name_of, Snapshot.objects.filter(space__uid__in=uids).only("file"))
+
+    shared_files.sweep_copies(FOLDER, on_record)
 
 
 def record_progress(marks: Sequence[IndexProgress], *fields: str) -> None:

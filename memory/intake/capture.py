@@ -1,5 +1,6 @@
 """Capture: messages into the inbox in one commit, with no embedding, dedup or model."""
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -7,9 +8,9 @@ from typing import Any
 
 from django.utils import timezone
 
-from memory import hot_queries
+from memory import hot_queries, spaces
 from memory.db import writing
-from memory.errors import Invalid, TooLarge
+from memory.errors import Invalid
 from memory.intake import fence
 from memory.intake.inbox import fingerprint, once
 from memory.intake.resent import resent_rows
@@ -51,8 +52,7 @@ def capture(
     on_stored: Callable[[list[Message]], None] | None = None,
 ) -> Captured:
     """`on_stored` gets the new messages, if there are any, inside the transaction."""
-    if len(messages) > limits.MESSAGES_PER_CAPTURE:
-        raise TooLarge(f"messages: must be at most {limits.MESSAGES_PER_CAPTURE:,} in one request")
+    validation.check_count(messages, "messages")
     validation.checked_space_name(space)
     name = validation.checked_name(conversation, "conversation")
     shared = {
@@ -83,12 +83,13 @@ def checked_message(message: Incoming, field: str, shared: dict[str, Any]) -> Me
     if message.role not in ROLES:
         raise Invalid(f"{field}.role", f"must be one of {', '.join(ROLES)}")
     if isinstance(message.content, str):
+        validation.check_message_length(len(message.content), f"{field}.content")
         text, blocks = clean(message.content), None
     else:
         blocks = _checked_blocks(message.content, f"{field}.content")
         text = "\n\n".join(block["text"] for block in blocks if block["type"] == "text")
-    if len(text) > limits.MESSAGE_LENGTH:
-        raise TooLarge(f"{field}.content: its text must be at most {limits.MESSAGE_LENGTH:,} characters")
+    # Again, since a mark can be longer than the secret that it hides.
+    validation.check_message_length(len(text), f"{field}.content")
     name = validation.checked_name(message.name, f"{field}.name", required=False)
     # Clients resend history with a string turned into a block, thinking dropped or a cache marker moved.
     tools = [block.get("id") or block.get("tool_use_id") for block in blocks or ()]
@@ -143,6 +144,9 @@ def _checked_blocks(blocks: list[dict[str, Any]], field: str) -> list[dict[str, 
             raise Invalid(f"{field}.{index}", "a block needs a `type`")
         if block["type"] == "text" and not isinstance(block.get("text"), str):
             raise Invalid(f"{field}.{index}.text", "must be a string")
+    validation.check_message_length(
+        sum(len(block["text"]) for block in blocks if block["type"] == "text"), field
+    )
     return clean_blocks(blocks)
 
 
@@ -158,6 +162,8 @@ def _append(
     rows = _unseen(conversation, rows, is_new=not known)
     if not rows:
         return 0
+    if not rows[0].bulk:
+        spaces.count_captured(space, sum(map(_stored_size, rows)))
     now = timezone.now()
     for position, row in enumerate(rows, conversation.message_count):
         row.conversation, row.position, row.at, row.recorded_at = conversation, position, row.at or now, now
@@ -175,6 +181,10 @@ def _append(
     if on_stored:
         on_stored(rows)
     return len(rows)
+
+
+def _stored_size(message: Message) -> int:
+    return len((json.dumps(message.blocks, ensure_ascii=False) if message.blocks else message.text).encode())
 
 
 def _unseen(conversation: Conversation, rows: list[Message], is_new: bool) -> list[Message]:

@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from operator import itemgetter
 
 from django.db.models import Q
+from more_itertools import map_reduce
 
 from memory.index.open_views import view_of
 from memory.index.terms import query_words, terms
@@ -92,10 +94,14 @@ def latest_version(memory: Memory) -> Memory | None:
 
 def earlier_versions(memory: Memory) -> list[Memory]:
     """What it replaced, and what those replaced, short of any that is current again."""
-    found, edge = {memory.id: memory}, [memory]
-    while edge:
-        edge = list(
-            Memory.objects.filter(replaced_by__in=edge).exclude(id__in=found).exclude(state=State.CURRENT)
-        )
-        found |= {version.id: version for version in edge}
-    return list(found.values())[1:]
+    ended = Memory.objects.exclude(state=State.CURRENT)
+    if not ended.filter(replaced_by=memory).exists():
+        return []
+    # All links at once: a slot can have thousands of versions, each of which would be a query.
+    links = ended.filter(space_id=memory.space_id, replaced_by__isnull=False).values_list("replaced_by", "id")
+    replaced = map_reduce(links, itemgetter(0), itemgetter(1))
+    found = [memory.id]
+    for version_id in found:
+        found += [key for key in replaced.pop(version_id, ()) if key != memory.id]
+    versions = Memory.objects.in_bulk(found[1:])
+    return [versions[key] for key in found[1:] if key in versions]

@@ -23,6 +23,8 @@ LEASE = timedelta(seconds=15)
 # A batch takes about a second to embed, which is how long a live entry may wait behind an import.
 BATCH_ENTRIES = 64
 BATCH_CHARACTERS = 24_000
+# Imported messages are embedded later, so this many times more of them take no longer.
+IMPORTED_AT_ONCE = 6
 # After this many claims that came to nothing, an entry goes alone, so that it cannot hold others back.
 SUSPECT_AFTER = 2
 ERROR = "error"
@@ -81,15 +83,20 @@ def forget_refused(entries: list[InboxEntry]) -> None:
     InboxEntry.objects.filter(id__in=[entry.id for entry in entries], outcome="refused").delete()
 
 
-def claim(space: Space, *, only: int | None = None, up_to: int | None = None) -> list[InboxEntry]:
+def claim(
+    space: Space, *, only: int | None = None, up_to: int | None = None, bulk: bool = True
+) -> list[InboxEntry]:
     """Take the next batch under a lease, live entries before bulk ones."""
     now, lease = timezone.now(), uuid.uuid4().hex
     free = owed().filter(_due(now), _free(now), space=space)
+    if not bulk:
+        free = free.filter(bulk=False)
     if only is not None:
         free = free.filter(id=only)
     if up_to is not None:
         free = free.filter(id__lte=up_to)
-    next_up = free.order_by("bulk", "id").values_list("id", "bulk", "size", "attempts")[:BATCH_ENTRIES]
+    columns = ("id", "bulk", "size", "attempts", "message_id")
+    next_up = free.order_by("bulk", "id").values_list(*columns)[: BATCH_ENTRIES * IMPORTED_AT_ONCE]
     if not next_up.exists():  # Spares a caller that polls the write lock.
         return []
     with writing():
@@ -154,13 +161,19 @@ def _free(now: datetime) -> Q:
     return Q(leased_until=None) | has_come("leased_until", now, LEASE)
 
 
-def _batch(rows: list[tuple[int, bool, int, int]]) -> list[int]:
+def is_quick_to_embed(entries: list[InboxEntry]) -> bool:
+    return len(entries) <= BATCH_ENTRIES and sum(entry.size for entry in entries) <= BATCH_CHARACTERS
+
+
+def _batch(rows: list[tuple[int, bool, int, int, int | None]]) -> list[int]:
     ids: list[int] = []
-    characters = 0
-    for entry_id, bulk, size, attempts in rows:
+    characters, times = 0, IMPORTED_AT_ONCE
+    for entry_id, bulk, size, attempts, message_id in rows:
         characters += size
+        times = times if bulk and message_id else 1
+        is_full = len(ids) >= times * BATCH_ENTRIES or characters > times * BATCH_CHARACTERS
         suspect = attempts >= SUSPECT_AFTER
-        if ids and (suspect or bulk != rows[0][1] or characters > BATCH_CHARACTERS):
+        if ids and (suspect or bulk != rows[0][1] or is_full):
             break
         ids.append(entry_id)
         if suspect:

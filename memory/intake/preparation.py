@@ -4,22 +4,18 @@ import time
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from django.db.models import Q
 from more_itertools import sliced
 
 from memory import spaces
 from memory.index import rows, vectors
+from memory.index.backlog import passages_before
 from memory.index.keys import Passage
 from memory.intake import inbox, writer
 from memory.intake.drafts import Draft
 from memory.intake.forget_requests import requests_of, set_apart
 from memory.models import InboxEntry, Kind, Message, Space
 from memory.outcomes import Allowed
-from memory.predicates.admission import (
-    Admission,
-    admit_message,
-    last_passage,
-)
+from memory.predicates.admission import Admission, admit_message
 from memory.predicates.ceiling import may_append
 from memory.predicates.decisions import Decision, decision_in, may_hold_a_decision
 from memory.predicates.dedup import NEAREST_VECTORS
@@ -37,6 +33,8 @@ class Piece:
 
     passage: Passage
     encoded: rows.Encoded | None = None
+    # Whether `index.backlog` can embed it later. Until then it is found by its words.
+    can_wait: bool = False
 
 
 @dataclass
@@ -56,7 +54,8 @@ class Prepared:
 
 def prepare(space: Space, entries: list[InboxEntry]) -> list[Prepared]:
     quotes = settings_of(space.name).quotes
-    said_before = _said_before([entry.message for entry in entries if entry.message]) if quotes else {}
+    places = [(entry.message.conversation_id, entry.message.position) for entry in entries if entry.message]
+    said_before = passages_before(places) if quotes else {}
     batch = []
     for entry in entries:
         if entry.message is None:
@@ -65,7 +64,9 @@ def prepare(space: Space, entries: list[InboxEntry]) -> list[Prepared]:
             requests = requests_of(entry.message)
             batch.append(_quotes(entry, entry.message, said_before, requests) if quotes else Prepared(entry))
             batch[-1].asks_to_forget = bool(requests)
-    _embed([piece for prepared in _likely_to_fit(space, batch) for piece in prepared.pieces], entries)
+    is_quick = inbox.is_quick_to_embed(entries)
+    pieces = (piece for prepared in _likely_to_fit(space, batch) for piece in prepared.pieces)
+    _embed([piece for piece in pieces if is_quick or not piece.can_wait], entries)
     for prepared in batch:
         if prepared.draft and prepared.pieces and (encoded := prepared.pieces[0].encoded):
             prepared.nearest = dict(vectors.nearest_statements(space, encoded, NEAREST_VECTORS))
@@ -98,7 +99,10 @@ def _quotes(
     before = said_before.get((message.conversation_id, message.position), "")
     admission = writer.admit_message(message, after=before)
     pieces = [
-        Piece(Passage(text, Kind.QUOTE.value, message.role, message.speaker, context, message=message.text))
+        Piece(
+            Passage(text, Kind.QUOTE.value, message.role, message.speaker, context, message=message.text),
+            can_wait=True,
+        )
         for context, text in pairwise([before, *set_apart(admission.texts, requests)])
     ]
     for decision in _decisions(message):
@@ -111,32 +115,17 @@ def _quotes(
 
 def _decisions(message: Message) -> list[Decision]:
     results = [b for b in message.blocks or () if b["type"] == "tool_result" and may_hold_a_decision(b)]
+    if not results:
+        return []
     before = Message.objects.filter(
         conversation_id=message.conversation_id,
         position__range=(message.position - CALL_LOOKED_FOR, message.position),
         role="assistant",
     )
-    earlier = before.values_list("blocks", flat=True) if results else ()
+    earlier = before.values_list("blocks", flat=True)
     calls = {str(block.get("id")): block for blocks in earlier for block in blocks or ()}
     found = (decision_in(result, calls.get(str(result.get("tool_use_id")), {})) for result in results)
     return list(filter(None, found))
-
-
-def _said_before(messages: list[Message]) -> dict[tuple[int, int], str]:
-    """By conversation and position: the last passage of the message before."""
-    known = {(message.conversation_id, message.position): message.text for message in messages}
-    wanted = Q(pk__in=[])
-    for conversation_id, position in known:
-        if position and (conversation_id, position - 1) not in known:
-            wanted |= Q(conversation_id=conversation_id, position=position - 1)
-    for conversation_id, position, text in Message.objects.filter(wanted).values_list(
-        "conversation_id", "position", "text"
-    ):
-        known[conversation_id, position] = text
-    return {
-        (conversation_id, position + 1): last_passage(text)
-        for (conversation_id, position), text in known.items()
-    }
 
 
 def _likely_to_fit(space: Space, batch: list[Prepared]) -> list[Prepared]:

@@ -3,6 +3,7 @@
 from memory.models.conversations import Conversation, Message
 from memory.models.counters import RunningTotal
 from memory.models.exchange import FollowedLine, ImportRun, ImportStep, Mirror, StepKind, Upload
+from memory.models.files import FilePart
 from memory.models.forgetting import Erasure, ForgetRequest, SpaceErasure
 from memory.models.graph import Entity, GraphProgress, Mention, Relation
 from memory.models.inbox import InboxEntry, Purge, Refusal, RequestKey

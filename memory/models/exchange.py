@@ -33,7 +33,7 @@ class Mirror(models.Model):
 
 
 class Upload(models.Model):
-    """A file from the console, kept under HOLDFAST_HOME until a worker has imported it."""
+    """A file from the console, kept in `shared_files` until a worker has imported it."""
 
     name = models.CharField(max_length=200)
     stored_as = models.CharField(max_length=32)

@@ -17,6 +17,9 @@ class Space(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     # From its erasure until the purge deletes it, a space is out of sight and has given up its name.
     erased = models.BooleanField(default=False)
+    # The bytes of the messages that were captured live on the last day that had any.
+    captured_on = models.DateField(null=True)
+    captured_size = models.BigIntegerField(default=0, db_default=0)
 
     objects = UnerasedSpaces()
     with_erased = models.Manager()

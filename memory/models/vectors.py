@@ -30,6 +30,8 @@ class Snapshot(models.Model):
     model = models.CharField(max_length=32, blank=True)
     rows = models.IntegerField()
     built_at = models.DateTimeField()
+    # Where the file is shared. Empty if it is only in the home of the machine that built it.
+    place = models.CharField(max_length=300, default="", db_default="")
 
     class Meta:
         db_table = "index_snapshots"

@@ -14,7 +14,8 @@ PASSAGE_LENGTH = 1_000
 EPISODE_LENGTH = 3_000
 TEXT_LENGTHS = {"note": NOTE_LENGTH, "fact": FACT_LENGTH, "quote": PASSAGE_LENGTH, "episode": EPISODE_LENGTH}
 MESSAGE_LENGTH = 2_000_000
-MESSAGES_PER_CAPTURE = 10_000
+# Of a capture's messages, a message's parts, and any other list in a request.
+ITEMS_PER_LIST = 10_000
 UNREAD_LISTED = 100
 NESTING = 64
 METADATA_KEYS = 20
@@ -32,6 +33,14 @@ ENTITY_LABEL_LENGTH = 60
 
 # Requests and imports.
 BODY_BYTES = 32 * 2**20
+# Parsing takes memory and time by the value, and one can be as short as two bytes.
+BODY_VALUES = 500_000
+# A longer body is read only once its sender is known, and waits its turn among the other long ones.
+SHORT_BODY_BYTES = 2**17
+HEADER_BYTES = 2**18
+# Until a connection is closed that sends or takes nothing: between requests, and within one.
+IDLE_SECONDS = 120
+STALLED_SECONDS = 30
 UPLOAD_BYTES = 2**30
 # A request can hold several uploads, which are spooled to disk.
 REQUEST_BYTES = 4 * UPLOAD_BYTES
@@ -55,6 +64,7 @@ UNPACKED_BYTES = 32 * 2**20
 # A longer prompt is searched and kept by its start, its end, and the requests in so much of its middle.
 QUERY_LENGTH = 4_000
 QUERY_READ_LENGTH = 100_000
+QUERY_END_READ_LENGTH = 10_000
 LARGEST_BUDGET = 200_000
 SMALLEST_HISTORY_BUDGET = 200
 SPACES_BESIDE = 16

@@ -83,8 +83,9 @@ def lead_ins(message: str) -> list[str]:
 
 def may_be_typed(message: str) -> bool:
     """Whether a message is short and plain enough that nothing can have been pasted into it unmarked."""
-    paragraphs = len(re.findall(r"\n\s*\n", _SET_OFF.sub("", message).strip())) + 1
-    return len(message) <= PASSAGE_LENGTH and paragraphs <= MOST_PARAGRAPHS
+    if len(message) > PASSAGE_LENGTH:
+        return False
+    return len(re.findall(r"\n\s*\n", _SET_OFF.sub("", message).strip())) < MOST_PARAGRAPHS
 
 
 def is_all_typed(message: str) -> bool:

@@ -1,8 +1,9 @@
-"""How fast a token may call, and how often an address may fail to sign in."""
+"""How fast a token may call, how many threads it may hold, and how often an address may fail to sign in."""
 
 import threading
 import time
 from datetime import timedelta
+from typing import NamedTuple
 
 from django.conf import settings
 
@@ -12,6 +13,21 @@ _lock = threading.Lock()
 _buckets: dict[int, tuple[float, float]] = {}
 SIGN_IN_ATTEMPTS = 10
 SIGN_IN_WINDOW = timedelta(minutes=5)
+
+
+class Threads(NamedTuple):
+    """Of one web process, for one kind of request."""
+
+    in_all: int
+    for_one_caller: int
+
+
+THREADS_FOR_TURNS = Threads(6, 4)
+THREADS_FOR_THE_REST = Threads(6, 4)
+THREADS_FOR_LONG_BODIES = Threads(2, 1)
+THREADS_FOR_FLUSHES = Threads(3, 2)
+# For each caller. The others wait unread.
+LONG_BODIES_HELD = 2
 
 
 def check_rate(token: str) -> None:

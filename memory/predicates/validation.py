@@ -3,17 +3,19 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sized
 from datetime import datetime, time
 from typing import Any
 
 from django.utils import timezone
 
-from memory.errors import Invalid
+from memory.errors import Invalid, TooLarge
 from memory.predicates.limits import (
     EARLIEST,
+    ITEMS_PER_LIST,
     LABEL_LENGTH,
     LATEST,
+    MESSAGE_LENGTH,
     METADATA_KEYS,
     METADATA_VALUE_LENGTH,
     NAME_LENGTH,
@@ -111,6 +113,16 @@ def checked_metadata(metadata: Mapping[str, Any] | None, field: str = "metadata"
             raise Invalid(f"{field}.{key}", "must be a string, number, boolean or null: metadata is flat")
         checked[key] = value
     return dict(sorted(checked.items()))  # SQLite compares JSON as text.
+
+
+def check_count(items: Sized, field: str) -> None:
+    if len(items) > ITEMS_PER_LIST:
+        raise TooLarge(f"{field}: must be at most {ITEMS_PER_LIST:,} in one request")
+
+
+def check_message_length(length: int, field: str) -> None:
+    if length > MESSAGE_LENGTH:
+        raise TooLarge(f"{field}: its text must be at most {MESSAGE_LENGTH:,} characters")
 
 
 def check_nesting(value: Any, field: str) -> None:

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from memory.embedding import embedder as embedders
 from memory.embedding import reranker
+from memory.predicates.long_prompts import readable_part
 from memory.predicates.redaction import clean
 from memory.recall import topic
 from memory.recall.episodes import finding
@@ -45,7 +46,7 @@ def search(profile: Profile, request: RecallRequest, *, include: Sequence[int] =
 
 def as_recorded(request: RecallRequest) -> RecallRequest:
     """The query as it may be searched and stored. It is cleaned first: a cut could halve a secret."""
-    return replace(request, query=shortened(clean(request.query).strip()))
+    return replace(request, query=shortened(clean(readable_part(request.query)).strip()))
 
 
 def _search(

@@ -162,7 +162,9 @@ def test_no_page_asks_the_database_once_for_each_row(api, operator):
             counts.append(sum(map(len, watched)))
         return counts
 
-    assert queries(grow(range(2))) == queries(grow(range(2, 6)))
+    receipt = grow(range(2))
+    queries(receipt)  # From then on, the session names the space.
+    assert queries(receipt) == queries(grow(range(2, 6)))
 
 
 def test_why_not_finds_a_memory_in_another_space(api, operator):

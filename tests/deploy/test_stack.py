@@ -1,19 +1,23 @@
 """The deployed product, as real processes on a real PostgreSQL and Redis."""
 
+import asyncio
 import json
 import random
+import re
 import shutil
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import httpx2
 import psycopg
 import pytest
 
 from tests.support.environment import ROOT
-from tests.support.processes import eventually
+from tests.support.processes import eventually, mcp_over_http
 from tests.support.services import MISSING_POSTGRES, MISSING_REDIS, Postgres, Redis, postgres_folder
 from tests.support.stack import MISSING_COMPOSE, Stack
+from tests.support.traces import files_with
 from workers.schedule import JOBS
 
 pytestmark = [
@@ -149,6 +153,61 @@ def test_each_entry_is_promoted_once_under_the_ceiling_while_workers_die(stack):
         assert sorted(web.texts("storm")) == everything
         for own in texts:
             assert own[-1] in recalled(web, "storm", own[-1])
+
+
+def test_machines_with_no_folder_in_common_share_an_upload_a_sign_in_and_snapshots_and_all_erase(stack):
+    webs = {name: stack.api(name) for name in ("web", "web#2")}
+    said = [{"role": "user", "name": "Zebulon", "content": "I hid the key under the blue flowerpot."}]
+    said += [{"role": "user", "content": f"Crate c{number} is on a shelf."} for number in range(520)]
+    link = stack.run("web", "holdfast", "login-link").stdout
+    with httpx2.Client(trust_env=False, timeout=60, follow_redirects=True) as browser:
+        browser.get(f"{webs['web'].url}/signin/link?{re.search(r'code=[^ ]+', link.strip())[0]}")
+        page = browser.get(f"{webs['web#2'].url}/upload/")
+        assert page.url.path == "/upload/"
+        form = {"into": "far", "csrfmiddlewaretoken": browser.cookies["holdfast_csrf"]}
+        file = "\n".join(json.dumps(message | {"conversation": "move"}) for message in said)
+        browser.post(str(page.url), data=form, files={"files": ("move.jsonl", file)}).raise_for_status()
+    eventually(lambda: stack.postgres.query("SELECT 1 FROM memory_upload WHERE done_at IS NOT NULL"))
+    assert webs["web"].post("flush", space="far", wait=True, timeout=110)["pending"] == 0
+    newest = "SELECT max(id) FROM index_snapshots"
+    eventually(lambda: stack.postgres.query("SELECT 1 FROM index_snapshots WHERE rows > 500"))
+
+    def copies():
+        return files_with("Zebulon", *stack.folder.glob("home-*"))
+
+    def both_recall_from_a_copy():
+        blocks = {recalled(web, "far", "Where did I hide the key?") for web in webs.values()}
+        assert len(blocks) == 1 and "flowerpot" in blocks.pop()
+        return all(files_with("Zebulon", stack.home(name)) for name in webs)
+
+    eventually(both_recall_from_a_copy)
+    eventually(
+        lambda: stack.postgres.query(
+            "SELECT 1 FROM index_progress JOIN memory_space ON id = space_id WHERE name = 'far' AND warmed = generation"
+        )
+    )
+    built = stack.postgres.query(newest)
+    tick = "from memory.index.warming import warm; warm()"
+    assert stack.run("worker-upkeep#new", "python", "manage.py", "shell", "-c", tick).returncode == 0
+    assert stack.postgres.query(newest) == built
+
+    [key] = webs["web"].post("forget", space="far", about="blue flowerpot")["items"][:1]
+    assert key["speaker"] == "Zebulon"
+    webs["web"].post("forget", space="far", ids=[key["id"]], erase=True)
+    eventually(lambda: not stack.postgres.query("SELECT 1 FROM memory_purge"))
+    eventually(lambda: not copies(), what="every machine's sweep")
+    assert not stack.postgres.query("SELECT 1 FROM memory_filepart WHERE position('Zebulon' IN content) > 0")
+    assert all("c7 " in recalled(web, "far", "Where is crate c7?") for web in webs.values())
+
+
+@pytest.mark.parametrize("name", ["web", "web#2"])
+def test_each_way_of_starting_serves_mcp(stack, name):
+    async def session():
+        async with mcp_over_http(stack.api(name), f"space=mcp/{name[-1]}") as client:
+            await client.call_tool("remember", {"text": "The hose is in the shed."})
+            return (await client.call_tool("recall", {"query": "Where is the hose?"})).structured_content
+
+    assert "shed" in asyncio.run(session())["block"]
 
 
 def test_logs_are_json_and_hold_no_memory_text(stack):

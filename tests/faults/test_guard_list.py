@@ -24,4 +24,4 @@ def test_every_module_of_predicates_and_every_rule_has_a_guard():
     modules = {path.relative_to(ROOT) for path in ROOT.glob("memory/predicates/[a-z]*.py")}
     # The limits are only numbers: what holds a writer to them is in `validation`.
     assert modules - {Path("memory/predicates/limits.py")} <= {guard.path for guard in GUARDS}
-    assert {f"rule {number}" for number in range(1, 10)} <= {guard.group for guard in GUARDS}
+    assert {f"rule {number}" for number in range(1, 13)} <= {guard.group for guard in GUARDS}

@@ -67,7 +67,7 @@ def generated(count):
     return texts
 
 
-TEXTS = generated(30)
+TEXTS = generated(36)
 
 
 def left_in(space):

@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from memory.embedding import presets
+from memory.embedding import embedder, presets
 from tests.index import stock
 
 COMMIT = "a" * 40
@@ -102,3 +102,24 @@ def test_a_failed_download_says_why_and_leaves_no_half_model(models, hub, tmp_pa
     assert "the download failed" in pulled.stdout
     assert "keywords only" in pulled.stdout
     assert not (tmp_path / "models" / "acme--tiny").exists()
+
+
+@pytest.mark.sqlite
+def test_int8_is_fetched_by_default_and_reads_what_float32_has_stored(api, options, tmp_path):
+    note = "The physician's surgery opens at nine."
+    api.remember(note)
+    exact = embedder.current()
+    options(models_dir=tmp_path / "fresh")
+    assert embedder.prepare(progress=False).ready
+    rounded = embedder.current()
+    assert [path.name for path in (tmp_path / "fresh").rglob("*.onnx")] == ["model_quantized.onnx"]
+    assert 0.98 < rounded.embed_query(note) @ exact.embed_query(note) < 0.9999
+    reply = api.recall("When can I see a doctor?")
+    assert (note in reply["block"], reply["notices"]) == (True, [])
+
+
+def test_weights_that_cannot_be_swapped_stay_and_the_command_says_so(models, hub):
+    hub.refused.add(presets.ENGLISH.revision)
+    default = {"HOLDFAST_EMBEDDER": "english", "HOLDFAST_MODELS_DIR": os.environ["HOLDFAST_MODELS_DIR"]}
+    done = models("pull", "--int8", **default)
+    assert (done.returncode, "keeps its weights" in done.stdout) == (1, True)

@@ -182,7 +182,7 @@ def test_colours_and_filters_live_in_the_address(open_map, api, ids):
         ("Use", "never packed"),
         ("Lane", "garden10"),
     ]:
-        page.get_by_role("radiogroup").get_by_text(scheme).click()
+        page.get_by_role("radiogroup").get_by_text(scheme, exact=True).click()
         expect(page.locator("#legend")).to_contain_text(entry)
     page.locator("#filter-menu summary").click()
     assert serious_findings(page) == []

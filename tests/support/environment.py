@@ -11,7 +11,7 @@ def isolate(environment, folder):
     """Drop the developer's settings and keys. Only downloaded models are shared between runs."""
     models = environment.setdefault("TEST_MODELS_DIR", str(ROOT / ".venv" / "models"))
     for name in list(environment):
-        if name.startswith(("HOLDFAST_", "ANTHROPIC_", "OPENAI_", "OTEL_", "CLAUDE", "XDG_")):
+        if name.startswith(("HOLDFAST_", "ANTHROPIC_", "OPENAI_", "OTEL_", "AWS_", "CLAUDE", "XDG_")):
             del environment[name]
     (folder / "user").mkdir(exist_ok=True)
     environment["HOME"] = str(folder / "user")

@@ -13,6 +13,7 @@ OWNERS = {
     "conversations": ("memory.intake",),
     "counters": ("memory.counters",),
     "exchange": ("memory.exchange",),
+    "files": ("memory.shared_files",),
     "forgetting": ("memory.intake", "memory.forgetting"),
     "graph": ("memory.graph",),
     "inbox": ("memory.intake",),

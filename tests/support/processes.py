@@ -11,6 +11,7 @@ import tempfile
 import time
 import urllib.error
 import urllib.request
+from contextlib import asynccontextmanager
 from functools import cache
 from pathlib import Path
 
@@ -84,6 +85,21 @@ class Http:
     def _ok(status, body):
         assert status == 200, body
         return body
+
+
+@asynccontextmanager
+async def mcp_over_http(api, query, token=None, **options):
+    """The SDK's own client, at a server's /mcp."""
+    import httpx2
+    from mcp import Client
+    from mcp.client.streamable_http import streamable_http_client
+
+    headers = {"Authorization": f"Bearer {token or api.token}"}
+    async with (
+        httpx2.AsyncClient(headers=headers, trust_env=False, timeout=120) as http,
+        Client(streamable_http_client(f"{api.url}/mcp?{query}", http_client=http), **options) as client,
+    ):
+        yield client
 
 
 @cache

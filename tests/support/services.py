@@ -1,4 +1,4 @@
-"""A real PostgreSQL and a real Redis, each on a free loopback port."""
+"""A real PostgreSQL, Redis and S3 server, each on free loopback ports."""
 
 import os
 import shutil
@@ -7,8 +7,11 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import boto3
 import psycopg
 import redis
+from botocore.config import Config
+from botocore.exceptions import BotoCoreError, ClientError
 
 from tests.support.processes import eventually, free_port
 
@@ -16,6 +19,8 @@ MISSING_POSTGRES = (
     "PostgreSQL's server is not installed: `apt install postgresql` or `brew install postgresql`."
 )
 MISSING_REDIS = "Redis is not installed: `apt install redis-server` or `brew install redis`."
+MISSING_S3 = "SeaweedFS is not installed: put `weed` on the PATH, or name it in TEST_WEED."
+WEED = os.environ.get("TEST_WEED") or shutil.which("weed")
 
 
 def postgres_folder():
@@ -106,3 +111,78 @@ class Redis:
 
     def __exit__(self, *details):
         self.stop()
+
+
+class Bucket:
+    """An empty bucket in SeaweedFS, which takes any key."""
+
+    name = "holdfast"
+
+    def __init__(self, folder):
+        self.folder, self.port = folder, free_port()
+        self.environment = {
+            "AWS_ENDPOINT_URL": f"http://127.0.0.1:{self.port}",
+            "AWS_ACCESS_KEY_ID": "made-up",
+            "AWS_SECRET_ACCESS_KEY": "made-up-too",
+            "AWS_DEFAULT_REGION": "us-east-1",
+            "AWS_EC2_METADATA_DISABLED": "true",
+            "AWS_MAX_ATTEMPTS": "1",
+            "NO_PROXY": "127.0.0.1",
+        }
+
+    def __enter__(self):
+        ports = {
+            f"{part}.port{kind}": free_port()
+            for part in ("master", "volume", "filer")
+            for kind in ("", ".grpc")
+        }
+        ports |= {"s3.port": self.port, "s3.port.grpc": free_port(), "s3.port.iceberg": 0}
+        command = [
+            WEED,
+            "server",
+            "-s3",
+            "-dir=.",
+            "-ip=127.0.0.1",
+            "-ip.bind=127.0.0.1",
+            "-master.telemetry=false",
+        ]
+        command += ["-master.volumeSizeLimitMB=16", "-volume.max=32", "-master.raftHashicorp"]
+        self.folder.mkdir()
+        with open(self.folder / "log", "ab") as log:
+            self.process = subprocess.Popen(
+                [*command, *(f"-{name}={port}" for name, port in ports.items())],
+                cwd=self.folder,
+                env=os.environ | self.environment,
+                stdout=log,
+                stderr=log,
+            )
+        self.client = boto3.client(
+            "s3",
+            endpoint_url=self.environment["AWS_ENDPOINT_URL"],
+            aws_access_key_id=self.environment["AWS_ACCESS_KEY_ID"],
+            aws_secret_access_key=self.environment["AWS_SECRET_ACCESS_KEY"],
+            config=Config(retries={"total_max_attempts": 1}, proxies={}),
+        )
+        try:
+            eventually(self._is_made, what="the bucket")
+        except BaseException:
+            self.stop()
+            raise
+        return self
+
+    def _is_made(self):
+        assert self.process.poll() is None, (self.folder / "log").read_text()
+        try:
+            return self.client.create_bucket(Bucket=self.name)
+        except (BotoCoreError, ClientError):
+            return False
+
+    def keys(self):
+        listed = self.client.list_objects_v2(Bucket=self.name).get("Contents", [])
+        return [each["Key"] for each in listed]
+
+    def stop(self, *details):
+        self.process.kill()
+        self.process.wait()
+
+    __exit__ = stop

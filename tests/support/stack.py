@@ -23,7 +23,13 @@ def compose_config(folder, env_file="POSTGRES_PASSWORD=made-up-for-this-test\n")
     return subprocess.run(["docker-compose", "config"], cwd=folder, env=clean, capture_output=True, text=True)
 
 
+# As release 0.1.0's docker-compose.yml has it.
+GUNICORN = ["gunicorn", "--config", "python:holdfast.gunicorn", "--bind", "0.0.0.0:7411", "holdfast.wsgi"]
+
+
 class Stack:
+    """Each service has a home of its own, as on a machine of its own."""
+
     def __init__(self, folder, postgres, redis, **variables):
         self.folder, self.postgres, self.redis, self.variables = folder, postgres, redis, variables
         config = compose_config(folder)
@@ -31,6 +37,9 @@ class Stack:
         self.services = yaml.safe_load(config.stdout)["services"]
         self.running, self.ports = {}, {}
         shutil.copy(ROOT / "manage.py", folder)
+
+    def home(self, name):
+        return self.folder / f"home-{name}"
 
     def _localised(self, text, name):
         """Only addresses and the volume's path differ from the containers'."""
@@ -43,7 +52,7 @@ class Stack:
             "$$": "$",
         }.items():
             text = text.replace(inside, here)
-        return str(self.folder / "data") if text == "/data" else text
+        return str(self.home(name)) if text == "/data" else text
 
     def _how(self, name):
         service = self.services[name.partition("#")[0]]
@@ -66,10 +75,11 @@ class Stack:
         return subprocess.run(words, capture_output=True, text=True, timeout=300, **how)
 
     def start(self, name):
-        """`web#2` is a second `web`."""
+        """`web#2` is a second `web`, started as in the first release."""
         service, how = self._how(name)
+        command = GUNICORN if name == "web#2" else service["command"]
         with open(self.folder / f"{name}.log", "ab") as log:
-            words = [self._localised(word, name) for word in service["command"]]
+            words = [self._localised(word, name) for word in command]
             self.running[name] = subprocess.Popen(
                 words, stdout=log, stderr=log, start_new_session=True, **how
             )

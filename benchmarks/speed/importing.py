@@ -1,0 +1,63 @@
+"""`holdfast import` against a real server, beside another checkout: until found by words, and until all is done."""
+
+import json
+import subprocess
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from benchmarks.agents import server as servers
+from benchmarks.speed.corpus import Turn
+from benchmarks.speed.figures import RUNS, Figure, median
+from benchmarks.speed.home import ROOT
+
+SPACE = "imported"
+PER_RUN = 1000
+
+
+def throughput(turns: Sequence[Turn], baseline: Path | None) -> Iterator[Figure]:
+    """The other checkout runs in this environment, so that must hold its dependencies too."""
+    ours: list[float] = []
+    theirs: list[float] = []
+    for start in range(0, RUNS * PER_RUN, PER_RUN):
+        ours.append(_rates(ROOT, turns[start : start + PER_RUN])[1])
+        if baseline:
+            theirs.append(_rates(baseline, turns[start : start + PER_RUN])[1])
+    beside, met = "no baseline was run", None
+    if theirs:
+        ratio = median([own / other for own, other in zip(ours, theirs, strict=True)])
+        beside, met = f"{baseline}: {median(theirs):.0f} (ratio {ratio:.2f})", ratio >= 3
+    yield Figure(
+        "import until fully recallable", f"{median(ours):.0f} messages a second", beside, "≥ 3 x", met
+    )
+    by_words = _rates(ROOT, turns, only_words=True)[0]
+    what = f"import of {len(turns):,} until found by words"
+    yield Figure(what, f"{by_words:.0f} messages a second", "", "≥ 1,000", by_words >= 1000)
+
+
+def _rates(checkout: Path, turns: Sequence[Turn], only_words: bool = False) -> tuple[float, float]:
+    with servers.running(PYTHONPATH=f"{checkout}:{checkout / 'client'}") as server:
+        server.api.capture("warm-up", "c", [{"role": "user", "content": "The workers load their model."}])
+        _until_promoted(server, "warm-up")
+        file = server.folder / "turns.jsonl"
+        lines = (
+            {"role": "user", "name": turn.speaker, "content": turn.text, "conversation": turn.conversation}
+            for turn in turns
+        )
+        file.write_text("\n".join(map(json.dumps, lines)), encoding="utf-8")
+        started = time.monotonic()
+        command = [servers.HOLDFAST, "import", str(file), "--space", SPACE]
+        subprocess.run(command, env=server.environment, check=True, capture_output=True)
+        _until_promoted(server, SPACE)
+        by_words = time.monotonic() - started
+        if not only_words and (
+            server.api.flush(SPACE, timeout=600).pending
+            or server.api.recall(SPACE, turns[-1].text).raw["notices"]
+        ):
+            raise SystemExit("The import did not become fully recallable.")
+        return len(turns) / by_words, len(turns) / (time.monotonic() - started)
+
+
+def _until_promoted(server: servers.Server, space: str) -> None:
+    while server.api.request("GET", "status", params={"space": space})["space"]["pending"]:
+        time.sleep(0.25)

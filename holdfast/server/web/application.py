@@ -1,0 +1,141 @@
+"""The ASGI application: who may send how much, and on which threads Django answers.
+
+Django's own ASGI handler reads a body before it asks who sent it, and opens a thread and a database connection
+for each request.
+"""
+
+import asyncio
+from contextlib import suppress
+from functools import partial
+from importlib import import_module
+from io import BytesIO
+from tempfile import SpooledTemporaryFile
+from typing import IO
+
+from django.conf import settings
+from django.contrib import auth
+from django.core import signals
+from django.core.handlers.asgi import ASGIRequest
+from django.core.handlers.base import BaseHandler
+from django.db import DatabaseError, close_old_connections
+from django.http import HttpResponse, HttpResponseBase, HttpResponseRedirect, StreamingHttpResponse
+from starlette.types import Receive, Scope, Send
+
+from console.api.base import error_reply, token_of
+from console.api.root import api
+from console.api.waiting import WaitingResponse
+from console.middleware import PROBES
+from console.pages.handling import link
+from holdfast.server.web import mcp_door
+from holdfast.server.web.bodies import Body, ClientGone, check_size, send_stream, send_whole
+from holdfast.server.web.turns import FairPool, PerCaller
+from memory import credentials
+from memory.errors import CallerError
+from memory.predicates import throttles
+from memory.predicates.limits import BODY_BYTES, REQUEST_BYTES, SHORT_BODY_BYTES
+
+# What an agent's turn or a health check waits for. Nothing else runs on their threads.
+TURN_PATHS = frozenset({"/api/v1/recall", "/api/v1/capture", "/api/v1/remember", *PROBES})
+
+
+class Application:
+    def __init__(self) -> None:
+        self._django = BaseHandler()
+        self._django.load_middleware()
+        self._turns = FairPool("turn", throttles.THREADS_FOR_TURNS)
+        self._rest = FairPool("request", throttles.THREADS_FOR_THE_REST)
+        self._long = FairPool("long-body", throttles.THREADS_FOR_LONG_BODIES)
+        self._flushes = FairPool("flush", throttles.THREADS_FOR_FLUSHES)
+        self._long_bodies = PerCaller(throttles.LONG_BODIES_HELD)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        body = Body(receive)
+        with suppress(ClientGone):
+            # Only its head. The body comes later, if it is wanted.
+            head = ASGIRequest(scope, BytesIO())
+            if head.path == mcp_door.PATH:
+                admitted = await self._rest.run(_caller(head), partial(mcp_door.admit, head))
+                if not isinstance(admitted, HttpResponse):
+                    return await admitted(self, scope, receive, send)
+                return await send_whole(admitted, body, send)
+            try:
+                response = await self._answer(head, body)
+            except CallerError as error:
+                response = error_reply(error.status, error.code, str(error))
+            if isinstance(response, WaitingResponse):
+                await self._wait_for(response, head, body)
+            if isinstance(response, StreamingHttpResponse):
+                return await send_stream(response, body, send)
+            assert isinstance(response, HttpResponse)
+            await send_whole(response, body, send)
+        return None
+
+    async def _answer(self, head: ASGIRequest, body: Body) -> HttpResponseBase:
+        caller, stated = _caller(head), int(head.META.get("CONTENT_LENGTH", "0"))
+        # Kept in memory, so that a body reaches no file before its credentials are removed. Uploads are longer.
+        with SpooledTemporaryFile(2 * BODY_BYTES) as file:
+            if stated <= SHORT_BODY_BYTES:
+                await body.read_into(file, until=SHORT_BODY_BYTES)
+            if body.is_whole:
+                pool = self._turns if head.path in TURN_PATHS else self._rest
+                return await pool.run(caller, partial(self._respond, head, file, body.size))
+            if refusal := await self._rest.run(caller, partial(self._refusal_of_a_stranger, head)):
+                return refusal
+            most = BODY_BYTES if _is_for_the_api(head) else REQUEST_BYTES
+            check_size(stated, most)
+            async with self._long_bodies[caller]:
+                await body.read_into(file, until=most)
+                check_size(body.size, most)
+                return await self._long.run(caller, partial(self._respond, head, file, body.size))
+
+    def _respond(self, head: ASGIRequest, file: IO[bytes], size: int) -> HttpResponseBase:
+        signals.request_started.send(sender=type(self), scope=head.scope)
+        file.seek(0)
+        request = ASGIRequest(head.scope, file)
+        request.META["CONTENT_LENGTH"] = str(size)  # A chunked body has stated none.
+        response = self._django.get_response(request)
+        if not response.streaming:
+            response.close()
+        return response
+
+    def _refusal_of_a_stranger(self, head: ASGIRequest) -> HttpResponseBase | None:
+        """None for the holder of a token or of a session."""
+        close_old_connections()
+        with suppress(DatabaseError):  # Then the request is answered as if it had no body.
+            if not _is_for_the_api(head):
+                sessions = import_module(settings.SESSION_ENGINE)
+                head.session = sessions.SessionStore(head.COOKIES.get(settings.SESSION_COOKIE_NAME))
+                is_known = auth.get_user(head).is_authenticated
+                return None if is_known else HttpResponseRedirect(link("signin", next=head.path))
+            if credentials.grant_for(token_of(head), is_use=False):
+                return None
+        return self._respond(head, BytesIO(), 0)
+
+    async def _wait_for(self, response: WaitingResponse, head: ASGIRequest, body: Body) -> None:
+        gone = asyncio.create_task(body.until_client_is_gone())
+        try:
+            while (
+                pause := await self._flushes.run(_caller(head), partial(_advance, response, head))
+            ) is not None:
+                if (await asyncio.wait([gone], timeout=pause))[0]:
+                    raise ClientGone
+        finally:
+            gone.cancel()
+
+
+def _advance(response: WaitingResponse, head: ASGIRequest) -> float | None:
+    close_old_connections()
+    try:
+        return response.advance()
+    except Exception as error:  # noqa: BLE001 - the API's handlers log it, and word the reply
+        response.become(api.on_exception(head, error))
+        return None
+
+
+def _caller(head: ASGIRequest) -> str:
+    """Not checked yet. A made-up one gets no further than its refusal."""
+    return token_of(head) or head.COOKIES.get(settings.SESSION_COOKIE_NAME, "")
+
+
+def _is_for_the_api(head: ASGIRequest) -> bool:
+    return head.path.startswith("/api/")

@@ -1,0 +1,115 @@
+"""No caller stalls another. Nothing here is timed: the neighbour stays stuck until the others have been served."""
+
+import asyncio
+import json
+import socket
+import threading
+from contextlib import ExitStack
+
+import pytest
+import uvicorn
+
+from holdfast.server.web.serving import uvicorn_settings
+from holdfast.server.web.turns import FairPool
+from memory.predicates.throttles import Threads
+from tests.support.anthropic_standin import AnthropicStandIn, plausible
+from tests.support.processes import Server, eventually
+
+
+def begin(server, path, body=b"", length=None, token=None):
+    """A request on a socket of its own, of whose stated length only `body` is sent."""
+    connection = socket.create_connection(("127.0.0.1", server.port), timeout=120)
+    head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {length or len(body)}\r\n"
+    connection.sendall(f"{head}Authorization: Bearer {token or server.token}\r\n\r\n".encode() + body)
+    return connection
+
+
+def status_of(connection):
+    return int(connection.recv(4096).split()[1])
+
+
+def test_others_are_served_beside_waiting_flushes_idle_connections_and_stalled_bodies(
+    embedding_model, tmp_path
+):
+    answer = threading.Event()
+    with (
+        AnthropicStandIn() as standin,
+        Server(tmp_path, **standin.environment()) as server,
+        ExitStack() as held,
+    ):
+        held.callback(answer.set)
+        standin.script(lambda request: answer.wait(300) and plausible(request))
+        messages = [{"role": "user", "content": "The van is blue."}]
+        server.post("capture", space="slow", lane="chat", conversation="talk", messages=messages)
+        waiting = json.dumps({"space": "slow", "wait": True, "timeout": 300}).encode()
+        flushes = [held.enter_context(begin(server, "/api/v1/flush", waiting)) for _ in range(40)]
+        eventually(lambda: standin.requests)
+        for left in flushes[:20]:
+            left.close()
+        for _ in range(510):
+            held.enter_context(socket.create_connection(("127.0.0.1", server.port)))
+        for length in (1000, 30_000_000) * 10:
+            held.enter_context(begin(server, "/api/v1/capture", b"{", length))
+
+        assert server.is_ready()
+        server.post("remember", space="other", lane="chat", text="The ladder is in the garage.")
+        assert server.post("flush", space="other", wait=True)["pending"] == 0
+        assert "garage" in server.post("recall", space="other", lane="chat", query="ladder")["block"]
+        answer.set()
+        assert {status_of(flush) for flush in flushes[20:]} == {200}
+    assert "error" not in server.log.read_text()
+
+
+@pytest.mark.parametrize(
+    ("path", "token", "length", "status"),
+    [
+        ("/api/v1/capture", "made-up", 30_000_000, 401),
+        ("/mcp?space=s", "made-up", 3_000_000, 401),
+        ("/upload/", "made-up", 30_000_000, 302),
+        ("/api/v1/capture", None, 40_000_000, 413),
+    ],
+)
+def test_a_strangers_body_and_one_past_the_limit_are_refused_before_they_are_sent(
+    server, path, token, length, status
+):
+    with begin(server, path, length=length, token=token) as connection:
+        assert status_of(connection) == status
+
+
+def test_a_client_that_sends_all_before_it_reads_gets_its_refusal(server):
+    status, reply = server.call("POST", "capture", {"space": "x" * 40_000_000})
+    assert (status, reply["error"]["code"]) == (413, "too_large")
+
+
+def test_one_caller_cannot_take_every_thread():
+    release = threading.Event()
+
+    async def scene():
+        pool = FairPool("test", Threads(in_all=3, for_one_caller=2))
+        stuck = [asyncio.create_task(pool.run("noisy", lambda: release.wait(20))) for _ in range(9)]
+        await asyncio.sleep(0)
+        assert await pool.run("other", lambda: [task.done() for task in stuck]) == [False] * 9
+        release.set()
+        assert all(await asyncio.gather(*stuck))
+
+    asyncio.run(scene())
+
+
+@pytest.mark.parametrize("sent", [b"", b"GET / HT"])
+def test_a_connection_that_never_finishes_a_request_is_closed(sent):
+    async def never_called(scope, receive, send):
+        raise AssertionError
+
+    options = uvicorn_settings(seconds_to_stop=1) | {"timeout_keep_alive": 0.1}
+    server = uvicorn.Server(uvicorn.Config(never_called, **options))
+    with (
+        socket.create_server(("127.0.0.1", 0)) as listener,
+        socket.create_connection(listener.getsockname(), timeout=60) as idle,
+    ):
+        idle.sendall(sent)
+        (thread := threading.Thread(target=server.run, args=([listener],))).start()
+        try:
+            assert idle.recv(1) == b""
+        finally:
+            server.should_exit = True
+            thread.join()
