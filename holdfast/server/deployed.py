@@ -1,6 +1,5 @@
 """The web processes of a deployment, whose jobs run in Celery's workers."""
 
-import logging
 import threading
 
 import uvicorn
@@ -9,8 +8,6 @@ from starlette.types import ASGIApp
 
 from holdfast.server.boot import load_django
 from holdfast.server.web.serving import uvicorn_settings
-
-log = logging.getLogger(__name__)
 
 SECONDS_TO_STOP = 25
 
@@ -32,12 +29,9 @@ def start_process() -> ASGIApp:
     """It answers /healthz at once, and /readyz when it is warm."""
     load_django()
     from holdfast.server import warm_up
-    from holdfast.server.checks import startup_warnings
     from holdfast.server.web.application import Application
     from memory.health import readiness
 
-    for warning in startup_warnings():
-        log.warning(warning)
     readiness.hold_back("It has just started.")
     application = Application()
     warm_up.load_code()

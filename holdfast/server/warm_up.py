@@ -13,7 +13,7 @@ from django.db import Error, close_old_connections, connections
 from django.urls import get_resolver
 from threadpoolctl import threadpool_limits
 
-from holdfast.server import secret_key
+from holdfast.server import checks, secret_key
 from memory.embedding import embedder, reranker
 from memory.extraction import ledger
 from memory.health import readiness
@@ -37,6 +37,8 @@ def load_code() -> None:
 
 def join_deployment() -> None:
     """Fetch what a new machine lacks. Until then, /readyz says what that is."""
+    for warning in checks.startup_warnings():
+        log.warning(warning)
     readiness.hold_back("It is fetching or loading its models.")
     prepare_models(log.warning, progress=False)
     while True:

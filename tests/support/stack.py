@@ -104,7 +104,10 @@ class Stack:
         self.token = self.run("web", "holdfast", "token").stdout.strip()
         for name in names:
             if name.startswith("web"):
-                eventually(self.api(name).is_ready, what=name)
+                eventually(
+                    lambda name=name: self.running[name].poll() is not None or self.api(name).is_ready()
+                )
+                assert self.running[name].poll() is None, (self.folder / f"{name}.log").read_text()
 
     def api(self, name="web"):
         return Http(f"http://127.0.0.1:{self.ports[name]}", self.token)
