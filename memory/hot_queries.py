@@ -66,6 +66,12 @@ def stored_message_ids(conversation_id: int, external_ids: Sequence[str]) -> set
     return {external_id for (external_id,) in _run(query, [conversation_id, *external_ids])}
 
 
+def has_profiles(prefixes: Sequence[str]) -> bool:
+    return bool(
+        _run(f"SELECT 1 FROM memory_definedprofile WHERE prefix IN {_marks(prefixes)} LIMIT 1", prefixes)
+    )
+
+
 def pending_entries(spaces: Sequence[str], at_most: int) -> int:
     owed = f"""
         SELECT 1 FROM memory_inboxentry e JOIN memory_space s ON s.id = e.space_id

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from django.conf import settings
 from django.db.models import Q, Sum
 from django.utils import timezone
+from more_itertools import map_reduce
 
 from memory import hot_queries
 from memory.db import writing
@@ -97,7 +98,12 @@ def mark_changed(space_id: int, memory_ids: Iterable[int]) -> list[int]:
 
 def store_standing(judged: Iterable[Memory]) -> None:
     """Beside `mark_changed`, for memories that were stored before a model could judge them."""
-    Memory.objects.bulk_update(judged, ["standing", "standing_spans"])
+    # Most share one verdict, and `bulk_update` would take longer to spell that out for each.
+    by_verdict = map_reduce(
+        judged, lambda each: (each.standing, tuple(each.standing_spans)), lambda each: each.id
+    )
+    for (standing, spans), ids in by_verdict.items():
+        Memory.objects.filter(id__in=ids).update(standing=standing, standing_spans=list(spans))
 
 
 def day_of(space_name: str) -> Day:

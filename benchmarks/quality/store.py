@@ -1,5 +1,6 @@
 """Puts the labelled sets into the store that HOLDFAST_HOME names, through the product's own intake."""
 
+import os
 import random
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -22,6 +23,8 @@ FOLDS = 5
 NOTE_EVERY = 6
 CROWD = 400
 FLUSH_SECONDS = 3_600
+# An import's context keys are blended.
+AS_IMPORT = bool(os.environ.get("QUALITY_AS_IMPORT"))
 
 LOCOMO_FIT, LOCOMO_TEST, MIXED = "LoCoMo, first five", "LoCoMo, last five", "LoCoMo with notes"
 NOTES, CHATS, CODING, CROWDED = (
@@ -146,7 +149,7 @@ def load(corpus: Corpus) -> str:
                 messages = [
                     Incoming(entry.role, entry.text, name=entry.speaker, at=entry.at) for entry in entries
                 ]
-                capture(space, conversation, messages, lane=LANE)
+                capture(space, conversation, messages, lane=LANE, bulk=AS_IMPORT)
             else:
                 submit(space, [Draft(entry.text, at=entry.at) for entry in entries], lane=LANE, writer=LANE)
     left = flush(space, wait=True, timeout=FLUSH_SECONDS)

@@ -41,6 +41,7 @@ def _pairs() -> dict[str, tuple[Callable[[], object], Callable[[], object]]]:
     from memory.models import (
         ContextReset,
         Conversation,
+        DefinedProfile,
         InboxEntry,
         Memory,
         MemoryUse,
@@ -85,6 +86,10 @@ def _pairs() -> dict[str, tuple[Callable[[], object], Callable[[], object]]]:
                     "external_id"
                 )
             ),
+        ),
+        "has_profiles": (
+            lambda: hot.has_profiles(["", "s"]),
+            lambda: DefinedProfile.objects.filter(prefix__in=["", "s"]).exists(),
         ),
         "pending_entries": (
             lambda: hot.pending_entries(["s"], 100),

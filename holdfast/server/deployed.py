@@ -13,7 +13,8 @@ SECONDS_TO_STOP = 25
 
 
 def serve(host: str, port: int, processes: int) -> None:
-    options = uvicorn_settings(seconds_to_stop=SECONDS_TO_STOP) | {"log_config": settings.LOGGING}
+    options = uvicorn_settings(seconds_to_stop=SECONDS_TO_STOP)
+    options["log_config"] = settings.LOGGING  # For the parent of several processes.
     uvicorn.run(
         f"{__name__}:start_process",
         factory=True,

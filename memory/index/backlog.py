@@ -51,7 +51,9 @@ def embed_backlog() -> bool:
             break
         known = getattr(space, "index_progress", None)
         since = known.embedded if known and known.embedded_with == mark else -1
-        batch = list(owed(space.id, embedder, standing_in, since, unjudged=True).order_by("changed")[:BATCH])
+        batch = list(
+            owed(space.id, embedder, standing_in, since, unjudged=True).order_by("changed", "id")[:BATCH]
+        )
         if batch:
             more |= embed(space.id, batch, embedder)
         reached = batch[0].changed - 1 if batch else space.generation
@@ -77,7 +79,7 @@ def owed(
 def awaiting_vectors(space: Space) -> QuerySet[Memory]:
     """Those that were stored ahead of their embedding, the earliest first. None while there is no model."""
     reached = IndexProgress.objects.filter(space=space).values_list("embedded", flat=True).first()
-    changed = loading.changed_since(space.id, -1 if reached is None else reached).order_by("changed")
+    changed = loading.changed_since(space.id, -1 if reached is None else reached).order_by("changed", "id")
     awaiting = changed.exclude(state=State.ERASED).filter(encoding__isnull=True)
     return awaiting if embedders.current() else awaiting.none()
 
@@ -87,7 +89,7 @@ def embed(space_id: int, memories: list[Memory], embedder: Embedder) -> bool:
     with leases.lease(f"embed:{space_id}", LEASE_SECONDS) as held:
         if not held:
             return False
-        encoded = vectors.encode_with(embedder, _passages(memories))
+        encoded = vectors.encode_with(embedder, _passages(memories), in_bulk=True)
         try:
             _store(space_id, list(zip(memories, encoded, strict=True)))
         except NotFound:
@@ -147,7 +149,7 @@ def _said_before(quotes: list[Memory]) -> dict[int, str]:
         message__in={quote.message_id for quote in later}, part__in={quote.part - 1 for quote in later}
     )
     texts = {(key, part): text for key, part, text in siblings.values_list("message_id", "part", "text")}
-    return before | {quote.id: texts.get((quote.message_id, quote.part - 1), "") for quote in later}
+    return before | {quote.id: texts.get((quote.message_id or 0, quote.part - 1), "") for quote in later}
 
 
 def passages_before(places: Collection[tuple[int, int]]) -> dict[tuple[int, int], str]:

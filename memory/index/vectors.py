@@ -12,7 +12,7 @@ from memory.embedding import embedder as embedders
 from memory.embedding.encoder import Embedder
 from memory.embedding.probes import SentenceKind
 from memory.index.key_table import quantize, unit
-from memory.index.keys import MEAN_OF_THE_REST, KeyKind, Passage, keys
+from memory.index.keys import CONTEXT_CHARS, MEAN_OF_THE_REST, KeyKind, Passage, keys
 from memory.index.open_views import view_of
 from memory.index.rows import EPISODE, QUOTE, WORDING_VERSION, Encoded, wording_of
 from memory.index.view import View
@@ -29,14 +29,20 @@ def encode(passages: Sequence[Passage]) -> list[Encoded] | None:
     return encode_with(embedder, passages) if embedder else None
 
 
-def encode_with(embedder: Embedder, passages: Sequence[Passage]) -> list[Encoded]:
+def encode_with(embedder: Embedder, passages: Sequence[Passage], *, in_bulk: bool = False) -> list[Encoded]:
+    """`in_bulk`, a context key is a blend of two main keys where both are at hand. That halves the work."""
     forbid_in_transaction("Embedding")
+    blended = _blendable(passages) if in_bulk else {}
     # Most of the sentences that are judged are keys too, so all are embedded together.
     wanted = (
         text for passage in passages for text in (*(key for _, key in keys(passage)), *_to_judge(passage))
     )
-    texts = list(dict.fromkeys(text for text in wanted if text != MEAN_OF_THE_REST))
+    mains = (main for _, own, before in blended.values() for main in (own, before))
+    needed = (text for text in wanted if text != MEAN_OF_THE_REST and text not in blended)
+    texts = list(dict.fromkeys([*needed, *mains]))
     embedded = dict(zip(texts, embedder.embed(texts), strict=True))
+    for text, (passage, own, before) in blended.items():
+        embedded.setdefault(text, _blend(passage, embedded[own], embedded[before]))
     encoded = []
     for passage in (_judged(passage, embedder, embedded) for passage in passages):
         found = keys(passage)
@@ -51,6 +57,23 @@ def encode_with(embedder: Embedder, passages: Sequence[Passage]) -> list[Encoded
             )
         )
     return encoded
+
+
+def _blendable(passages: Sequence[Passage]) -> dict[str, tuple[Passage, str, str]]:
+    """By a context key's text: its passage, that one's main key, and the main key of the passage before."""
+    keyed = [(passage, dict(keys(passage))) for passage in passages]
+    mains = {passage.text: found[KeyKind.MAIN] for passage, found in keyed}
+    return {
+        found[KeyKind.CONTEXT]: (passage, found[KeyKind.MAIN], before)
+        for passage, found in keyed
+        if KeyKind.CONTEXT in found and (before := mains.get(passage.context))
+    }
+
+
+def _blend(passage: Passage, own: NDArray[np.float32], before: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The longer text weighs more, as it would in one embedding of both."""
+    blend = own * len(passage.text) ** 0.5 + before * min(len(passage.context), CONTEXT_CHARS) ** 0.5
+    return np.asarray(blend / np.linalg.norm(blend), np.float32)
 
 
 def _to_judge(passage: Passage) -> list[str]:

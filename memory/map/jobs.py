@@ -10,6 +10,7 @@ from django.utils import timezone
 from threadpoolctl import threadpool_limits
 
 from memory import leases
+from memory.index.backlog import awaiting_vectors
 from memory.intake import inbox
 from memory.jobs import wake
 from memory.map import layout, placing, store
@@ -112,6 +113,7 @@ def _draw(space: Space) -> bool:
 
 def _is_flooded(space_map: SpaceMap) -> bool:
     waiting = inbox.backlog(inbox.owed().filter(space_id=space_map.space_id)).pending
+    waiting += awaiting_vectors(space_map.space)[:_FLOOD].count()
     return waiting >= _FLOOD and space_map.drift < space_map.laid_count * _OUTGROWN
 
 

@@ -13,6 +13,7 @@ _ENDINGS = ".,;:!" + _QUOTES
 _EMPHASIS = re.compile(r"\*\*(?=\w)([^*\n]{1,200})\*\*")
 _PLAIN_WORD = re.compile(r"[^\W\d_]+(?:['-][^\W\d_]+)*\??")
 _ALSO_ABBREVIATIONS = frozenset({"US", "IT", "WHO", "OR", "IN", "ME", "NO", "AT", "IS", "BE", "TO", "THE"})
+_BITS = frozenset({"Kb", "Mb", "Gb", "Tb"})
 _PREAMBLE = re.compile(
     r"^(?:please )?(?:(?:remember|note|keep in mind)(?: that |[:,] )|fyi[:,]? |reminder: )", re.I
 )
@@ -150,7 +151,7 @@ def _folded(word: str, before: str) -> str:
     lower = word.lower()
     if lower in _ALIKE_NAMES:
         return _ALIKE_NAMES[lower]
-    if (is_unit and lower not in _ALIKE) or word in _ALSO_ABBREVIATIONS or re.fullmatch("[KMGT]b", word):
+    if (is_unit and lower not in _ALIKE) or word in _ALSO_ABBREVIATIONS or word in _BITS:
         return word
     if not _PLAIN_WORD.fullmatch(word):
         return _ALIKE.get(word, word)

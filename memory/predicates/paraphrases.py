@@ -35,6 +35,8 @@ def is_paraphrase(first: str, second: str, closeness: float) -> bool:
     """Whether a reader who has one learns nothing from the other. In doubt it is not."""
     if max(len(first), len(second)) > LONGEST or closeness < PARAPHRASE_FROM:
         return False
+    if closeness < LONG_PARAPHRASE_FROM and _written_words_apart(first, second) > 2 * SHORT_WORDS:
+        return False
     one, other = _words(first), _words(second)
     if one == other or same_claim(first, second):
         return True
@@ -60,9 +62,11 @@ def is_paraphrase(first: str, second: str, closeness: float) -> bool:
 
 def changes_the_value(first: str, second: str) -> bool:
     """ "Lives in Lisbon" and "lives in Porto": the same words but for the last few, or for a negation."""
+    if max(len(first), len(second)) > LONGEST or _written_words_apart(first, second) > SHORT_WORDS:
+        return False
     one, other = _words(first), _words(second)
     edits = _edits(one, other)
-    if len(edits) != 1 or max(len(first), len(second)) > LONGEST:
+    if len(edits) != 1:
         return False
     start, old, new = edits[0]
     if set(old + new) <= _NEGATIONS | {"any", "more", "longer"}:
@@ -73,6 +77,11 @@ def changes_the_value(first: str, second: str) -> bool:
         and start >= 2
         and 0 < min(len(old), len(new)) <= max(len(old), len(new)) <= MOST_WORDS_OF_A_VALUE
     )
+
+
+def _written_words_apart(first: str, second: str) -> int:
+    """A hundred times quicker than their claims, and enough to rule out most pairs of a recall."""
+    return len(set(first.lower().split()) ^ set(second.lower().split()))
 
 
 def _is_rebuilt(one: Claim, other: Claim) -> bool:

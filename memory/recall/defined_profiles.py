@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from django.db.models import Q, QuerySet
 
+from memory import hot_queries
 from memory.db import writing
 from memory.errors import Invalid, NotFound
 from memory.models import DefinedProfile, Kind
@@ -21,7 +22,7 @@ def for_space(space: str, name: str | None = None) -> Profile:
     """The profile of that name or, without one, the space's default. The longest prefix decides."""
     if name in PROFILES:
         return profiles.named(name)
-    defined = _covering(space)
+    defined = _covering(space) if hot_queries.has_profiles(prefixes_of(space)) else []
     if name is None:
         return next((as_profile(row) for row in defined if row.is_default), LIVE)
     if row := next((row for row in defined if row.name == name), None):

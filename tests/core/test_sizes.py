@@ -2,13 +2,17 @@
 
 import json
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from memory import flush, spaces
+from memory.embedding import embedder
 from memory.errors import TooLarge
-from memory.index import backlog
+from memory.index import backlog, vectors
+from memory.index.key_table import unit
+from memory.index.keys import Passage
 from memory.intake import capture, inbox, jobs
 from memory.intake.endings import earlier_versions
 from memory.models import Encoding, Memory, Message
@@ -153,3 +157,17 @@ def test_a_waiting_flush_leaves_an_import_to_the_workers_unless_they_do_nothing(
     assert (Memory.objects.count(), Encoding.objects.count()) == (71, 1)
     list(flush.flush_in_steps("s", 600, patience=0.1))
     assert Encoding.objects.filter(memory__kind="quote").count() == 71
+
+
+def test_in_bulk_a_context_key_is_blended_and_close_to_the_embedded_one(embedding_model):
+    asked = Passage("Which instrument did you play as a child?", "quote", "assistant")
+    answer = Passage("The oboe, for six years.", "quote", "user", context=asked.text)
+    exact, blended = (
+        unit(
+            np.frombuffer(
+                vectors.encode_with(embedder.current(), [asked, answer], in_bulk=how)[1].vectors, np.int8
+            ).reshape(2, -1)
+        )
+        for how in (False, True)
+    )
+    assert max(0.85, exact[1] @ blended[0]) < exact[1] @ blended[1] < 0.99

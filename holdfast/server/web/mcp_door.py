@@ -49,17 +49,13 @@ def _admit(request: HttpRequest) -> Admitted:
         raise Invalid(name, "unknown field")
     if not request.GET.get("space"):
         raise Invalid("space", f"is required, as in {PATH}?space=NAME")
-    person = request.GET.get("person")
-    caller = {
-        "token": token,
-        "space": str(allowed_name(grant, request.GET["space"])),
-        "person": str(allowed_name(grant, person, field="person")) if person else None,
-        "lane": checked_lane(request.GET.get("lane", "mcp")),
-    }
-    # Here, on a thread: the SDK takes a second and 30 MB to import, and most servers never need it.
+    space, person = str(allowed_name(grant, request.GET["space"])), request.GET.get("person")
+    person = str(allowed_name(grant, person, field="person")) if person else None
+    lane = checked_lane(request.GET.get("lane", "mcp"))
+    # Here, on a thread: the SDK takes a second to import, and most servers never need it.
     from holdfast.server.web import mcp_endpoint
 
-    return partial(mcp_endpoint.serve, **caller)
+    return partial(mcp_endpoint.serve, token=token, space=space, person=person, lane=lane)
 
 
 def _is_own(origin: str) -> bool:

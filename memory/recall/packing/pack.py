@@ -119,9 +119,8 @@ def _worthwhile_part(builder: BlockBuilder, profile: Profile, candidate: Candida
     """All of it, the sentences that matter, or nothing. A short passage is not cut: that would save little."""
     size, score, price = len(candidate.memory.text), candidate.score, profile.price
     spans = _applying_sentences(candidate)
-    if (focus := builder.focus(candidate)) in spans and not earns_its_characters(
-        score * REST_MATTERS, _length(spans), price
-    ):
+    rest_is_wanted = not spans or earns_its_characters(score * REST_MATTERS, _length(spans), price)
+    if not rest_is_wanted and (focus := builder.focus(candidate)) in spans:
         spans = (focus,)
     if not spans and size > profile.snippet and earns_its_characters(score, SHORTEST_EXCERPT, price):
         spans = builder.excerpt(candidate, profile.snippet, may_cut=True)
