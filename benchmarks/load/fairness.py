@@ -22,7 +22,7 @@ from benchmarks.speed.store import SPACE
 from memory.credentials import create_token
 from tests.support.anthropic_standin import Answer, AnthropicStandIn, plausible
 
-# For each of the two processes. It counts threads' stacks and mapped snapshots too.
+# For each process, and inherited by those that it starts. It counts threads' stacks and mapped snapshots too.
 MEMORY_CAP = 2**30
 BETWEEN_RECALLS = 0.05
 MOST_TIMES_SLOWER = 3
@@ -54,7 +54,7 @@ def run(seconds: float, turns: Sequence[Turn], queries: Sequence[str]) -> tuple[
         ProcessPoolExecutor(1, get_context("spawn")) as elsewhere,
     ):
         standin.default = model
-        slot = neighbour.furnish(Client(server, token), texts)
+        slot = neighbour.furnish(Client(server), texts)
         while Client(server).call("GET", f"status?space={neighbour.PREFIX}/history")["space"]["pending"]:
             time.sleep(1)
         web = psutil.Process(server.pid)

@@ -6,9 +6,11 @@ import socket
 import threading
 from contextlib import ExitStack
 
+import psutil
 import pytest
 import uvicorn
 
+from holdfast.server.web import helper
 from holdfast.server.web.serving import uvicorn_settings
 from holdfast.server.web.turns import FairPool
 from memory.predicates.throttles import Threads
@@ -79,6 +81,32 @@ def test_a_strangers_body_and_one_past_the_limit_are_refused_before_they_are_sen
 def test_a_client_that_sends_all_before_it_reads_gets_its_refusal(server):
     status, reply = server.call("POST", "capture", {"space": "x" * 40_000_000})
     assert (status, reply["error"]["code"]) == (413, "too_large")
+
+
+def test_a_very_long_body_is_handled_in_a_process_that_is_replaced_if_it_dies_and_ends_with_the_server(
+    embedding_model, tmp_path
+):
+    def helpers():
+        children = psutil.Process(server.process.pid).children()
+        return [child for child in children if helper.__name__ in child.cmdline()]
+
+    def capture(number):
+        picture = {
+            "type": "image",
+            "source": {"type": "base64", "media_type": "image/png", "data": "A" * 5_000_000},
+        }
+        said = {"role": "user", "content": [picture, {"type": "text", "text": f"This is crate {number}."}]}
+        return server.post("capture", space="s", lane="chat", conversation="c", messages=[said])
+
+    with Server(tmp_path) as server:
+        assert not helpers() and capture(1)["accepted"] == 1
+        [first] = helpers()
+        first.kill()
+        eventually(lambda: first.status() == psutil.STATUS_ZOMBIE)
+        assert capture(2)["accepted"] == 1
+        [second] = helpers()
+    eventually(lambda: not second.is_running() or second.status() == psutil.STATUS_ZOMBIE)
+    assert "Traceback" not in server.log.read_text()
 
 
 def test_one_caller_cannot_take_every_thread():

@@ -5,6 +5,7 @@ for each request.
 """
 
 import asyncio
+import logging
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
@@ -14,9 +15,7 @@ from typing import IO
 
 from django.conf import settings
 from django.contrib import auth
-from django.core import signals
 from django.core.handlers.asgi import ASGIRequest
-from django.core.handlers.base import BaseHandler
 from django.db import DatabaseError, close_old_connections
 from django.http import HttpResponse, HttpResponseBase, HttpResponseRedirect, StreamingHttpResponse
 from starlette.types import Receive, Scope, Send
@@ -28,20 +27,25 @@ from console.middleware import PROBES
 from console.pages.handling import link
 from holdfast.server.web import mcp_door
 from holdfast.server.web.bodies import Body, ClientGone, check_size, send_stream, send_whole
+from holdfast.server.web.handler import Handler
+from holdfast.server.web.helper import Helper, HelperDied
 from holdfast.server.web.turns import FairPool, PerCaller
 from memory import credentials
 from memory.errors import CallerError
 from memory.predicates import throttles
 from memory.predicates.limits import BODY_BYTES, REQUEST_BYTES, SHORT_BODY_BYTES
 
+log = logging.getLogger(__name__)
+
 # What an agent's turn or a health check waits for. Nothing else runs on their threads.
 TURN_PATHS = frozenset({"/api/v1/recall", "/api/v1/capture", "/api/v1/remember", *PROBES})
+# Between the two, a body is not kept waiting while the helper starts.
+HELPED_FROM_BYTES, ONLY_HELPED_FROM_BYTES = 2**19, 2**22
 
 
 class Application:
     def __init__(self) -> None:
-        self._django = BaseHandler()
-        self._django.load_middleware()
+        self._django, self._helper = Handler(), Helper()
         self._turns = FairPool("turn", throttles.THREADS_FOR_TURNS)
         self._rest = FairPool("request", throttles.THREADS_FOR_THE_REST)
         self._long = FairPool("long-body", throttles.THREADS_FOR_LONG_BODIES)
@@ -78,7 +82,7 @@ class Application:
                 await body.read_into(file, until=SHORT_BODY_BYTES)
             if body.is_whole:
                 pool = self._turns if head.path in TURN_PATHS else self._rest
-                return await pool.run(caller, partial(self._respond, head, file, body.size))
+                return await pool.run(caller, partial(self._django.respond, head.scope, file))
             if refusal := await self._rest.run(caller, partial(self._refusal_of_a_stranger, head)):
                 return refusal
             most = BODY_BYTES if _is_for_the_api(head) else REQUEST_BYTES
@@ -86,17 +90,23 @@ class Application:
             async with self._long_bodies[caller]:
                 await body.read_into(file, until=most)
                 check_size(body.size, most)
-                return await self._long.run(caller, partial(self._respond, head, file, body.size))
+                return await self._long.run(
+                    caller, partial(self._respond_to_a_long_one, head, file, body.size)
+                )
 
-    def _respond(self, head: ASGIRequest, file: IO[bytes], size: int) -> HttpResponseBase:
-        signals.request_started.send(sender=type(self), scope=head.scope)
-        file.seek(0)
-        request = ASGIRequest(head.scope, file)
-        request.META["CONTENT_LENGTH"] = str(size)  # A chunked body has stated none.
-        response = self._django.get_response(request)
-        if not response.streaming:
-            response.close()
-        return response
+    def _respond_to_a_long_one(self, head: ASGIRequest, file: IO[bytes], size: int) -> HttpResponseBase:
+        # A flush and a download answer bit by bit, which only this process can.
+        is_movable = _is_for_the_api(head) and head.method == "POST" and head.path != "/api/v1/flush"
+        if is_movable and size > HELPED_FROM_BYTES:
+            try:
+                if response := self._helper.respond(
+                    head.scope, file, wait_for_its_start=size > ONLY_HELPED_FROM_BYTES
+                ):
+                    return response
+            except HelperDied:
+                log.exception("the process for long requests died")
+                return error_reply(503, "unavailable", "The process that had this request died. Try again.")
+        return self._django.respond(head.scope, file)
 
     def _refusal_of_a_stranger(self, head: ASGIRequest) -> HttpResponseBase | None:
         """None for the holder of a token or of a session."""
@@ -109,7 +119,7 @@ class Application:
                 return None if is_known else HttpResponseRedirect(link("signin", next=head.path))
             if credentials.grant_for(token_of(head), is_use=False):
                 return None
-        return self._respond(head, BytesIO(), 0)
+        return self._django.respond(head.scope, BytesIO())
 
     async def _wait_for(self, response: WaitingResponse, head: ASGIRequest, body: Body) -> None:
         gone = asyncio.create_task(body.until_client_is_gone())

@@ -1,0 +1,109 @@
+"""A process of low priority that answers API requests with very long bodies. It runs only while those keep coming.
+
+Parsing and redacting megabytes are single calls that hold the interpreter, so on a thread each would stop all recalls.
+"""
+
+import os
+import pickle
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from io import BytesIO
+from selectors import EVENT_READ, DefaultSelector
+from typing import IO
+
+from django.http import HttpResponse
+from starlette.types import Scope
+
+from holdfast.server.boot import load_django
+from workers import heap
+
+NICENESS = 10
+IDLE_SECONDS = 120
+_READY = b"."
+
+
+class HelperDied(Exception):
+    pass
+
+
+class Helper:
+    def __init__(self) -> None:
+        self._turn = threading.Lock()
+        self._process: subprocess.Popen[bytes] | None = None
+        self._is_ready = False
+        self._idle = threading.Timer(0, lambda: None)
+
+    def respond(self, scope: Scope, body: IO[bytes], *, wait_for_its_start: bool) -> HttpResponse | None:
+        """None if it is not there yet. Starting takes seconds."""
+        with self._turn:
+            self._idle.cancel()
+            try:
+                return self._ask(scope, body, wait_for_its_start)
+            except (OSError, EOFError, pickle.UnpicklingError) as error:
+                self._stop()
+                raise HelperDied from error
+            finally:
+                self._idle = threading.Timer(IDLE_SECONDS, self._stop_if_idle)
+                self._idle.daemon = True
+                self._idle.start()
+
+    def _ask(self, scope: Scope, body: IO[bytes], wait_for_its_start: bool) -> HttpResponse | None:
+        if self._process is None or self._process.poll() is not None:
+            self._stop()
+            # -P keeps the working folder off the path.
+            command = [sys.executable, "-P", "-m", __name__]
+            self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        requests, replies = self._process.stdin, self._process.stdout
+        assert requests and replies
+        if not self._is_ready and (wait_for_its_start or _has_data(replies)):
+            self._is_ready = replies.read(1) == _READY
+        if not self._is_ready:
+            return None
+        pickle.dump((scope, body.seek(0, 2)), requests)
+        body.seek(0)
+        shutil.copyfileobj(body, requests)
+        requests.flush()
+        response: HttpResponse = pickle.load(replies)
+        return response
+
+    def _stop_if_idle(self) -> None:
+        with self._turn:
+            if self._idle is threading.current_thread():
+                self._stop()
+
+    def _stop(self) -> None:
+        process, self._process, self._is_ready = self._process, None, False
+        if process:
+            with suppress(OSError), process:  # Closing its input ends it.
+                pass
+
+
+def _has_data(pipe: IO[bytes]) -> bool:
+    with DefaultSelector() as selector:
+        selector.register(pipe, EVENT_READ)
+        return bool(selector.select(0))
+
+
+def _main() -> None:
+    os.nice(NICENESS)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group. It ends with its parent.
+    requests, replies, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
+    load_django()
+    from holdfast.server.web.handler import Handler
+
+    handler = Handler()
+    with suppress(EOFError, BrokenPipeError):
+        replies.write(_READY)
+        while True:
+            replies.flush()
+            heap.trim()
+            scope, size = pickle.load(requests)
+            pickle.dump(handler.respond(scope, BytesIO(requests.read(size))), replies)
+
+
+if __name__ == "__main__":
+    _main()
