@@ -90,6 +90,8 @@ def _open_session(weights: Path) -> Any:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4
+    # Its own pool would keep the memory of the largest batch for good.
+    options.enable_cpu_mem_arena = False
     options.intra_op_num_threads = min(_usable_cores(), MOST_THREADS)
     # Spinning threads would take the cores from requests and from other processes.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")

@@ -50,10 +50,11 @@ class Application:
         self._rest = FairPool("request", throttles.THREADS_FOR_THE_REST)
         self._long = FairPool("long-body", throttles.THREADS_FOR_LONG_BODIES)
         self._flushes = FairPool("flush", throttles.THREADS_FOR_FLUSHES)
+        self._pace = asyncio.Lock()
         self._long_bodies = PerCaller(throttles.LONG_BODIES_HELD)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        body = Body(receive)
+        body = Body(receive, self._pace)
         with suppress(ClientGone):
             # Only its head. The body comes later, if it is wanted.
             head = ASGIRequest(scope, BytesIO())

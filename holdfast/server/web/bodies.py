@@ -10,9 +10,11 @@ from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 from starlette.types import Receive, Send
 
 from memory.errors import CallerError, TooLarge
-from memory.predicates.limits import IDLE_SECONDS, STALLED_SECONDS
+from memory.predicates.limits import IDLE_SECONDS, SHORT_BODY_BYTES, STALLED_SECONDS
 
 PIECE_BYTES = 2**16
+# Before each piece of a long body. That allows about 100 MB a second, and leaves the interpreter to the others.
+PAUSE_SECONDS = 0.002
 
 
 class ClientGone(Exception):
@@ -25,8 +27,9 @@ class Stalled(CallerError):
 
 
 class Body:
-    def __init__(self, receive: Receive) -> None:
-        self._receive = receive
+    def __init__(self, receive: Receive, pace: asyncio.Lock) -> None:
+        """All long bodies take turns at `pace`."""
+        self._receive, self._pace = receive, pace
         self.size, self.is_whole = 0, False
 
     async def read_into(self, file: IO[bytes], *, until: int) -> None:
@@ -45,6 +48,9 @@ class Body:
             pass
 
     async def _next_piece(self) -> bytes:
+        if self.size > SHORT_BODY_BYTES:
+            async with self._pace:
+                await asyncio.sleep(PAUSE_SECONDS)
         try:
             async with asyncio.timeout(STALLED_SECONDS):
                 message = await self._receive()
