@@ -16,7 +16,7 @@ PER_RUN = 1000
 
 
 def throughput(turns: Sequence[Turn], baseline: Path | None) -> Iterator[Figure]:
-    """The other checkout runs in this environment, so that must hold its dependencies too."""
+    """The other checkout runs in this environment, so its folder must hold any dependency that is not here."""
     ours: list[float] = []
     theirs: list[float] = []
     for start in range(0, RUNS * PER_RUN, PER_RUN):

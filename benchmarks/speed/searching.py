@@ -7,6 +7,7 @@ from unittest.mock import patch
 
 import numpy as np
 from more_itertools import sliced
+from threadpoolctl import threadpool_limits
 
 from benchmarks.speed import peers
 from benchmarks.speed.corpus import Question
@@ -38,7 +39,11 @@ def _search(ask: RecallRequest) -> None:
 def beside_chroma(queries: Sequence[str], python: Path | None, work: Path) -> Iterator[Figure]:
     """In alternating rounds, so that a busy moment of the machine weighs on both."""
     times: dict[str, list[float]] = {"ours": [], "ours filtered": [], "chroma": [], "chroma filtered": []}
-    with peers.running(python, work) if python else nullcontext() as chroma:
+    # BLAS gets one thread, as in a web process.
+    with (
+        threadpool_limits(1, user_api="blas"),
+        peers.running(python, work) if python else nullcontext() as chroma,
+    ):
         time_searches(queries[-PER_ROUND:])
         if chroma:
             chroma.time(queries[-PER_ROUND:])

@@ -4,7 +4,7 @@ import asyncio
 import json
 import socket
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
 import psutil
 import pytest
@@ -123,21 +123,32 @@ def test_one_caller_cannot_take_every_thread():
     asyncio.run(scene())
 
 
-@pytest.mark.parametrize("sent", [b"", b"GET / HT"])
-def test_a_connection_that_never_finishes_a_request_is_closed(sent):
-    async def never_called(scope, receive, send):
-        raise AssertionError
-
-    options = uvicorn_settings(seconds_to_stop=1) | {"timeout_keep_alive": 0.1}
-    server = uvicorn.Server(uvicorn.Config(never_called, **options))
+@contextmanager
+def connected(**options):
+    """A server with no application behind it, and a connection to it."""
+    server = uvicorn.Server(uvicorn.Config(print, **uvicorn_settings(seconds_to_stop=1) | options))
     with (
         socket.create_server(("127.0.0.1", 0)) as listener,
-        socket.create_connection(listener.getsockname(), timeout=60) as idle,
+        socket.create_connection(listener.getsockname(), timeout=60) as connection,
     ):
-        idle.sendall(sent)
         (thread := threading.Thread(target=server.run, args=([listener],))).start()
         try:
-            assert idle.recv(1) == b""
+            yield server, connection
         finally:
             server.should_exit = True
             thread.join()
+
+
+@pytest.mark.parametrize("sent", [b"", b"GET / HT"])
+def test_a_connection_that_never_finishes_a_request_is_closed(sent):
+    with connected(timeout_keep_alive=1) as (_, idle):
+        idle.sendall(sent)
+        assert idle.recv(1) == b""
+
+
+def test_a_reply_is_not_held_back_for_more_to_come():
+    with connected() as (server, _):
+        [accepted] = eventually(
+            lambda: [each for each in server.server_state.connections if each.timeout_keep_alive_task]
+        )
+        assert accepted.transport.get_extra_info("socket").getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)

@@ -2,6 +2,7 @@
 
 import asyncio
 import resource
+import socket
 from contextlib import suppress
 from typing import Any
 
@@ -17,6 +18,9 @@ class Connection(H11Protocol):
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
+        # asyncio skips this for most listeners. A reply's body would wait 40 ms for its head to be acknowledged.
+        with suppress(OSError):  # A Unix socket has no such option.
+            transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._close_if_it_stays_idle()
 
     def data_received(self, data: bytes) -> None:
