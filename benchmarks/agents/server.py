@@ -46,7 +46,7 @@ def running(**settings: str) -> Iterator[Server]:
         environment = {key: value for key, value in os.environ.items() if not key.startswith("HOLDFAST_")}
         environment |= {"HOME": name, "HOLDFAST_HOME": str(folder / "holdfast"), **settings}
         if models := os.environ.get("HOLDFAST_MODELS_DIR"):
-            environment["HOLDFAST_MODELS_DIR"] = models
+            environment.setdefault("HOLDFAST_MODELS_DIR", models)
         command = [HOLDFAST, "up", "--no-open", "--port", "0"]
         with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as process:
             try:

@@ -36,7 +36,9 @@ def throughput(turns: Sequence[Turn], baseline: Path | None) -> Iterator[Figure]
 
 
 def _rates(checkout: Path, turns: Sequence[Turn], only_words: bool = False) -> tuple[float, float]:
-    with servers.running(PYTHONPATH=f"{checkout}:{checkout / 'client'}") as server:
+    # Each with the weights that it fetches by itself.
+    models = {} if checkout == ROOT else {"HOLDFAST_MODELS_DIR": str(checkout / "models")}
+    with servers.running(PYTHONPATH=f"{checkout}:{checkout / 'client'}", **models) as server:
         server.api.capture("warm-up", "c", [{"role": "user", "content": "The workers load their model."}])
         _until_promoted(server, "warm-up")
         file = server.folder / "turns.jsonl"
