@@ -22,7 +22,7 @@ from memory.purge import purge_owed
 # Bulk work is the workers'. If they have done none of it for this long, they may be down.
 PATIENCE_SECONDS = 8.0
 # A wait is looked at again after this share of its length so far.
-PAUSE_SHARE = 0.1
+PAUSE_SHARE = 0.05
 LONGEST_PAUSE = 1.0
 
 
@@ -115,7 +115,7 @@ class _SpaceFlush:
             if not awaiting.exists():
                 return
             if self._is_alone:
-                yield self._do(partial(backlog.embed, self.space.id, list(awaiting[: backlog.BATCH]), model))
+                yield self._do(partial(backlog.embed, self.space.id, backlog.next_batch(awaiting), model))
             else:
                 yield self.clock.pause()
 

@@ -35,7 +35,7 @@ JOBS = {
         Job("reconsider", "memory.intake.jobs.reconsider_deferred", "flush", every=60),
         Job("forget", "memory.forgetting.requests.follow_requests", "flush", every=5, poll=0.5),
         Job("warm", "memory.index.warming.warm", "index", every=60, poll=5),
-        Job("embed", "memory.index.backlog.embed_backlog", "index", every=30, poll=1),
+        Job("embed", "memory.index.backlog.embed_backlog", "index", every=2, poll=0.5),
         Job("map", "memory.map.jobs.lay_out", "map", every=10, poll=2),
         Job("extract", "memory.extraction.jobs.extract", "model", every=5, poll=1),
         Job("episodes", "memory.episodes.jobs.write_episodes", "index", every=2, poll=1),

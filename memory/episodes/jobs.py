@@ -2,7 +2,7 @@
 
 import time
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from memory.db import STORE_FAULTS
@@ -10,6 +10,7 @@ from memory.episodes.composing import compose
 from memory.episodes.work import Work
 from memory.errors import NotFound
 from memory.index import vectors
+from memory.index.backlog import no_import_under_way
 from memory.index.keys import Passage
 from memory.intake import episodes
 from memory.intake.episode_sources import DELAY
@@ -23,6 +24,7 @@ MESSAGES_AT_ONCE = 500
 
 def write_episodes() -> bool:
     due = _owed().filter(episode_due__lte=timezone.now())
+    due = due.filter(Q(live_at__isnull=False) | Q(*no_import_under_way("space_id")))
     # The latest first: an import of years must not hold back today's work.
     conversations = list(due.order_by("-last_at")[:CONVERSATIONS_PER_ROUND])
     deadline = time.monotonic() + ROUND_SECONDS

@@ -2,12 +2,13 @@
 
 import time
 from collections.abc import Collection
+from datetime import timedelta
 from operator import itemgetter
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Left
 from django.utils import timezone
-from more_itertools import map_reduce
+from more_itertools import constrained_batches, map_reduce
 
 from memory import leases
 from memory.db import writing
@@ -22,10 +23,13 @@ from memory.predicates.limits import PASSAGE_LENGTH
 from memory.predicates.standing import Standing
 from memory.spaces import lock, mark_changed, store_standing
 
-BATCH = 64
+BATCH = 256
+BATCH_CHARACTERS = 32_000
 SPACES_PER_ROUND = 200
 ROUND_SECONDS = 2.0
 LEASE_SECONDS = 60
+# An import that has brought nothing for this long is taken to be over.
+IMPORT_PAUSE = timedelta(seconds=0.5)
 
 
 def embed_backlog() -> bool:
@@ -35,11 +39,9 @@ def embed_backlog() -> bool:
     if embedder is None:
         return False
     mark = f"{embedder.identity}/judged" + ("/stand-in" if standing_in else "")
-    # An import's words go first: embedding beside them would take most of the cores.
-    importing = InboxEntry.objects.filter(space=OuterRef("id"), done_at=None, bulk=True, cause="")
     spaces = list(
         Space.objects.exclude(index_progress__embedded=F("generation"), index_progress__embedded_with=mark)
-        .exclude(Exists(importing))
+        .filter(*no_import_under_way("id"))
         .select_related("index_progress")
         .order_by(F("index_progress__embedded_at").asc(nulls_first=True))[:SPACES_PER_ROUND]
     )
@@ -51,9 +53,7 @@ def embed_backlog() -> bool:
             break
         known = getattr(space, "index_progress", None)
         since = known.embedded if known and known.embedded_with == mark else -1
-        batch = list(
-            owed(space.id, embedder, standing_in, since, unjudged=True).order_by("changed", "id")[:BATCH]
-        )
+        batch = next_batch(owed(space.id, embedder, standing_in, since, unjudged=True))
         if batch:
             more |= embed(space.id, batch, embedder)
         reached = batch[0].changed - 1 if batch else space.generation
@@ -62,6 +62,24 @@ def embed_backlog() -> bool:
         )
     snapshots.record_progress(marks, "embedded", "embedded_with", "embedded_at")
     return more or len(spaces) == SPACES_PER_ROUND
+
+
+def no_import_under_way(space_field: str) -> list[Exists]:
+    """Conditions for a query. An import's words go first: other work beside them would take most of the cores."""
+    now, imported = timezone.now(), InboxEntry.objects.filter(space=OuterRef(space_field), bulk=True)
+    return [
+        ~Exists(imported.filter(done_at=None, cause="")),
+        ~Exists(imported.filter(done_at__range=(now - IMPORT_PAUSE, now))),
+    ]
+
+
+def next_batch(memories: QuerySet[Memory]) -> list[Memory]:
+    """About two seconds of work."""
+    first = memories.order_by("changed", "id")[:BATCH]
+    batches = constrained_batches(
+        first, BATCH_CHARACTERS, get_len=lambda memory: len(memory.text), strict=False
+    )
+    return list(next(batches, ()))
 
 
 def owed(
@@ -77,9 +95,9 @@ def owed(
 
 
 def awaiting_vectors(space: Space) -> QuerySet[Memory]:
-    """Those that were stored ahead of their embedding, the earliest first. None while there is no model."""
+    """Those that were stored ahead of their embedding. None while there is no model."""
     reached = IndexProgress.objects.filter(space=space).values_list("embedded", flat=True).first()
-    changed = loading.changed_since(space.id, -1 if reached is None else reached).order_by("changed", "id")
+    changed = loading.changed_since(space.id, -1 if reached is None else reached)
     awaiting = changed.exclude(state=State.ERASED).filter(encoding__isnull=True)
     return awaiting if embedders.current() else awaiting.none()
 

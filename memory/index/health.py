@@ -100,7 +100,7 @@ def _check_encodings(space: Space, embedder: Embedder, repair: bool) -> list[Pro
         )
     owed = backlog.owed(space.id, embedder, embedders.status().substituted)
     if count := owed.count():
-        while repair and (batch := list(owed.order_by("changed")[: backlog.BATCH])):
+        while repair and (batch := backlog.next_batch(owed)):
             if not backlog.embed(space.id, batch, embedder):
                 break
         message = f"{count:,} memories have no vector from {embedder.name}."

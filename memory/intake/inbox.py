@@ -162,7 +162,8 @@ def _free(now: datetime) -> Q:
 
 
 def is_quick_to_embed(entries: list[InboxEntry]) -> bool:
-    return len(entries) <= BATCH_ENTRIES and sum(entry.size for entry in entries) <= BATCH_CHARACTERS
+    """Not of an import, whose next batch is waiting."""
+    return not entries[0].bulk and sum(entry.size for entry in entries) <= BATCH_CHARACTERS
 
 
 def _batch(rows: list[tuple[int, bool, int, int, int | None]]) -> list[int]:

@@ -31,7 +31,7 @@ _AFTER_FAILURE = timedelta(minutes=5)
 # While this many entries wait, a layout would be out of date when it ends, and would slow their flush.
 _FLOOD = 200
 _AFTER_FLOOD = timedelta(seconds=15)
-# A long import still gets a fresh layout each time it has added this many times what was laid out.
+# A long flood still gets a fresh layout each time it has added this many times what was laid out.
 _OUTGROWN = 4
 
 
@@ -113,8 +113,8 @@ def _draw(space: Space) -> bool:
 
 def _is_flooded(space_map: SpaceMap) -> bool:
     waiting = inbox.backlog(inbox.owed().filter(space_id=space_map.space_id)).pending
-    waiting += awaiting_vectors(space_map.space)[:_FLOOD].count()
-    return waiting >= _FLOOD and space_map.drift < space_map.laid_count * _OUTGROWN
+    is_being_embedded = awaiting_vectors(space_map.space)[:_FLOOD].count() == _FLOOD
+    return is_being_embedded or (waiting >= _FLOOD and space_map.drift < space_map.laid_count * _OUTGROWN)
 
 
 def _run(held: leases.HeldLease, work: Callable[[], Result], size: int) -> Result:

@@ -1,6 +1,7 @@
 """What is too large is refused or cut before work is done on it, and what is large is done in slices."""
 
 import json
+from datetime import timedelta
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from memory.errors import TooLarge
 from memory.index import backlog, vectors
 from memory.index.key_table import unit
 from memory.index.keys import Passage
-from memory.intake import capture, inbox, jobs
+from memory.intake import capture, jobs
 from memory.intake.endings import earlier_versions
 from memory.models import Encoding, Memory, Message
 from memory.predicates import json_size
@@ -125,9 +126,9 @@ def test_what_is_embedded_later_gets_the_keys_and_the_standing_that_it_would_hav
         ("user", "We moved to Leeds last spring. " * 40),
     ]
     messages = [capture.Incoming(role, text) for role, text in said]
-    for space, entries in (("at-once", 64), ("later", 1)):
-        monkeypatch.setattr(inbox, "BATCH_ENTRIES", entries)
-        capture.capture(space, "c", messages, lane="import", bulk=True)
+    monkeypatch.setattr(backlog, "IMPORT_PAUSE", timedelta())
+    for space in ("at-once", "later"):
+        capture.capture(space, "c", messages, lane="chat", bulk=space == "later")
         jobs.flush_inboxes()
     assert not Encoding.objects.filter(memory__space__name="later").exists()
     while backlog.embed_backlog():

@@ -130,6 +130,8 @@ class Application:
             ) is not None:
                 if (await asyncio.wait([gone], timeout=pause))[0]:
                     raise ClientGone
+        except asyncio.CancelledError:
+            response.become(error_reply(503, "unavailable", "The server is stopping. The work stays owed."))
         finally:
             gone.cancel()
 
