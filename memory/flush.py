@@ -5,8 +5,6 @@ from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from django.db.models import Max
-
 from memory.embedding import embedder
 from memory.episodes.jobs import write_next_owed
 from memory.exchange import dropbox
@@ -99,7 +97,7 @@ class _SpaceFlush:
         return Left(pending, deferred + entries.deferred)
 
     def _promote(self) -> Iterator[float]:
-        last = self.owed.aggregate(last=Max("id"))["last"] or 0
+        last = inbox.last_id()
         while self.clock.seconds_left and self._look_again():
             if entries := inbox.claim(self.space, up_to=last, bulk=self._is_alone):
                 yield self._do(partial(promote, self.space, entries))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db.models import Count, F, Min, Q, QuerySet
+from django.db.models import Count, F, Max, Min, Q, QuerySet
 from django.utils import timezone
 
 from memory import hot_queries, spaces
@@ -64,6 +64,15 @@ def spaces_with_work() -> list[Space]:
     order = list(dict.fromkeys(space_id for space_id, _, _ in heads.order_by("bulk", "first")[:200]))
     found = Space.objects.in_bulk(order)
     return [found[space_id] for space_id in order if space_id in found]
+
+
+def last_id() -> int:
+    return int(InboxEntry.objects.aggregate(last=Max("id"))["last"] or 0)
+
+
+def has_work(*, up_to: int) -> bool:
+    now = timezone.now()
+    return owed().filter(_due(now), _free(now), id__lte=up_to).exists()
 
 
 def leased(entry: InboxEntry) -> InboxEntry:

@@ -26,13 +26,15 @@ def flush_inboxes() -> bool:
     for gone in _last_turn.keys() - {space.id for space in waiting}:
         del _last_turn[gone]
     deadline = time.monotonic() + ROUND_SECONDS
+    last = inbox.last_id() if waiting else 0
     for space in sorted(waiting, key=lambda space: _last_turn.get(space.id, 0)):
         _last_turn[space.id] = time.monotonic()
         if entries := inbox.claim(space):
             promote(space, entries)
         if time.monotonic() > deadline:
             break
-    return bool(waiting)
+    # What has come in since waits for the next tick, or an import would be promoted in many small batches.
+    return bool(waiting) and inbox.has_work(up_to=last)
 
 
 def reconsider_deferred() -> bool:
