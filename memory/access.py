@@ -112,10 +112,13 @@ def allowed_name(grant: Grant, name: str, *, write: bool = False, field: str = "
     return granted(current, grant.prefix)
 
 
-def present_name(grant: Grant, name: str) -> str:
-    """For erasing a whole space: an old name may now lead to far more than its caller has in mind."""
-    if (current := allowed_name(grant, name, write=True)) != name:
-        raise Conflict(f"{name!r} is an old name of {current!r}. A space is erased by its present name only.")
+def present_name(grant: Grant, name: str, *, write: bool = True) -> str:
+    """For erasing or exporting all under a name: an old one may now lead to far more than its caller has in mind."""
+    if (current := allowed_name(grant, name, write=write)) != name:
+        raise Conflict(
+            f"{name!r} is an old name of {current!r}. Use its present name. To reach the spaces that are still under "
+            "the old one, drop that name on the Spaces page first."
+        )
     return name
 
 

@@ -20,6 +20,12 @@ class Forbidden(CallerError):
     code = "forbidden"
 
 
+class PastDailyLimit(Forbidden):
+    """Not a 429, which hooks of every release take for an outage, and pass over in silence."""
+
+    code = "daily_limit"
+
+
 class NotFound(CallerError):
     status = 404
     code = "not_found"

@@ -50,8 +50,10 @@ def flush_in_steps(name: str, seconds: float, patience: float) -> Generator[floa
         left = yield from _SpaceFlush(space, clock, patience).steps()
     owed_purges = Purge.objects.filter(space_name=name)
     purges = Purge.objects.filter(id__in=list(owed_purges.values_list("id", flat=True)))
+    workers_until = time.monotonic() + patience
     while clock.seconds_left and purges.exists():
-        purge_owed()
+        if time.monotonic() >= workers_until:
+            purge_owed()
         yield clock.pause()
     return Left(left.pending + owed_purges.count(), left.deferred)
 
@@ -86,8 +88,8 @@ class _SpaceFlush:
             yield self.clock.pause()
         yield from self._promote()  # The facts that extraction has just submitted.
         yield from self._embed()
-        if self.clock.seconds_left:
-            follow_requests(self.space, self.clock.seconds_left)
+        while self.clock.seconds_left and follow_requests(self.space):
+            yield 0
         while self.clock.seconds_left and write_next_owed(self.space):
             yield 0
         # In this order, which is the one in which they hand work on.

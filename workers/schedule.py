@@ -40,7 +40,7 @@ JOBS = {
         Job("extract", "memory.extraction.jobs.extract", "model", every=5, poll=1),
         Job("episodes", "memory.episodes.jobs.write_episodes", "index", every=2, poll=1),
         Job("graph", "memory.graph.building.catch_up_spaces", "upkeep", every=5, poll=2),
-        Job("purge", "memory.purge.purge_round", "upkeep", every=10, poll=2),
+        Job("purge", "memory.purge.purge_round", "upkeep", every=10, poll=0.5),
         Job("lanes", "memory.receipts.lanes.rollup.roll_up", "upkeep", every=10),
         Job("replies", "memory.receipts.replies.judge_replies", "upkeep", every=10),
         Job("retention", "memory.intake.jobs.apply_retention", "upkeep", every=600),

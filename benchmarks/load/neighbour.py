@@ -66,7 +66,7 @@ def make_noise(server: Server, token: str, seconds: float, texts: Sequence[str],
             "content": long[:1_000_000],
         }
         body = _capture("small", [{"role": "user", "content": [block]}])
-        api.request("POST", "/api/v1/capture", body, 200 if number < 8 else 429)
+        api.request("POST", "/api/v1/capture", body, 200 if number < 8 else 403)
 
     history = f"/api/v1/conversations/c/messages?space={PREFIX}/history&budget=8000"
     acts: list[tuple[str, Callable[[Client], object], float]] = [

@@ -121,7 +121,7 @@ def export_spaces(
     if subtree:
         if space is None:
             raise Invalid("space", "is needed with `subtree`")
-        prefix = access.covered_name(grant_of(request), space)
+        prefix = access.present_name(grant_of(request), space, write=False)
         with audited(grant_of(request), Act.EXPORT, prefix, "the space and all under it"):
             return StreamingHttpResponse(export_subtree(prefix), content_type=JSONL)
     spaces = access.spaces_for(grant_of(request))

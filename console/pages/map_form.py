@@ -35,7 +35,7 @@ class MapForm(forms.Form):
     view = _choice({"map": "Map", "table": "Table"})
     q = forms.CharField(required=False, max_length=500)
     colour = _choice(
-        {"topic": "Topic", "kind": "Kind", "lane": "Lane", "age": "Age", "use": "Use", "unused": "Unused"}
+        {"topic": "Topic", "kind": "Kind", "lane": "Lane", "age": "Age", "use": "Given", "unused": "Unused"}
     )
     receipt = _id()
     trial = forms.BooleanField(required=False)

@@ -34,7 +34,7 @@ def note_refusal(request: HttpRequest, error: CallerError, address: str = "") ->
         "fields": {name: values for name, values in fields.lists() if name not in _NOT_TYPED},
         "field": getattr(error, "field", ""),
     }
-    said = f"{'Nothing was changed.' if is_post else 'One field was left out.'} {error}"
+    said = f"{'Nothing was changed.' if is_post else 'One field was not used.'} {error}"
     request.refused = RefusedForm(said, sent, address)  # type: ignore[attr-defined]
 
 

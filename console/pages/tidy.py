@@ -47,6 +47,7 @@ def tidy_page(request: HttpRequest) -> HttpResponse:
         "twins": len(found.twins),
         "unused": len(unused),
     }
+    marks = review.latest_wrong(space.id, wrong[:SHOWN])
     changes = bulk.undoable(space).exclude(steps=[])[:SHOWN]
     context = {
         "space": space,
@@ -54,7 +55,7 @@ def tidy_page(request: HttpRequest) -> HttpResponse:
         "total": sum(counts.values()),
         "shown": SHOWN,
         "requests": [requests.describe(each) for each in waiting[:SHOWN]],
-        "wrong": in_order(space, wrong[:SHOWN]),
+        "wrong": [(memory, marks.get(memory.id)) for memory in in_order(space, wrong[:SHOWN])],
         "contradictions": found.contradictions[:SHOWN],
         "twins": found.twins[:SHOWN],
         "unused": [(memory, given[memory.id]) for memory in in_order(space, unused[:SHOWN])],

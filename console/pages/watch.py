@@ -17,7 +17,7 @@ from memory.errors import Invalid
 from memory.models import Act, Space
 from memory.predicates import limits
 from memory.predicates.limits import LARGEST_ID
-from memory.recall import profiles, receipts
+from memory.recall import defined_profiles, receipts
 from memory.watch import baseline, journal, question_file, questions, report, suggestions, switch, tuning
 from memory.wording import counted
 
@@ -44,7 +44,8 @@ def watch_page(request: HttpRequest) -> HttpResponse:
         "history": charts.history_chart(watch, runs),
         "objection": baseline.objection_to(shown.run) if shown.run else "",
         "losses": baseline.losses(shown.run) if shown.run else 0,
-        "profiles": profiles.PROFILES.values(),
+        "profiles": defined_profiles.all_for(watch.space.name),
+        "default_profile": defined_profiles.for_space(watch.space.name).name,
     }
     return render(request, "watch/watch.html", context)
 

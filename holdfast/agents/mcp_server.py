@@ -195,7 +195,8 @@ class Tools:
         space = self._space if about == "project" else self._person
         if space is None:
             raise ToolError(
-                "Not saved: the person's space is switched off. Save it about the project instead."
+                "Not saved: the person's space is switched off, or /mcp was given no `person`. "
+                "Save it about the project instead."
             )
         with _failing_with("It may not be saved. Saving it again is safe."):
             remembered = self._api.remember(space, text, replaces=replaces)

@@ -40,7 +40,9 @@ def recall(
     ] = None,
     space: SpaceOption = None,
     also: Annotated[list[str] | None, typer.Option(help="Another space to search. Repeat for more.")] = None,
-    profile: Annotated[str | None, typer.Option(help="live (the default), answer, topic or opening.")] = None,
+    profile: Annotated[
+        str | None, typer.Option(help="live, answer, topic, opening, or one defined for the space.")
+    ] = None,
     budget: Annotated[int | None, typer.Option(help="The most characters in the block.")] = None,
     conversation: Annotated[
         str | None, typer.Option(help="Leave out what this conversation already has.")

@@ -60,13 +60,13 @@ def memories_of(request: ForgetRequest) -> list[Memory]:
     return list(found.select_related("space", "conversation").order_by("at", "id"))
 
 
-def follow_requests(space: Space | None = None, seconds: float = ROUND_SECONDS) -> bool:
+def follow_requests(space: Space | None = None) -> bool:
     """Take out what each new request is about, and what has since been made of the same words. True if more is owed."""
     behind = ForgetRequest.objects.filter(
         Q(seen=None) | Q(seen__lt=F("space__generation")), space__erased=False
     )
     behind = behind.filter(space=space) if space else behind
-    deadline, followed = time.monotonic() + seconds, []
+    deadline, followed = time.monotonic() + ROUND_SECONDS, []
     owed = list(behind.select_related("space", "message").order_by(F("seen").asc(nulls_first=True), "id"))
     # Spaces take turns.
     for request in interleave_longest(*map_reduce(owed, lambda request: request.space_id).values()):

@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 
 from django.utils import timezone
 
-from memory.errors import Throttled
+from memory.errors import PastDailyLimit
 from memory.outcomes import Allowed, Deferred
 
 DAILY_CEILING = "daily_ceiling"
@@ -45,7 +45,7 @@ def check_captured(size_today: int, ceiling: Callable[[], int]) -> None:
     """`size_today` is in bytes, with the messages at hand. Most days are too small to look the ceiling up."""
     if size_today > CAPTURED_UNDER_ANY_CEILING and size_today > CAPTURED_PER_CEILING * ceiling():
         most = max(CAPTURED_UNDER_ANY_CEILING, CAPTURED_PER_CEILING * ceiling())
-        raise Throttled(
-            f"This space may capture {most:,} bytes a day, and nothing of this request was stored. "
-            "Send it again tomorrow, or raise the space's daily ceiling."
+        raise PastDailyLimit(
+            f"This space may capture {most:,} bytes a day, and this request would pass that, so none of it was "
+            "stored. The limit rises with the space's daily ceiling."
         )

@@ -37,6 +37,7 @@ BODY_BYTES = 32 * 2**20
 BODY_VALUES = 500_000
 # A longer body is read only once its sender is known, and waits its turn among the other long ones.
 SHORT_BODY_BYTES = 2**17
+MCP_BODY_BYTES = 4 * 2**20
 HEADER_BYTES = 2**18
 # Until a connection is closed that sends or takes nothing: between requests, and within one.
 IDLE_SECONDS = 120

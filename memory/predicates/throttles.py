@@ -26,8 +26,10 @@ THREADS_FOR_TURNS = Threads(6, 4)
 THREADS_FOR_THE_REST = Threads(6, 4)
 THREADS_FOR_LONG_BODIES = Threads(2, 1)
 THREADS_FOR_FLUSHES = Threads(3, 2)
+THREADS_FOR_DOWNLOADS = Threads(6, 2)
 # For each caller. The others wait unread.
 LONG_BODIES_HELD = 2
+MCP_CALLS_AT_ONCE = 8
 
 
 def check_rate(token: str) -> None:

@@ -77,6 +77,17 @@ def save(draft: DefinedProfile) -> None:
         DefinedProfile.objects.update_or_create(prefix=draft.prefix, name=draft.name, defaults=settings)
 
 
+def carried(old: str, new: str, *, with_default: bool) -> list[DefinedProfile]:
+    """Unsaved copies, so that a space that moves can still be asked under each of its profiles."""
+    nearest = {row.name: row for row in reversed(_covering(old))}
+    known, default = {row.name for row in _covering(new)}, for_space(old).name
+    keeps_default = with_default and not DefinedProfile.objects.filter(prefix=new, is_default=True).exists()
+    copies = [row for name, row in nearest.items() if name not in known]
+    for row in copies:
+        row.pk, row.prefix, row.is_default = None, new, keeps_default and row.name == default
+    return copies
+
+
 def remove(prefix: str, name: str) -> None:
     with writing():
         if not DefinedProfile.objects.filter(prefix=prefix, name=name).delete()[0]:

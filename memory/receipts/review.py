@@ -20,6 +20,13 @@ def marked_wrong(space_id: int) -> list[int]:
     return [memory_id for memory_id in marked if memory_id in in_force]
 
 
+def latest_wrong(space_id: int, memory_ids: list[int]) -> dict[int, Feedback]:
+    marks = Feedback.objects.filter(
+        space_id=space_id, memory_id__in=memory_ids, verdict=FeedbackVerdict.WRONG
+    )
+    return {mark.memory_id: mark for mark in marks.order_by("id")}
+
+
 def never_used(space_id: int) -> list[tuple[int, int]]:
     """Each memory's id and how often it was given, the most given first.
 

@@ -1,5 +1,6 @@
 """Loads the sample through the real intake and recall, and removes it. A load that was cut short goes on."""
 
+import time
 from datetime import datetime, timedelta
 from enum import Enum
 
@@ -7,11 +8,13 @@ from django.utils import timezone
 
 from memory import spaces
 from memory.db import writing
+from memory.embedding import embedder
+from memory.index import backlog
 from memory.intake import inbox
 from memory.intake.capture import capture
 from memory.intake.changes import backdate
 from memory.intake.erasure import erase_space
-from memory.intake.promotion import drain
+from memory.intake.promotion import POLL_SECONDS, drain
 from memory.intake.remember import submit
 from memory.models import DefinedProfile, Memory, Purge, SampleMark, Space, TurnReceipt
 from memory.recall import defined_profiles, profiles
@@ -90,7 +93,11 @@ def _promote_all(space: Space) -> bool:
     """Beside any workers. Not `flush`, which would also ask for extraction."""
     owed = inbox.owed().filter(space=space, writer=WRITER)
     drain(space, owed, WAIT_SECONDS)
-    return not owed.exists()
+    deadline = time.monotonic() + WAIT_SECONDS
+    while time.monotonic() < deadline and (batch := backlog.next_batch(backlog.awaiting_vectors(space))):
+        if (model := embedder.current()) and not backlog.embed(space.id, batch, model):
+            time.sleep(POLL_SECONDS)
+    return not (owed.exists() or backlog.awaiting_vectors(space).exists())
 
 
 def _play_turns(now: datetime) -> None:

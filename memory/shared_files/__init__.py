@@ -8,7 +8,6 @@ import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from datetime import datetime
 from pathlib import Path
 
 from django.conf import settings
@@ -19,7 +18,7 @@ from django.db import Error
 from memory.db import writing
 from memory.files import replacing
 from memory.models import FilePart
-from memory.shared_files.database import PART_BYTES
+from memory.shared_files.database import PART_BYTES, DatabaseStorage
 
 ALIAS = "shared"
 # A name that starts with a dot is being written. After this long without a change, its writer is dead.
@@ -47,7 +46,11 @@ def publish(name: str) -> None:
     if place():
         with draft_path(name).open("rb") as draft, _storage() as storage:
             storage.save(name, File(draft))
-    draft_path(name).replace(local_path(name))
+    try:
+        draft_path(name).replace(local_path(name))
+    except FileNotFoundError:
+        if not place():  # Otherwise a sweep took the draft during a slow upload, and a copy can be fetched.
+            raise
 
 
 def fetch(name: str) -> bool:
@@ -69,20 +72,25 @@ def delete(name: str) -> None:
     if place():
         with _storage() as storage:
             storage.delete(name)
+        if settings.HOLDFAST.storage_url:  # It may be from before there was a bucket.
+            DatabaseStorage().delete(name)
     local_path(name).unlink(missing_ok=True)
 
 
 def names_under(folder: str) -> set[str]:
     """The shared files, and what this machine has there."""
-    return _local_names(folder) | (_shared_names(folder) if place() else set())
+    names = _local_names(folder)
+    if place():
+        with _storage() as storage:
+            names |= _names_in(storage, folder)
+    return names | (_names_in(DatabaseStorage(), folder) if settings.HOLDFAST.storage_url else set())
 
 
 def modified_at(name: str) -> float:
     with suppress(FileNotFoundError):
         return local_path(name).stat().st_mtime
     with _storage() as storage:
-        modified: datetime = storage.get_modified_time(name)
-        return modified.timestamp()
+        return (storage if storage.exists(name) else DatabaseStorage()).get_modified_time(name).timestamp()
 
 
 def sweep_copies(folder: str, needed_among: Callable[[set[str]], Iterable[str]]) -> None:
@@ -110,10 +118,9 @@ def _local_names(folder: str) -> set[str]:
     }
 
 
-def _shared_names(folder: str) -> set[str]:
-    with _storage() as storage:
-        folders, names = storage.listdir(folder)
-    below = (name for each in folders for name in _shared_names(f"{folder}/{each}"))
+def _names_in(storage: Storage, folder: str) -> set[str]:
+    folders, names = storage.listdir(folder)
+    below = (name for each in folders for name in _names_in(storage, f"{folder}/{each}"))
     return {*(f"{folder}/{name}" for name in names), *below}
 
 

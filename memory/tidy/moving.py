@@ -12,10 +12,24 @@ from memory.audit import audited
 from memory.db import writing
 from memory.errors import Conflict, Invalid, NotFound, TooLarge
 from memory.exchange import moving as folders
-from memory.models import Act, ForgetRequest, FormerName, Member, Memory, Mirror, Purge, Space, Token
+from memory.models import (
+    Act,
+    DefinedProfile,
+    Erasure,
+    ForgetRequest,
+    FormerName,
+    Member,
+    Memory,
+    Mirror,
+    Purge,
+    Space,
+    Token,
+)
 from memory.predicates.scope import covers, prefixes_of, under
 from memory.predicates.tidying import MERGED_MEMORIES
 from memory.predicates.validation import checked_space_name
+from memory.recall import defined_profiles
+from memory.recall.defined_profiles import for_space
 from memory.receipts import moving as receipts
 from memory.sample.mark import sample_space
 from memory.spaces import SpaceSettings
@@ -62,6 +76,9 @@ def consequences(move: Move) -> list[str]:
         lines.append(f"The daily ceiling becomes {after.daily_ceiling:,} bytes.")
     if before.quotes != after.quotes:
         lines.append(f"New messages become {'' if after.quotes else 'no '}quotes.")
+    default = next((row.name for row in _profiles_after(move) if row.is_default), for_space(name).name)
+    if default != for_space(source.name).name:
+        lines.append(f"Recalls that name no profile get “{default}”, not “{for_space(source.name).name}”.")
     if target is None:
         return lines
     if slots := len(merging.shared_slots(source, target)):
@@ -73,6 +90,8 @@ def consequences(move: Move) -> list[str]:
         )
     if mirrors := Mirror.objects.filter(space_name=source.name).count():
         lines.append(f"{counted(mirrors, 'mirror')} of {source.name} will show all of {name}.")
+    if Erasure.objects.filter(space=target).exists():
+        lines.append(f"What {source.name} holds comes along, also if the same words were erased from {name}.")
     return [*lines, "A merge cannot be undone."]
 
 
@@ -149,6 +168,8 @@ def _under_locks(move: Move) -> Space:
         if spaces.lock(space.id).name != space.name:
             raise Conflict(f"{space.name!r} was renamed meanwhile.")
     _refuse_obstacles(move)
+    for profile in _profiles_after(move):
+        defined_profiles.save(profile)
     if target:
         merging.merge(source, target)
         spaces.leave_name(source, target)
@@ -186,6 +207,12 @@ def _settings_after(move: Move) -> SpaceSettings:
     if move.target:
         return spaces.settings_of(move.name)
     return spaces.settings_if_renamed(move.source.name, move.name)
+
+
+def _profiles_after(move: Move) -> list[DefinedProfile]:
+    """A default is not carried to where it would change what other spaces get."""
+    others = Space.objects.filter(under(move.name)).exclude(id=move.source.id)
+    return defined_profiles.carried(move.source.name, move.name, with_default=not others.exists())
 
 
 def _holders(name: str, *, but_not: str) -> str:

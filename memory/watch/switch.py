@@ -7,7 +7,8 @@ from memory.db import writing
 from memory.errors import NotFound
 from memory.models import Space, Watch
 from memory.predicates.scope import under
-from memory.recall import profiles
+from memory.recall.defined_profiles import all_for, for_space
+from memory.recall.profiles import Profile
 
 
 def switched_on(prefix: str = "") -> QuerySet[Watch]:
@@ -28,11 +29,13 @@ def watch_of(space: Space) -> Watch:
 def switch_on(space: Space, profile: str | None = None, budget: int | None = None) -> Watch:
     """Naming a profile without a budget goes back to that profile's own budget."""
     with writing():
-        watch, _ = Watch.objects.select_for_update().get_or_create(space=space)
+        watch, _ = Watch.objects.select_for_update().get_or_create(
+            space=space, defaults={"profile": for_space(space.name).name}
+        )
         if profile is not None or budget is not None:
             watch.profile = watch.profile if profile is None else profile
             watch.budget = budget
-            profile_of(watch)  # Refuses an unknown name or an impossible budget.
+            for_space(space.name, watch.profile).with_budget(budget)  # Refuses an unknown name or budget.
         watch.enabled, watch.due_at = True, timezone.now()
         watch.save()
     return watch
@@ -44,8 +47,10 @@ def switch_off(space: Space) -> None:
         Watch.objects.filter(id=watch_of(space).id).update(enabled=False)
 
 
-def profile_of(watch: Watch, name: str | None = None) -> profiles.Profile:
+def profile_of(watch: Watch, name: str | None = None) -> Profile:
     """The watch's budget belongs to the watch's profile. Any other runs at its own."""
-    if name is None or name == watch.profile:
-        return profiles.named(watch.profile).with_budget(watch.budget)
-    return profiles.named(name)
+    if name not in (None, watch.profile):
+        return for_space(watch.space.name, name)
+    # One that was removed gives way to the default. Its runs are not the watch's own, so the watch goes stale.
+    own = {profile.name: profile for profile in all_for(watch.space.name)}.get(watch.profile)
+    return (own or for_space(watch.space.name)).with_budget(watch.budget)

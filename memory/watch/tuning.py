@@ -7,7 +7,7 @@ from datetime import datetime
 from django.utils import timezone
 
 from memory.models import Question, Space, Watch
-from memory.recall import profiles
+from memory.recall.defined_profiles import all_for, for_space
 from memory.recall.packing.pack import pack
 from memory.recall.profiles import Profile
 from memory.recall.results import SearchResult
@@ -41,10 +41,10 @@ class Curve:
 
 def curves(watch: Watch, names: Sequence[str] = (), budgets: Sequence[int] = ()) -> list[Curve]:
     """By default, every profile that takes a query, at the usual budgets and the watch's own."""
-    names = names or [each.name for each in profiles.PROFILES.values() if each.needs_query]
+    names = names or [each.name for each in all_for(watch.space.name) if each.needs_query]
     budgets = sorted(set(budgets or (*BUDGETS, profile_of(watch).budget)))
     questions, now = questions_of(watch.space), timezone.now()
-    return [_curve(watch.space, profiles.named(name), budgets, questions, now) for name in names]
+    return [_curve(watch.space, for_space(watch.space.name, name), budgets, questions, now) for name in names]
 
 
 def _curve(

@@ -86,7 +86,7 @@ def test_captured_bytes_have_a_daily_limit_that_follows_the_ceiling(api):
         return api.call("POST", "capture", body | {"messages": [{"role": "user", "content": [result]}]})
 
     spaces.configure("s", daily_ceiling=1000)
-    assert [send(number).status_code for number in range(3)] == [200, 200, 429]
+    assert [send(number).status_code for number in range(3)] == [200, 200, 403]
     assert Message.objects.count() == 2
     assert api.capture("The van is blue.")["accepted"] == 1
     spaces.configure("s", daily_ceiling=2**20)

@@ -5,6 +5,7 @@ import json
 import socket
 import threading
 from contextlib import ExitStack, contextmanager
+from select import select
 
 import psutil
 import pytest
@@ -18,10 +19,10 @@ from tests.support.anthropic_standin import AnthropicStandIn, plausible
 from tests.support.processes import Server, eventually
 
 
-def begin(server, path, body=b"", length=None, token=None):
+def begin(server, path, body=b"", length=None, token=None, method="POST"):
     """A request on a socket of its own, of whose stated length only `body` is sent."""
     connection = socket.create_connection(("127.0.0.1", server.port), timeout=120)
-    head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {length or len(body)}\r\n"
+    head = f"{method} {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {length or len(body)}\r\n"
     connection.sendall(f"{head}Authorization: Bearer {token or server.token}\r\n\r\n".encode() + body)
     return connection
 
@@ -69,6 +70,7 @@ def test_others_are_served_beside_waiting_flushes_idle_connections_and_stalled_b
         ("/mcp?space=s", "made-up", 3_000_000, 401),
         ("/upload/", "made-up", 30_000_000, 302),
         ("/api/v1/capture", None, 40_000_000, 413),
+        ("/mcp?space=s", None, 5_000_000, 413),
     ],
 )
 def test_a_strangers_body_and_one_past_the_limit_are_refused_before_they_are_sent(
@@ -107,6 +109,38 @@ def test_a_very_long_body_is_handled_in_a_process_that_is_replaced_if_it_dies_an
         [second] = helpers()
     eventually(lambda: not second.is_running() or second.status() == psutil.STATUS_ZOMBIE)
     assert "Traceback" not in server.log.read_text()
+
+
+def test_unread_exports_take_only_their_callers_share(server):
+    block = {"type": "tool_result", "tool_use_id": "t", "content": ". " * 1_000_000}
+    for name in "abcdef":
+        server.post(
+            "capture",
+            space="unread",
+            lane="chat",
+            conversation=name,
+            messages=[{"role": "user", "content": [block]}],
+        )
+    other = server.post("tokens", name="other", prefix="unread")["token"]
+    export = "/api/v1/export?space=unread"
+    with ExitStack() as held:
+        unread = [held.enter_context(begin(server, export, method="GET")) for _ in range(8)]
+        eventually(lambda: len(select(unread, [], [], 0)[0]) >= 2)
+        assert status_of(held.enter_context(begin(server, export, token=other, method="GET"))) == 200
+        assert len(select(unread, [], [], 0)[0]) == 2
+
+
+@pytest.mark.parametrize(
+    ("head", "status"),
+    [
+        ("GET http://localhost/healthz HTTP/1.1", 200),
+        ("GET / HTTP/1.1\r\nContent-Type: a/b; x*=bogus''%41", 400),
+    ],
+)
+def test_an_odd_request_gets_its_proper_status(server, head, status):
+    with socket.create_connection(("127.0.0.1", server.port), timeout=120) as connection:
+        connection.sendall(f"{head}\r\nHost: localhost\r\n\r\n".encode())
+        assert status_of(connection) == status
 
 
 def test_one_caller_cannot_take_every_thread():

@@ -3,13 +3,15 @@
 import os
 
 import pytest
+from django.core.files.base import ContentFile
 
 from holdfast.server import settings as product_settings
 from holdfast.server import warm_up
 from memory import shared_files
 from memory.health import readiness
 from memory.index import open_views, purge, snapshots, warming
-from memory.models import Purge, Snapshot
+from memory.models import FilePart, Purge, Snapshot
+from memory.shared_files.database import DatabaseStorage
 from tests.index import stock
 from tests.support.services import MISSING_S3, WEED, Bucket
 from tests.support.traces import files_with
@@ -85,6 +87,14 @@ def test_a_file_of_several_parts_comes_back_whole(on):
     on("b")
     assert shared_files.modified_at("uploads/long") and shared_files.fetch("uploads/long")
     assert shared_files.local_path("uploads/long").read_bytes() == content
+
+
+@pytest.mark.parametrize("on", [IN_A_BUCKET], indirect=True)
+def test_a_purge_reaches_what_the_database_held_before_there_was_a_bucket(on):
+    first = built()
+    DatabaseStorage().save(f"index/{first.space.uid.hex}/earlier.snapshot", ContentFile(b"Zebulon"))
+    purge.purge(Purge(space_id=first.space_id, space_uid=first.space.uid, whole_space=True))
+    assert not FilePart.objects.exists()
 
 
 def test_a_damaged_copy_is_fetched_again_and_a_lost_file_is_built_again(on):

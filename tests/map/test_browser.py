@@ -179,7 +179,7 @@ def test_colours_and_filters_live_in_the_address(open_map, api, ids):
     for scheme, entry in [
         ("Kind", "note30"),
         ("Age", "from 1 Apr 2024"),
-        ("Use", "never packed"),
+        ("Given", "never packed"),
         ("Lane", "garden10"),
     ]:
         page.get_by_role("radiogroup").get_by_text(scheme, exact=True).click()

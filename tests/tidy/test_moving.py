@@ -14,6 +14,7 @@ from memory.exchange import mirror
 from memory.intake import capture, fence, inbox
 from memory.intake.promotion import promote
 from memory.models import (
+    DefinedProfile,
     ForgetRequest,
     FormerName,
     LaneHour,
@@ -24,10 +25,13 @@ from memory.models import (
     Space,
     TurnReceipt,
 )
+from memory.recall import defined_profiles
+from memory.recall.profiles import LIVE
 from memory.receipts import moving as receipts
 from memory.receipts.lanes import rollup
 from memory.receipts.uses import use_counts
 from memory.tidy import merging, moving, pairs
+from memory.watch import switch
 from tests.support.api import Api
 from tests.support.traces import places_with
 
@@ -237,6 +241,24 @@ def test_no_capture_is_lost_or_makes_a_space_while_it_is_renamed_and_merged(api)
     assert names() == ["c"]
     assert Message.objects.filter(conversation__space=space("c")).count() == sent
     assert inbox.owed().filter(space=space("c")).count() == sent
+
+
+@pytest.mark.parametrize(("merge", "default"), [(False, "lean"), (True, "live")])
+def test_a_moved_space_can_still_be_asked_under_its_profile_and_a_changed_default_is_announced(
+    api, merge, default
+):
+    for name in ("team/a", "other")[: 1 + merge]:
+        api.remember(FAN, space=name)
+    numbers = {name: getattr(LIVE, name) for name in defined_profiles.LARGEST}
+    defined_profiles.save(
+        DefinedProfile(prefix="team", name="lean", base="live", budget=400, is_default=True, **numbers)
+    )
+    assert switch.profile_of(switch.switch_on(space("team/a"))).budget == 400
+    said = " ".join(moving.consequences(moving.plan(OPERATOR, space("team/a"), "other")))
+    move("team/a", "other", merge)
+    assert FAN in api.recall("greenhouse fan", space="team/a", profile="lean")["block"]
+    assert (defined_profiles.for_space("other").name, "not “lean”" in said) == (default, merge)
+    assert api.call("GET", "export?space=team/a&subtree=true").status_code == 409
 
 
 def test_settings_and_mirrors_follow_a_renaming(api, tmp_path):

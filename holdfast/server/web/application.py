@@ -12,12 +12,13 @@ from importlib import import_module
 from io import BytesIO
 from tempfile import SpooledTemporaryFile
 from typing import IO
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.contrib import auth
 from django.core.handlers.asgi import ASGIRequest
 from django.db import DatabaseError, close_old_connections
-from django.http import HttpResponse, HttpResponseBase, HttpResponseRedirect, StreamingHttpResponse
+from django.http import HttpResponse, HttpResponseBase, HttpResponseRedirect
 from starlette.types import Receive, Scope, Send
 
 from console.api.base import error_reply, token_of
@@ -26,14 +27,15 @@ from console.api.waiting import WaitingResponse
 from console.middleware import PROBES
 from console.pages.handling import link
 from holdfast.server.web import mcp_door
-from holdfast.server.web.bodies import Body, ClientGone, check_size, send_stream, send_whole
+from holdfast.server.web.bodies import Body, ClientGone, check_size, own_thread, send_stream, send_whole
 from holdfast.server.web.handler import Handler
 from holdfast.server.web.helper import Helper, HelperDied
 from holdfast.server.web.turns import FairPool, PerCaller
 from memory import credentials
 from memory.errors import CallerError
 from memory.predicates import throttles
-from memory.predicates.limits import BODY_BYTES, REQUEST_BYTES, SHORT_BODY_BYTES
+from memory.predicates.json_size import check_value_count
+from memory.predicates.limits import BODY_BYTES, MCP_BODY_BYTES, REQUEST_BYTES, SHORT_BODY_BYTES
 
 log = logging.getLogger(__name__)
 
@@ -50,64 +52,82 @@ class Application:
         self._rest = FairPool("request", throttles.THREADS_FOR_THE_REST)
         self._long = FairPool("long-body", throttles.THREADS_FOR_LONG_BODIES)
         self._flushes = FairPool("flush", throttles.THREADS_FOR_FLUSHES)
+        self._helping = FairPool("helper", throttles.Threads(1, 1))
+        self._downloads = asyncio.Semaphore(throttles.THREADS_FOR_DOWNLOADS.in_all)
+        self._own_downloads = PerCaller(throttles.THREADS_FOR_DOWNLOADS.for_one_caller)
+        self._mcp_calls = PerCaller(throttles.MCP_CALLS_AT_ONCE)
         self._pace = asyncio.Lock()
         self._long_bodies = PerCaller(throttles.LONG_BODIES_HELD)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         body = Body(receive, self._pace)
         with suppress(ClientGone):
-            # Only its head. The body comes later, if it is wanted.
-            head = ASGIRequest(scope, BytesIO())
-            if head.path == mcp_door.PATH:
-                admitted = await self._rest.run(_caller(head), partial(mcp_door.admit, head))
-                if not isinstance(admitted, HttpResponse):
-                    return await admitted(self, scope, receive, send)
-                return await send_whole(admitted, body, send)
             try:
-                response = await self._answer(head, body)
+                await self._serve(_head_of(scope), body, send)
             except CallerError as error:
-                response = error_reply(error.status, error.code, str(error))
-            if isinstance(response, WaitingResponse):
-                await self._wait_for(response, head, body)
-            if isinstance(response, StreamingHttpResponse):
-                return await send_stream(response, body, send)
-            assert isinstance(response, HttpResponse)
+                await send_whole(error_reply(error.status, error.code, str(error)), body, send)
+
+    async def _serve(self, head: ASGIRequest, body: Body, send: Send) -> None:
+        if head.path.removesuffix("/") == mcp_door.PATH:
+            await self._serve_mcp(head, body, send)
+            return
+        response = await self._answer(head, body)
+        if isinstance(response, WaitingResponse):
+            await self._wait_for(response, head, body)
+        if isinstance(response, HttpResponse):
             await send_whole(response, body, send)
-        return None
+        elif head.path.startswith(settings.STATIC_URL):
+            await send_stream(response, body, send)
+        else:
+            async with self._own_downloads[_caller(head)], self._downloads:
+                with own_thread() as thread:
+                    await send_stream(response, body, send, thread)
+
+    async def _serve_mcp(self, head: ASGIRequest, body: Body, send: Send) -> None:
+        admitted = await self._rest.run(_caller(head), partial(mcp_door.admit, head))
+        if isinstance(admitted, HttpResponse):
+            await send_whole(admitted, body, send)
+            return
+        check_size(_stated_size(head), MCP_BODY_BYTES)
+        async with self._mcp_calls[_caller(head)]:
+            await body.read_into(file := BytesIO(), until=MCP_BODY_BYTES)
+            check_size(body.size, MCP_BODY_BYTES)
+            check_value_count(file.getvalue())
+            await admitted(self, {**head.scope, "path": mcp_door.PATH}, body.again(file.getvalue()), send)
 
     async def _answer(self, head: ASGIRequest, body: Body) -> HttpResponseBase:
-        caller, stated = _caller(head), int(head.META.get("CONTENT_LENGTH", "0"))
+        caller = _caller(head)
         # Kept in memory, so that a body reaches no file before its credentials are removed. Uploads are longer.
         with SpooledTemporaryFile(2 * BODY_BYTES) as file:
-            if stated <= SHORT_BODY_BYTES:
+            respond = partial(self._django.respond, head.scope, file)
+            if _stated_size(head) <= SHORT_BODY_BYTES:
                 await body.read_into(file, until=SHORT_BODY_BYTES)
             if body.is_whole:
-                pool = self._turns if head.path in TURN_PATHS else self._rest
-                return await pool.run(caller, partial(self._django.respond, head.scope, file))
+                return await (self._turns if head.path in TURN_PATHS else self._rest).run(caller, respond)
             if refusal := await self._rest.run(caller, partial(self._refusal_of_a_stranger, head)):
                 return refusal
             most = BODY_BYTES if _is_for_the_api(head) else REQUEST_BYTES
-            check_size(stated, most)
+            check_size(_stated_size(head), most)
             async with self._long_bodies[caller]:
                 await body.read_into(file, until=most)
                 check_size(body.size, most)
-                return await self._long.run(
-                    caller, partial(self._respond_to_a_long_one, head, file, body.size)
+                return await self._ask_the_helper(head, file, body.size) or await self._long.run(
+                    caller, respond
                 )
 
-    def _respond_to_a_long_one(self, head: ASGIRequest, file: IO[bytes], size: int) -> HttpResponseBase:
+    async def _ask_the_helper(self, head: ASGIRequest, file: IO[bytes], size: int) -> HttpResponse | None:
         # A flush and a download answer bit by bit, which only this process can.
         is_movable = _is_for_the_api(head) and head.method == "POST" and head.path != "/api/v1/flush"
-        if is_movable and size > HELPED_FROM_BYTES:
-            try:
-                if response := self._helper.respond(
-                    head.scope, file, wait_for_its_start=size > ONLY_HELPED_FROM_BYTES
-                ):
-                    return response
-            except HelperDied:
-                log.exception("the process for long requests died")
-                return error_reply(503, "unavailable", "The process that had this request died. Try again.")
-        return self._django.respond(head.scope, file)
+        if not is_movable or size <= HELPED_FROM_BYTES:
+            return None
+        ask = partial(
+            self._helper.respond, head.scope, file, wait_for_its_start=size > ONLY_HELPED_FROM_BYTES
+        )
+        try:
+            return await self._helping.run(_caller(head), ask)
+        except HelperDied:
+            log.exception("the process for long requests died")
+            return error_reply(503, "unavailable", "The process that had this request died. Try again.")
 
     def _refusal_of_a_stranger(self, head: ASGIRequest) -> HttpResponseBase | None:
         """None for the holder of a token or of a session."""
@@ -134,6 +154,20 @@ class Application:
             response.become(error_reply(503, "unavailable", "The server is stopping. The work stays owed."))
         finally:
             gone.cancel()
+
+
+def _head_of(scope: Scope) -> ASGIRequest:
+    """The request without its body, which comes later if it is wanted."""
+    try:
+        if not scope["path"].startswith("/"):  # A proxy may send the whole URL.
+            scope = {**scope, "path": urlsplit(scope["path"]).path or "/"}
+        return ASGIRequest(scope, BytesIO())
+    except (ValueError, LookupError):
+        raise CallerError("The request's address or Content-Type cannot be read.") from None
+
+
+def _stated_size(head: ASGIRequest) -> int:
+    return int(head.META.get("CONTENT_LENGTH", "0"))
 
 
 def _advance(response: WaitingResponse, head: ASGIRequest) -> float | None:

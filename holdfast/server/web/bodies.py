@@ -1,13 +1,14 @@
 """Receiving a request's body, and sending a reply's."""
 
 import asyncio
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from typing import IO
 
 from django.db import connections
 from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
-from starlette.types import Receive, Send
+from starlette.types import Message, Receive, Send
 
 from memory.errors import CallerError, TooLarge
 from memory.predicates.limits import IDLE_SECONDS, SHORT_BODY_BYTES, STALLED_SECONDS
@@ -42,6 +43,15 @@ class Body:
         with suppress(Stalled):
             while not self.is_whole:
                 await self._next_piece()
+
+    def again(self, content: bytes) -> Receive:
+        """For another application, which is to read what has been read here."""
+        unread: list[Message] = [{"type": "http.request", "body": content}]
+
+        async def receive() -> Message:
+            return unread.pop() if unread else await self._receive()
+
+        return receive
 
     async def until_client_is_gone(self) -> None:
         while (await self._receive())["type"] != "http.disconnect":
@@ -78,8 +88,22 @@ async def send_whole(response: HttpResponse, body: Body, send: Send) -> None:
         await send({"type": "http.response.body"})
 
 
-async def send_stream(response: StreamingHttpResponse, body: Body, send: Send) -> None:
-    """On a thread of its own: an export reads in one transaction, for as long as its reader takes."""
+@contextmanager
+def own_thread() -> Iterator[Executor]:
+    """For an export, which reads in one transaction for as long as its reader takes."""
+    thread = ThreadPoolExecutor(1, "download")
+    try:
+        yield thread
+    finally:
+        thread.submit(connections.close_all)
+        thread.shutdown(wait=False)
+
+
+async def send_stream(
+    response: HttpResponseBase, body: Body, send: Send, thread: Executor | None = None
+) -> None:
+    """Without a `thread`, any may read the next piece."""
+    assert isinstance(response, StreamingHttpResponse)
     loop, pieces = asyncio.get_running_loop(), iter(response)
 
     def gathered() -> bytes:
@@ -88,7 +112,6 @@ async def send_stream(response: StreamingHttpResponse, body: Body, send: Send) -
             found += piece
         return bytes(found)
 
-    thread = ThreadPoolExecutor(1, "download")
     gone = asyncio.create_task(body.until_client_is_gone())
     try:
         await _send_head(response, send)
@@ -100,9 +123,7 @@ async def send_stream(response: StreamingHttpResponse, body: Body, send: Send) -
         await send({"type": "http.response.body"})
     finally:
         gone.cancel()
-        thread.submit(response.close)
-        thread.submit(connections.close_all)
-        thread.shutdown(wait=False)
+        loop.run_in_executor(thread, response.close)
 
 
 async def _send_head(response: HttpResponseBase, send: Send) -> None:

@@ -28,6 +28,9 @@ class Connection(H11Protocol):
         if self.cycle is None or self.cycle.response_complete:
             self._close_if_it_stays_idle()
 
+    def _unsupported_upgrade_warning(self) -> None:
+        """Java's client offers HTTP/2 with each request, and is answered in HTTP/1.1 as it should be."""
+
     def _close_if_it_stays_idle(self) -> None:
         self._unset_keepalive_if_required()
         self.timeout_keep_alive_task = self.loop.call_later(self.timeout_keep_alive, self.transport.close)
