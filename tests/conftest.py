@@ -21,9 +21,22 @@ ONLY_ON_SQLITE = {
     "recall/test_real_turns.py",
     "recall/test_standing.py",
 }
+QUICK_FOLDERS = {"core", "index", "recall"}
+QUICK_FILES = {
+    "test_docs.py",
+    "test_structure.py",
+    "test_access_checks.py",
+    "test_formats.py",
+    "test_extraction.py",
+}
+STARTS_PROCESSES = {"test_up.py", "test_checks.py", "test_pull.py", "test_shared_snapshots.py"}
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="Only the core, and nothing that starts a server.")
 
 
 def pytest_sessionstart():
@@ -46,6 +59,9 @@ def pytest_collection_modifyitems(config, items):
     def belongs(item):
         if item.get_closest_marker("postgres"):
             return on_postgres
+        if config.getoption("--quick"):
+            is_core = item.path.parent.name in QUICK_FOLDERS or item.path.name in QUICK_FILES
+            return is_core and "server" not in item.fixturenames and item.path.name not in STARTS_PROCESSES
         is_left_out = item.get_closest_marker("sqlite") or "/".join(item.path.parts[-2:]) in ONLY_ON_SQLITE
         return not on_postgres or ("store" in item.fixturenames and not is_left_out)
 

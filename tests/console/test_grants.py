@@ -368,8 +368,4 @@ def test_no_view_names_the_operator_or_queries_a_model():
         if isinstance(node, ast.Name | ast.Attribute | ast.Call)
         and re.search(r"(\bOPERATOR|\bGrant\(.*\)|\.objects|\.with_erased|_set)$", ast.unparse(node))
     }
-    assert named == {
-        # The readiness probe asks only whether the tables are there.
-        ("console/middleware.py", "Space.objects"),
-        ("console/middleware.py", "TurnReceipt.objects"),
-    }
+    assert named == set()

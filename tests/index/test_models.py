@@ -110,9 +110,9 @@ def test_what_is_erased_while_the_model_runs_gets_no_vector(monkeypatch):
     Encoding.objects.all().delete()
     encode = vectors.encode_with
 
-    def erase_meanwhile(*arguments):
+    def erase_meanwhile(*arguments, **options):
         stock.erase("s", ids[:1])
-        return encode(*arguments)
+        return encode(*arguments, **options)
 
     monkeypatch.setattr(vectors, "encode_with", erase_meanwhile)
     drain()

@@ -6,7 +6,7 @@ import pytest
 from django.db import connection
 
 from memory.db import writing
-from memory.index import snapshots
+from memory.index import backlog, snapshots
 from memory.models import InboxEntry
 from tests.index import stock
 
@@ -32,6 +32,7 @@ def test_a_turn_costs_the_same_in_a_large_space(api):
         with writing():
             InboxEntry.objects.bulk_create(InboxEntry(space=space, done_at=stock.AT) for _ in range(size))
         snapshots.fold(space)
+    backlog.embed_backlog()  # It notes how far every memory has its vectors.
     actions = {
         "capture": lambda name: api.capture("The kiln is fired on Fridays.", space=name),
         "flush": api.flush,
