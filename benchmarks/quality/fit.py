@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.utils.extmath import softmax
 
 from benchmarks.quality.datasets import flat
-from benchmarks.quality.store import Case
+from benchmarks.quality.store import CHATS, NOTES, Case
 from memory.index.columns import Floats
 from memory.recall import profiles
 from memory.recall.loading import load_memories
@@ -26,8 +26,10 @@ from memory.recall.results import StageTimer
 from memory.recall.scope import scopes_of
 
 # Pulls each weight towards zero: most kinds of data have under 200 questions.
-PENALTY = 0.0003
+PENALTY = 0.0006
 CHANCE_PENALTY = 0.0001
+# These two are small, but their labels are not this project's own.
+COUNTED_TWICE = (NOTES, CHATS)
 CLOSE_ENOUGH = 1e-7
 
 Stages = dict[str, Weights]
@@ -86,7 +88,7 @@ def fit(given: Sequence[Example]) -> Stages:
 def _importance(given: Sequence[Example]) -> Floats:
     """A kind of data counts by the root of its size, so that the largest does not decide alone."""
     sizes = Counter(each.kind for each in given)
-    importance = np.array([sizes[each.kind] ** -0.5 for each in given])
+    importance = np.array([sizes[each.kind] ** -0.5 * (1 + (each.kind in COUNTED_TWICE)) for each in given])
     return np.asarray(importance / importance.sum())
 
 

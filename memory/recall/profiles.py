@@ -64,7 +64,7 @@ LIVE = Profile(
     snippet=400,
     timeout=2.0,
     least_need=0.4,
-    price=0.12,
+    price=0.13,
     pinned_share=0.4,
     rerank=12,
 )
