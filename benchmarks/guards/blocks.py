@@ -71,6 +71,6 @@ GUARDS = [
         "memory.intake.erasure:_episodes_of",
         "an episode outlives its sources",
         returns("set()"),
-        "core/test_episodes.py::test_what_leaves_recall_leaves_the_episode_at_once",
+        "core/test_episodes.py::test_it_goes_when_its_messages_pass_their_retention_time",
     ),
 ]

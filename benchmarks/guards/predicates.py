@@ -77,7 +77,7 @@ GUARDS = [
         "predicate",
         "memory.predicates.failures:classify",
         "a usage limit counts against the input",
-        returns("Failure(Trouble.REJECTED, '')"),
+        returns("Failure(FailureCause.REJECTED, '')"),
         "extraction/test_limits.py::test_the_bad_night_with_the_api",
     ),
     Guard(
@@ -246,7 +246,7 @@ GUARDS = [
         "memory.predicates.relevance:is_relevant",
         "everything is relevant",
         returns("chances >= 0"),
-        "recall/test_search.py::test_each_empty_block_names_its_cause",
+        "recall/test_real_turns.py::test_turns_that_need_nothing_get_nothing",
     ),
     Guard(
         "predicate",
@@ -267,7 +267,7 @@ GUARDS = [
         "memory.predicates.starvation:is_starved",
         "no lane is starved",
         returns("False"),
-        "console/test_starvation.py::test_a_lane_that_asks_the_wrong_space_is_starved_and_told_which",
+        "console/test_starvation.py::test_starved_means_surely_mostly_and_far_more_than_the_others",
     ),
     Guard(
         "predicate",
@@ -358,6 +358,6 @@ GUARDS = [
         "memory.predicates.passages:cut",
         "a long message stays one quote",
         returns("[text]"),
-        "core/test_admission.py::test_a_log_pasted_under_a_question_stays_out",
+        "core/test_admission.py::test_passages_fit_and_lose_nothing",
     ),
 ]

@@ -346,8 +346,8 @@ GUARDS = [
     Guard(
         "writer",
         "memory.intake.writer:admit_memory",
-        "an export's slots are judged as plain notes",
-        swaps("memory.slot", "''"),
+        "an export's short values are judged as small talk",
+        skips("admit_statement", "admission.admit_statement({0})"),
         "faults/test_one_verdict.py::test_short_values_and_answers_come_back_from_an_export",
     ),
     Guard(

@@ -13,6 +13,8 @@ BY_WORDS_ALONE = 0.6
 LINE_CHARS = 40
 # A line that does not help also distracts, however short it is. That counts as so many characters.
 DISTRACTION_CHARS = 80
+# A preference that is overlooked spoils a reply, where a missing record mostly leaves a gap that the user notices.
+PRICE_OF_WHAT_APPLIES = 0.8
 
 
 def is_relevant(

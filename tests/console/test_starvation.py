@@ -74,7 +74,9 @@ def test_memory_already_given_does_not_starve_a_lane(store):
 def test_a_busy_starved_lane_does_not_hide_a_second_one(store):
     add_turns("chat", 30)
     add_turns("schedule", 600, "error")
-    add_turns("email", 15, "below_floor")
+    add_turns("email", 8)  # Or it would be starved whatever the others get.
+    add_turns("email", 40, "below_floor")
+    add_turns("email", 1)
 
     assert standings() == {"chat": "fed", "schedule": "starved", "email": "starved"}
 

@@ -10,7 +10,8 @@ from memory.episodes import commands, jobs
 from memory.exchange import mirror
 from memory.exchange.export import export
 from memory.intake import episodes as stored
-from memory.models import Conversation, Memory, Space
+from memory.intake import erasure
+from memory.models import Conversation, Memory, Message, Space
 from memory.predicates.limits import EPISODE_LENGTH
 from tests.support.work import REJECTED, agent, capture, edit, episodes, run, tool, user
 
@@ -159,11 +160,17 @@ def test_an_episode_that_was_composed_before_an_erasure_is_not_stored(api, worke
         monkeypatch.setattr(stored, "store", store)
         api.delete(f"memories/{api.memories()[1]['id']}?erase=true")
         store(*arguments, **named)
+        assert not Memory.objects.filter(text__contains="three times").exists()
 
     monkeypatch.setattr(stored, "store", erase_first)
     capture(api, "c", DAY, edit("pay/pause.py"))
     assert "pay/pause.py" in episodes(api)[0]["text"]
     assert not Memory.objects.filter(text__contains="three times").exists()
+
+
+def test_it_goes_when_its_messages_pass_their_retention_time(api, worked):
+    erasure.expire_messages(Space.objects.get(), list(Message.objects.values_list("id", flat=True)))
+    assert not Memory.objects.filter(text__contains="pay/client.py").exists()
 
 
 def test_it_is_erased_with_its_conversation(api, worked):

@@ -7,7 +7,7 @@ from memory.index import snapshots
 from memory.intake import jobs, remember
 from memory.intake.capture import Incoming, capture
 from memory.intake.drafts import Draft
-from memory.models import Memory, Message, Space
+from memory.models import Erasure, Memory, Message, Space
 from tests.support.traces import places_with
 
 SAID = "My locker word is quokkafern."
@@ -67,8 +67,11 @@ def test_an_erased_space_starts_afresh(api, talk):
     assert Space.with_erased.count() == Memory.objects.count() == 1
 
 
-def test_an_import_does_not_bring_erased_text_back_but_a_person_can(api, talk):
+@pytest.mark.parametrize("by_the_first_release", [False, True])
+def test_an_import_does_not_bring_erased_text_back_but_a_person_can(api, talk, by_the_first_release):
     api.delete(f"memories/{talk['quote']}?erase=true")
+    if by_the_first_release:  # It left tombstones, but no fingerprints.
+        Erasure.objects.all().delete()
     assert api.capture({"role": "user", "content": SAID, "id": "1"})["repeated"] == 1
     capture("s", "copy", [Incoming("user", SAID)], lane="import", bulk=True)
     remember.submit("s", [Draft(SAID)], lane="import", writer="import", bulk=True)

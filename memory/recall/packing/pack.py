@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from memory.predicates.narration import finding_in
-from memory.predicates.relevance import LINE_CHARS, earns_its_characters
+from memory.predicates.relevance import LINE_CHARS, PRICE_OF_WHAT_APPLIES, earns_its_characters
 from memory.recall import reasons
 from memory.recall.packing import block
 from memory.recall.packing.builder import MARKS, SHORTEST_EXCERPT, BlockBuilder, Spans
@@ -118,6 +118,7 @@ def _add_what_earns_it(builder: BlockBuilder, profile: Profile, waiting: Sequenc
 def _worthwhile_part(builder: BlockBuilder, profile: Profile, candidate: Candidate) -> Spans:
     """All of it, the sentences that matter, or nothing. A short passage is not cut: that would save little."""
     size, score, price = len(candidate.memory.text), candidate.score, profile.price
+    price *= PRICE_OF_WHAT_APPLIES if reasons.APPLIES in candidate.grounds else 1
     spans = _applying_sentences(candidate)
     rest_is_wanted = not spans or earns_its_characters(score * REST_MATTERS, _length(spans), price)
     if not rest_is_wanted and (focus := builder.focus(candidate)) in spans:
