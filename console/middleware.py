@@ -12,7 +12,7 @@ from console.api.base import error_reply
 from console.pages.handling import link
 from console.pages.refusals import page_of_form
 from memory import users
-from memory.health.readiness import why_not_ready
+from memory.health.readiness import NO_DATABASE, why_not_ready
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
@@ -29,7 +29,10 @@ def alive(request: HttpRequest) -> JsonResponse:
 
 def ready(request: HttpRequest) -> JsonResponse:
     if cause := why_not_ready():
-        return JsonResponse({"ready": False, "cause": cause}, status=503)
+        refusal = JsonResponse({"ready": False, "cause": cause}, status=503)
+        # Django would log an error for each probe of a process that is only starting.
+        refusal._has_been_logged = cause != NO_DATABASE  # type: ignore[attr-defined]
+        return refusal
     return JsonResponse({"ready": True})
 
 

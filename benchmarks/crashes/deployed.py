@@ -56,7 +56,7 @@ def _trial(plan: Plan, stack: Stack) -> Report:
             is_over = True
         journals = list(writing)
     writes = [write for journal in journals for write in journal.writes]
-    findings = [("stalled", name) for name in _left_after_waiting(audit.still_owed)]
+    findings = [("stalled", name) for name in _left_after_waiting(stack, audit.still_owed)]
     findings += [("reply", complaint) for journal in journals for complaint in journal.complaints]
     _snapshot_every_space()
     time.sleep(10)  # For each machine's sweep.
@@ -77,6 +77,7 @@ def _kill(stack: Stack, plan: Plan) -> None:
     dice, killed = random.Random(plan.seed), 0
     while killed < plan.kills:
         time.sleep(dice.expovariate(1 / MEAN_SECONDS_BETWEEN))
+        _restart_what_has_ended(stack)
         name = dice.choice(SERVICES)
         if dice.random() < SHARE_THAT_TAKES_A_SERVICE:
             stack.kill(name)
@@ -103,8 +104,16 @@ def _snapshot_every_space() -> None:
     snapshots.sweep_copies()
 
 
-def _left_after_waiting(owed: Callable[[], list[str]]) -> list[str]:
+def _restart_what_has_ended(stack: Stack) -> None:
+    """As Compose does. Celery gives up if a process dies while the worker starts."""
+    for name in [name for name, process in stack.running.items() if process.poll() is not None]:
+        stack.kill(name)
+        stack.start(name)
+
+
+def _left_after_waiting(stack: Stack, owed: Callable[[], list[str]]) -> list[str]:
     deadline = time.monotonic() + SECONDS_TO_SETTLE
     while (left := owed()) and time.monotonic() < deadline:
+        _restart_what_has_ended(stack)
         time.sleep(1)
     return left

@@ -92,6 +92,7 @@ def test_only_the_counted_memories_change_and_bad_ids_change_nothing(api, ids, o
     [
         (["Ana lives in Lisbon.", "Ana lives in Porto."], 1),
         (["The van is insured.", "The van is not insured."], 1),
+        (["The van is insured.", "The van is fully insured."], 0),
         (["Ana lives in Lisbon.", "Rui lives in Lisbon."], 0),
         ([f"The shop sells {thing}." for thing in ("eggs", "jam", "kale", "milk", "rye")], 0),
     ],
