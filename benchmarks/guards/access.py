@@ -41,8 +41,14 @@ READER = f"{ROUTES}a_reading_token_gets_every_read_through_and_no_write"
 PAGES = "console/test_grants.py::test_"
 LIMITED_USER = f"{PAGES}a_limited_grant_sees_and_changes_only_its_own_spaces"
 READING_USER = f"{PAGES}a_reading_grant_opens_every_page_and_changes_nothing"
-# These stand behind a check that lets only the operator through.
-REDUNDANT = {("configure_space", "allowed_name"), ("read_brief", "allowed_prefix")}
+OFFERED = f"{PAGES}a_viewer_is_offered_nothing_that_it_may_not_do"
+FINDS_TO_WRITE = f"{CORE}a_reading_grant_finds_nothing_to_change"
+# These stand behind a check that lets only the operator through, or that has covered the same name.
+REDUNDANT = {
+    ("configure_space", "allowed_name"),
+    ("read_brief", "allowed_prefix"),
+    ("erase_space", "find_space"),
+}
 # A page's uses of its grant that no request can tell from the operator's, as (function, which use).
 # They find again what was found with the grant, or stand behind a check that lets only the operator through.
 CHECKED_BEFORE = {
@@ -73,9 +79,12 @@ DEFINITIONS = [
         LIMITED_USER,
     ),
     _guard(
-        "memory.access:space_or_none", "a reading token changes a found space", skips("require_write"), READER
+        "memory.access:space_or_none",
+        "a reading token changes a found space",
+        skips("require_write"),
+        FINDS_TO_WRITE,
     ),
-    _guard("memory.access:find_space", "a reading token erases a space", omits("write"), READER),
+    _guard("memory.access:find_space", "a reading token erases a space", omits("write"), FINDS_TO_WRITE),
     _guard("memory.access:within", "a grant covers every row", skips("under", "Q()"), LIMITED_USER),
     _guard("memory.access:memories_for", "a token finds any memory", skips("within", "Q()"), FOREIGN),
     _guard(
@@ -85,17 +94,27 @@ DEFINITIONS = [
         LIMITED_USER,
     ),
     _guard("memory.access:imports_for", "a token finds any import", skips("within", "Q()"), FOREIGN),
-    _guard("memory.access:find_import", "a reading token undoes an import", skips("require_write"), READER),
+    _guard(
+        "memory.access:find_import",
+        "a reading token undoes an import",
+        skips("require_write"),
+        FINDS_TO_WRITE,
+    ),
     _guard("memory.access:find_entity", "a user finds any entity", skips("within", "Q()"), LIMITED_USER),
     _guard(
         "memory.access:tokens_for", "an admin lists all tokens", swaps("grant.prefix", "''"), LIMITED_USER
     ),
-    _guard("memory.access:find_memory", "a reading token changes a memory", skips("require_write"), READER),
+    _guard(
+        "memory.access:find_memory",
+        "a reading token changes a memory",
+        skips("require_write"),
+        FINDS_TO_WRITE,
+    ),
     _guard(
         "memory.access:find_conversation",
         "a reading token erases a conversation",
         skips("require_write"),
-        READER,
+        FINDS_TO_WRITE,
     ),
     _guard(
         "memory.recall.receipts:find_receipt", "a token reads any receipt", skips("covers", "True"), FOREIGN
@@ -155,7 +174,7 @@ DEFINITIONS = [
         LIMITED_USER,
     ),
     _guard("console.pages.handling:action", "a reading user acts", skips("require_write"), READING_USER),
-    _guard("memory.exchange.uploads:receive", "a reading user uploads", omits("write"), READING_USER),
+    _guard("memory.exchange.uploads:receive", "a reading user uploads", omits("write"), FINDS_TO_WRITE),
     _guard(
         "memory.exchange.uploads:receive",
         "a user's file names any space",
@@ -213,6 +232,7 @@ def page_guards(root: Path) -> Iterator[Guard]:
                     "require_write",
                     # These check rights and name the actor, but find nothing. `rights.py` has their guards.
                     "audited",
+                    "audited_forgetting",
                     "audited_subtree_erasure",
                     "audited_undo",
                     "carry_out",
@@ -224,7 +244,8 @@ def page_guards(root: Path) -> Iterator[Guard]:
                 ):
                     harm = f"{function.name} uses {user} as the operator ({number})"
                     place = f"console.pages.{path.stem}:{function.name}"
-                    yield Guard("page", place, harm, _widens(number - 1), LIMITED_USER)
+                    test = OFFERED if user in ("admin", "may_erase", "require_configure") else LIMITED_USER
+                    yield Guard("page", place, harm, _widens(number - 1), test)
 
 
 def _uses_of_grant(function: ast.FunctionDef) -> list[tuple[str, ast.expr]]:
@@ -262,7 +283,9 @@ def _guards_of(function: ast.FunctionDef, place: str) -> Iterator[Guard]:
         if (function.name, check) not in REDUNDANT and check != "require_write":
             harm = f"{function.name} asks {check} as the operator" + (f" ({number + 1})" if calls[1:] else "")
             yield Guard("route", place, harm, _as_operator(number), FOREIGN)
-    if any(given.arg == "write" for call in calls for given in call.keywords):
+    # `audited` asks for the right to write once more, and `rights.py` has its guard.
+    is_audited = calls_to(function, "audited", "audited_forgetting", "audited_undo")
+    if not is_audited and any(given.arg == "write" for call in calls for given in call.keywords):
         yield Guard("route", place, f"{function.name} asks only to read", omits("write"), READER)
 
 

@@ -15,6 +15,7 @@ _guard = partial(Guard, "rights")
 GUARDS = [
     _guard("memory.access:require_erase", "any writer erases", returns("None"), CHAT_APP),
     _guard("memory.access:require_export", "any reader exports", returns("None"), CHAT_APP),
+    _guard("memory.audit:audited", "an act needs no right", swaps("_RIGHT_NEEDED[act]", "id"), CHAT_APP),
     _guard("memory.audit:audited_settings", "a retention setting erases", skips("require_erase"), CHAT_APP),
     _guard("memory.access:require_configure", "an editor sets", swaps("grant.configures", "True"), WALK),
     _guard("memory.access:require_admin", "anyone is an admin", swaps("grant.admin", "True"), WALK),

@@ -279,10 +279,10 @@ def console(api, client, request):
     own, foreign = furnish(api, OWN, "heron"), furnish(api, FOREIGN, MARK)
     # The foreign space is the busiest and the fullest, and its turn was the last to get an own memory.
     api.remember(f"The {MARK} sings. " * 40, space=FOREIGN)
+    own["across"] = api.recall("Who is ringed?", OWN, "heron", also=[FOREIGN])["receipt"]
     assert own["memory"] in [
         item["id"] for item in api.recall(f"{MARK} heron ringed", FOREIGN, MARK, also=[OWN])["items"]
     ]
-    own["across"] = api.recall("Who is ringed?", OWN, "heron", also=[FOREIGN])["receipt"]
     Purge.objects.create(space_id=foreign["space_id"], space_name=FOREIGN, space_uid=Space().uid)
     request.getfixturevalue("model")
     pauses.pause_model(Failure(FailureCause.RATE_LIMIT, "Slow down."))
@@ -358,6 +358,18 @@ def test_a_reading_grant_opens_every_page_and_changes_nothing(console):
     assert console.failing(WRITES + INSTALLATION_WRITES + SETTINGS + ADMIN_WRITES, console.own, [403]) == []
     assert console.failing(READS + FILTERS + INSTALLATION_READS, console.own, [200]) == []
     assert stored() == before
+
+
+def test_a_viewer_is_offered_nothing_that_it_may_not_do(console):
+    def offered():
+        bulk = console.send("/memories/bulk/?space={space}&of=memories", console.own)
+        replay = console.send("/profiles/?prefix={space}&name=lean&base=live", console.own)
+        return ['href="/tokens/"' in bulk.text, "erase" in dict(bulk.context["actions"]), replay.status_code]
+
+    console.become(Role.ADMIN)
+    assert offered() == [True, True, 200]
+    console.become(Role.VIEWER)
+    assert offered() == [False, False, 403]
 
 
 def test_no_view_names_the_operator_or_queries_a_model():

@@ -5,7 +5,9 @@ from django.contrib.auth.models import User
 from django.test import Client
 from django.utils import timezone
 
-from memory import credentials
+from memory import access, credentials
+from memory.errors import Forbidden
+from memory.exchange import uploads
 from memory.models import Space, Token
 from memory.predicates import throttles
 from tests.support.api import Api
@@ -31,6 +33,25 @@ def test_a_token_is_stored_only_as_its_hash_and_can_be_revoked(api, settings):
 )
 def test_a_token_covers_its_prefix_by_whole_names(store, space, status):
     assert Api("user/4").call("POST", "remember", NOTE | {"space": space}).status_code == status
+
+
+def test_a_reading_grant_finds_nothing_to_change(api):
+    reader, memory = access.Grant(read_only=True), api.remember(NOTE["text"], space="s")["id"]
+    api.capture("The wren is shy.", space="s", conversation="talk")
+    api.post(
+        "import", space="s", items=[{"type": "note", "origin": "o", "text": "Tea at four."}], run="first"
+    )
+    for find, key in (
+        (access.find_space, "s"),
+        (access.find_memory, memory),
+        (access.find_conversation, ("s", "talk")),
+        (access.find_import, "first"),
+    ):
+        assert find(reader, key)
+        with pytest.raises(Forbidden, match="can only read"):
+            find(reader, key, write=True)
+    with pytest.raises(Forbidden, match="can only read"):
+        uploads.receive(reader, "notes.txt", 3, [b"Tea"], "s", None)
 
 
 def test_a_limited_token_sees_only_its_own_spaces_and_memories(api):

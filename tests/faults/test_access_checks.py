@@ -3,6 +3,7 @@
 import pytest
 
 from memory.credentials import create_token
+from memory.models import Memory
 from tests.support.api import Api
 
 pytestmark = pytest.mark.sqlite
@@ -117,3 +118,7 @@ def test_a_token_for_another_space_gets_no_request_through_and_lists_only_its_ow
         listed = limited.call("GET", path).getvalue()
         assert b"theirs" not in listed and b"zebrafinch" not in listed
     assert limited.get("status")["spaces"] == 1
+    # Another space's memory is refused like one that does not exist.
+    feedback = f"receipts/{limited.recall('ladder', space='mine')['receipt']}/feedback"
+    theirs = {"verdict": "missing", "memory": Memory.objects.get(text=NOTE).id}
+    assert limited.call("POST", feedback, theirs).status_code == 404
