@@ -64,12 +64,12 @@ def embed_backlog() -> bool:
     return more or len(spaces) == SPACES_PER_ROUND
 
 
-def no_import_under_way(space_field: str) -> list[Exists]:
+def no_import_under_way(space_field: str) -> list[Q]:
     """Conditions for a query. An import's words go first: other work beside them would take most of the cores."""
     now, imported = timezone.now(), InboxEntry.objects.filter(space=OuterRef(space_field), bulk=True)
     return [
-        ~Exists(imported.filter(done_at=None, cause="")),
-        ~Exists(imported.filter(done_at__range=(now - IMPORT_PAUSE, now))),
+        ~Q(Exists(imported.filter(done_at=None, cause=""))),
+        ~Q(Exists(imported.filter(done_at__range=(now - IMPORT_PAUSE, now)))),
     ]
 
 

@@ -1,10 +1,10 @@
 from datetime import timedelta
+from unittest.mock import patch
 
 import pytest
 from django.utils import timezone
 
 from memory import spaces
-from memory.errors import Invalid
 from memory.extraction.jobs import extract
 from memory.health import brief
 from memory.health.alerts import send_alerts
@@ -14,7 +14,7 @@ from memory.intake import changes, erasure
 from memory.jobs import record_heartbeat
 from memory.models import Alert, Event, JobRun, KeptBrief, Memory, Watch, WatchRun
 from memory.purge import purge_owed
-from memory.watch import journal, switch
+from memory.watch import bench, journal, switch
 from tests.support.anthropic_standin import AnthropicStandIn, fails
 from tests.watch.pottery import memory_with, store_notes
 
@@ -155,8 +155,7 @@ def test_a_watch_that_is_off_neither_runs_nor_alerts(watch):
 
 @pytest.mark.sqlite
 def test_a_watch_that_fails_does_not_hold_up_the_others(watch):
-    Watch.objects.update(profile="since-removed")
-    with pytest.raises(Invalid):
+    with patch.object(bench, "search", side_effect=OSError), pytest.raises(OSError):
         journal.run_watches()
     assert journal.run_watches() is False
     assert journal.standing(watch).state == "not_armed"

@@ -10,13 +10,13 @@ import signal
 import subprocess
 import sys
 import threading
+from collections.abc import Mapping
 from contextlib import suppress
 from io import BytesIO
 from selectors import EVENT_READ, DefaultSelector
-from typing import IO
+from typing import IO, Any
 
 from django.http import HttpResponse
-from starlette.types import Scope
 
 from holdfast.server.boot import load_django
 from workers import heap
@@ -37,7 +37,9 @@ class Helper:
         self._is_ready = False
         self._idle = threading.Timer(0, lambda: None)
 
-    def respond(self, scope: Scope, body: IO[bytes], *, wait_for_its_start: bool) -> HttpResponse | None:
+    def respond(
+        self, scope: Mapping[str, Any], body: IO[bytes], *, wait_for_its_start: bool
+    ) -> HttpResponse | None:
         """None if it is not there yet. Starting takes seconds."""
         with self._turn:
             self._idle.cancel()
@@ -51,7 +53,9 @@ class Helper:
                 self._idle.daemon = True
                 self._idle.start()
 
-    def _ask(self, scope: Scope, body: IO[bytes], wait_for_its_start: bool) -> HttpResponse | None:
+    def _ask(
+        self, scope: Mapping[str, Any], body: IO[bytes], wait_for_its_start: bool
+    ) -> HttpResponse | None:
         if self._process is None or self._process.poll() is not None:
             self._stop()
             # -P keeps the working folder off the path.
