@@ -1,3 +1,4 @@
+import gc
 import os
 from contextlib import ExitStack
 
@@ -10,17 +11,32 @@ from tests.support.ownership import watch_writes
 from tests.support.processes import Server
 
 # These go first, so that no core sits idle at the end of a run.
-LONGEST_FILES = {"test_stack.py", "test_install.py", "test_browser.py", "test_every_page_in_a_browser.py"}
+LONGEST_FILES = {
+    "test_stack.py",
+    "test_install.py",
+    "test_browser.py",
+    "test_every_page_in_a_browser.py",
+    "test_every_url.py",
+}
 # What these test does not depend on the database, and other files send the same queries to PostgreSQL.
-ONLY_ON_SQLITE = {
+ONLY_ON_SQLITE = (
+    "console/test_truth.py",
+    "core/test_dedup.py::test_other_categories",
+    "core/test_dedup.py::test_the_window_ends",
+    "core/test_message_shapes.py",
+    "core/test_sizes.py::test_a_long_message",
     "exchange/test_accounting.py",
+    "exchange/test_damaged_input.py",
     "exchange/test_earlier_wording.py",
+    "exchange/test_undo.py::test_every_format",
+    "forgetting/test_copies.py::test_case_55_only_the_queries",
     "index/test_models.py",
     "index/test_view.py",
     "map/test_jobs.py",
     "recall/test_real_turns.py",
     "recall/test_standing.py",
-}
+    "recall/test_work.py",
+)
 QUICK_FOLDERS = {"core", "index", "recall"}
 QUICK_FILES = {
     "test_docs.py",
@@ -43,6 +59,7 @@ def pytest_sessionstart():
     """Emptying the database after each test would write Django's permissions again, and nothing reads them."""
     from django.contrib.contenttypes.management import create_contenttypes
 
+    gc.set_threshold(50_000)  # At Python's pace, collecting takes a tenth of the run.
     post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
     post_migrate.disconnect(create_contenttypes)
     if connection.vendor == "postgresql":
@@ -62,7 +79,9 @@ def pytest_collection_modifyitems(config, items):
         if config.getoption("--quick"):
             is_core = item.path.parent.name in QUICK_FOLDERS or item.path.name in QUICK_FILES
             return is_core and "server" not in item.fixturenames and item.path.name not in STARTS_PROCESSES
-        is_left_out = item.get_closest_marker("sqlite") or "/".join(item.path.parts[-2:]) in ONLY_ON_SQLITE
+        is_left_out = item.get_closest_marker("sqlite") or item.nodeid.removeprefix("tests/").startswith(
+            ONLY_ON_SQLITE
+        )
         return not on_postgres or ("store" in item.fixturenames and not is_left_out)
 
     config.hook.pytest_deselected(items=[item for item in items if not belongs(item)])

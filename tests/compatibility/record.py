@@ -46,6 +46,9 @@ def furnish(server):
     server.call("PATCH", "spaces/pottery", {"daily_ceiling": 5_000_000})
     assert server.post("flush", space=SPACE, wait=True)["pending"] == 0
     receipt = server.post("recall", space=SPACE, lane="chat", query="How hot does the kiln fire?")["receipt"]
+    server.post(f"receipts/{receipt}/feedback", verdict="helped", memory=kept[1])
+    glazes = {"path": "/memories/glazes.md", "file_text": "# Glazes\n- Tenmoku needs a slow cooling\n"}
+    server.post("files", space=SPACE, lane="chat", command="create", **glazes)
     server.post("watch/questions", space=SPACE, questions=[{"ask": "Which cone?", "slot": "kiln.cone"}])
     server.post("watch/runs", space=SPACE)
     server.post("watch/baseline", space=SPACE)
@@ -55,6 +58,9 @@ def furnish(server):
         f"conversations/firing/messages?space={SPACE}",
         f"receipts/{receipt}",
         f"watch/runs?space={SPACE}",
+        f"files?space={SPACE}",
+        f"episodes?space={SPACE}",
+        f"audit?space={SPACE}",
     ]
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -13,7 +14,7 @@ from django.core.checks import run_checks
 
 from holdfast.server import checks, embedded
 from tests.support.environment import ROOT
-from tests.support.processes import Server, eventually, free_port
+from tests.support.processes import Server, eventually, free_port, migrated_home
 
 
 def found():
@@ -61,7 +62,7 @@ def test_a_database_out_of_reach_is_told_and_fails_no_deployment_check(tmp_path)
 
 def test_a_newer_store_stops_up_and_is_a_warning_to_a_deployment(embedding_model, tmp_path):
     server = Server(tmp_path)
-    server.run("token", check=True)
+    shutil.copytree(migrated_home(), server.home)
     with closing(sqlite3.connect(server.home / "holdfast.sqlite3")) as database, database:
         database.execute("INSERT INTO django_migrations VALUES (NULL, 'memory', '9999_later', '2030-01-01')")
 

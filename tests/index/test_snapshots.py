@@ -81,6 +81,8 @@ def test_a_restart_reads_the_snapshot_and_only_the_tail():
     assert stock.holding("s", "c7") == [ids[7]]
 
 
+# On PostgreSQL the file is a copy, and is fetched again: see test_shared_snapshots.py.
+@pytest.mark.sqlite
 @pytest.mark.parametrize(
     "harm",
     [rot, lambda one: os.truncate(snapshots.path_of(one), 0), lambda one: snapshots.path_of(one).unlink()],
@@ -191,7 +193,9 @@ def test_erasing_a_space_removes_its_folder():
     ("harm", "code"),
     [
         (lambda: rot(newest()), "snapshot_damaged"),
-        (lambda: snapshots.path_of(newest()).unlink(), "snapshot_missing"),
+        pytest.param(
+            lambda: snapshots.path_of(newest()).unlink(), "snapshot_missing", marks=pytest.mark.sqlite
+        ),
         (lambda: Memory.objects.filter(text__contains="c3 ").update(state="retired"), "snapshot_differs"),
         (
             lambda: Encoding.objects.filter(memory__text__contains="c3 ").update(vectors=bytes(768)),

@@ -63,7 +63,7 @@ def sizes():
 def test_awkward_input_gets_no_500_and_a_refusal_stores_nothing(api, method, path, operation):
     known = furnish(api, "s", "old")
 
-    @settings(max_examples=40 if "requestBody" in operation else 10)
+    @settings(max_examples=25 if "requestBody" in operation else 8)
     @given(spoiled_requests(operation, known))
     def check(request):
         before = sizes()

@@ -53,10 +53,9 @@ def wheel(repository, tmp_path_factory):
     return built
 
 
-def install(python, source, folder):
-    run(python, "-m", "venv", "--without-pip", folder)
+def install(source, folder, *options):
     pip = [sys.executable, "-m", "pip", "--python", folder / "bin" / "python"]
-    run(*pip, "install", "--no-compile", "--constraint", ROOT / "constraints.txt", source)
+    run(*pip, "install", "--no-compile", "--constraint", ROOT / "constraints.txt", *options, source)
     return str(folder / "bin" / "holdfast")
 
 
@@ -100,11 +99,18 @@ def test_the_wheel_holds_the_product_and_nothing_else(repository, wheel):
     assert {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info" not in name} == product
 
 
-def test_the_wheel_runs_the_main_job(embedding_model, wheel, tmp_path):
-    run_the_main_job(install(sys.executable, wheel, tmp_path / "environment"), tmp_path / "project")
+def test_the_wheel_runs_the_main_job_and_a_git_url_installs_the_same(
+    embedding_model, repository, wheel, tmp_path
+):
+    """On another Python than that of the other tests, where there is one."""
+    environment = tmp_path / "environment"
+    run(python_313() or sys.executable, "-m", "venv", "--without-pip", environment)
+    run_the_main_job(install(wheel, environment), tmp_path / "project")
 
-
-@pytest.mark.skipif(not python_313(), reason=MISSING_PYTHON)
-def test_a_git_url_runs_the_main_job_on_python_313(embedding_model, repository, tmp_path):
-    program = install(python_313(), f"git+file://{repository}", tmp_path / "environment")
-    run_the_main_job(program, tmp_path / "project")
+    install(f"git+file://{repository}", environment, "--no-deps", "--force-reinstall")
+    [packages] = environment.glob("lib/*/site-packages")
+    with zipfile.ZipFile(wheel) as built:
+        for name in (name for name in built.namelist() if ".dist-info" not in name):
+            assert (packages / name).read_bytes() == built.read(name), name
+    if not python_313():
+        pytest.skip(f"It ran on this Python only. {MISSING_PYTHON}")

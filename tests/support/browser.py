@@ -18,8 +18,8 @@ from django.contrib.auth import get_user_model
 from django.test import Client
 from playwright.sync_api import expect, sync_playwright
 
-# Without a GPU, Chromium offers WebGL only when asked to draw it in software.
-FLAGS = ["--enable-unsafe-swiftshader", "--use-angle=swiftshader"]
+# Without a GPU, Chromium offers WebGL only when asked to draw it in software. Whole pages are drawn faster without.
+FLAGS = ["--enable-unsafe-swiftshader", "--use-angle=swiftshader", "--disable-gpu-compositing"]
 DESKTOP = {"width": 1440, "height": 900}
 PHONE = {"width": 390, "height": 844}
 # It only ends a hang: it measures nothing.

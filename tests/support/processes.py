@@ -103,7 +103,7 @@ async def mcp_over_http(api, query, token=None, **options):
 
 
 @cache
-def _migrated_home():
+def migrated_home():
     """Empty databases, since migrating takes longer than most tests."""
     home = Path(tempfile.mkdtemp(dir=os.environ["HOME"]))
     inherited = {name: value for name, value in os.environ.items() if name not in _OF_THE_TESTS}
@@ -131,7 +131,7 @@ class Server(Http):
 
     def start(self):
         if self.is_migrated and not self.home.exists():
-            shutil.copytree(_migrated_home(), self.home)
+            shutil.copytree(migrated_home(), self.home)
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
                 [self.program, "up", "--port", str(self.port), "--no-open", *self.arguments],

@@ -108,6 +108,7 @@ def test_the_doctor_waits_for_the_workers_of_a_server_that_is_starting(space, cl
         assert statuses(cli("doctor", "--json"))["workers"] == "ok"
 
 
+@pytest.mark.sqlite
 def test_the_doctor_repairs_what_is_derived(healthy, cli):
     snapshots.path_of(snapshots.fold(healthy)).unlink()
     Encoding.objects.filter(pk=Encoding.objects.first().pk).delete()
