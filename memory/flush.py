@@ -115,7 +115,9 @@ class _SpaceFlush:
             if not awaiting.exists():
                 return
             if self._is_alone:
-                yield self._do(partial(backlog.embed, self.space.id, backlog.next_batch(awaiting), model))
+                pause = self._do(partial(backlog.embed, self.space.id, backlog.next_batch(awaiting), model))
+                # Workers that were only slow must get a chance to take it back.
+                yield max(pause, min(self.patience, LONGEST_PAUSE, self.clock.seconds_left))
             else:
                 yield self.clock.pause()
 

@@ -13,6 +13,8 @@ from benchmarks.speed.home import ROOT
 
 SPACE = "imported"
 PER_RUN = 1000
+# Until each job has loaded its code, which it does once in the life of a server.
+SETTLING_SECONDS = 8
 
 
 def throughput(turns: Sequence[Turn], baseline: Path | None) -> Iterator[Figure]:
@@ -26,7 +28,7 @@ def throughput(turns: Sequence[Turn], baseline: Path | None) -> Iterator[Figure]
     beside, met = "no baseline was run", None
     if theirs:
         ratio = median([own / other for own, other in zip(ours, theirs, strict=True)])
-        beside, met = f"{baseline}: {median(theirs):.0f} (ratio {ratio:.2f})", ratio >= 3
+        beside, met = f"{baseline.name}: {median(theirs):.0f} (ratio {ratio:.2f})", ratio >= 3
     yield Figure(
         "import until fully recallable", f"{median(ours):.0f} messages a second", beside, "≥ 3 x", met
     )
@@ -41,6 +43,7 @@ def _rates(checkout: Path, turns: Sequence[Turn], only_words: bool = False) -> t
     with servers.running(PYTHONPATH=f"{checkout}:{checkout / 'client'}", **models) as server:
         server.api.capture("warm-up", "c", [{"role": "user", "content": "The workers load their model."}])
         _until_promoted(server, "warm-up")
+        time.sleep(SETTLING_SECONDS)
         file = server.folder / "turns.jsonl"
         lines = (
             {"role": "user", "name": turn.speaker, "content": turn.text, "conversation": turn.conversation}

@@ -24,7 +24,9 @@ from memory.models import Memory, Snapshot
 WARMING_SECONDS = 5
 QUIET_RECALLS = 1000
 CROWD = 16
-CROWD_SECONDS = 2
+CROWD_SECONDS = 3
+# A queue must last for this long before the server has started its second process.
+SECOND_PROCESS_SECONDS = 15
 CHANGES = 60
 CAPTURES = 200
 LOAD_SECONDS = 30
@@ -84,14 +86,15 @@ def _recalls_for(seconds: float, api: Caller, queries: Sequence[str]) -> list[fl
 
 
 def _many_clients(server: serving.Server, queries: Sequence[str]) -> Figure:
-    def a_second(clients: int) -> float:
+    def a_second(clients: int, seconds: float = CROWD_SECONDS) -> float:
         def ask(number: int) -> int:
-            return len(_recalls_for(CROWD_SECONDS, Caller(server), queries[number::clients]))
+            return len(_recalls_for(seconds, Caller(server), queries[number::clients]))
 
         started = time.monotonic()
         with ThreadPoolExecutor(clients) as pool:
             return sum(pool.map(ask, range(clients))) / (time.monotonic() - started)
 
+    a_second(CROWD, SECOND_PROCESS_SECONDS)
     alone, together = zip(*((a_second(1), a_second(CROWD)) for _ in range(RUNS)), strict=True)
     ratio = median([many / one for one, many in zip(alone, together, strict=True)])
     beside = f"one client: {median(alone):.0f} (ratio {ratio:.2f})"

@@ -51,7 +51,7 @@ def serve(port: int | None, *, demo: bool, open_browser: bool) -> None:
             print(load().value, flush=True)
         open_views.open_largest()
         options = uvicorn_settings(seconds_to_stop=SECONDS_TO_STOP)
-        server = uvicorn.Server(uvicorn.Config(Application(), **options))
+        server = uvicorn.Server(uvicorn.Config(Application(is_only_process=True), **options))
         warm_up.warm_up()
         listener.listen(server.config.backlog)
         with embedded_runner():

@@ -1,6 +1,7 @@
 """Text to unit vectors. Needs no Django: `embedder.current()` picks the one that the settings name."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +14,7 @@ from memory.embedding import model_files, presets
 from memory.embedding.model_files import ModelError
 from memory.embedding.pooling import Pooling, pooling_in
 from memory.embedding.probes import FITTED, Probes
-from memory.embedding.transformer import Transformer, batches
+from memory.embedding.transformer import Transformer, batches, most_threads
 
 # Models differ in what they score for texts that share nothing: about 0 for MiniLM, 0.7 for E5.
 _UNRELATED = (
@@ -112,14 +113,16 @@ class Embedder:
 
     def _pooled(self, texts: Sequence[str]) -> NDArray[np.float32]:
         encodings = [self._model.tokenize(text) for text in texts]
-        order, parts = [], []
-        for batch in batches(encodings):
+        groups = list(batches(encodings))
+
+        def pooled(batch: list[int]) -> NDArray[np.float32]:
             output, mask = self._model.run([encodings[position] for position in batch])
-            if output.ndim == 3:
-                output = self._pooling.of(output, mask)
-            order += batch
-            parts.append(output)
-        vectors = np.concatenate(parts).astype(np.float32)[np.argsort(order)]
+            return self._pooling.of(output, mask) if output.ndim == 3 else output
+
+        # A batch to each core. In so small a model, threads that share a batch mostly wait for each other.
+        with ThreadPoolExecutor(most_threads(), "embed") as cores:
+            parts = list((cores.map if len(groups) > 1 else map)(pooled, groups))
+        vectors = np.concatenate(parts).astype(np.float32)[np.argsort(np.concatenate(groups))]
         vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
         return vectors
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from memory.embedding import presets
 from memory.embedding.model_files import ModelError
 from memory.embedding.resolver import ModelStatus, Resolver
-from memory.embedding.transformer import Transformer, batches
+from memory.embedding.transformer import Transformer, batches, most_threads
 
 
 class Reranker:
@@ -19,7 +19,7 @@ class Reranker:
         self.name = preset.name if preset else name or folder.name
         # An unknown model's scale is unknown, so it may reorder but never reject.
         self.floor = preset.floor if preset else 0.0
-        self._model = Transformer(folder, presets.CROSS_ENCODER.max_tokens)
+        self._model = Transformer(folder, presets.CROSS_ENCODER.max_tokens, most_threads())
         probe, _ = self._model.run([self._model.tokenize("query", "text")])
         if probe.shape != (1, 1):
             raise ModelError(

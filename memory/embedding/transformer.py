@@ -26,7 +26,8 @@ os.register_at_fork(after_in_child=lambda: _inherited.extend(_loaded))
 
 
 class Transformer:
-    def __init__(self, folder: Path, max_tokens: int) -> None:
+    def __init__(self, folder: Path, max_tokens: int, threads: int = 1) -> None:
+        """`threads` share the work of each batch."""
         try:
             self.fingerprint = model_files.verify(folder)
         except OSError as error:
@@ -39,7 +40,7 @@ class Transformer:
             tokenizer.padding = None
             tokenizer.truncation = Truncation(max_length=max_tokens)
             self._tokenizer = tokenizer.compile()
-            self._session = _open_session(model_files.weights_in(folder))
+            self._session = _open_session(model_files.weights_in(folder), threads)
         except ModelError:
             raise
         except Exception as error:  # Both libraries raise classes whose only common base is Exception.
@@ -83,7 +84,7 @@ def batches(encodings: Sequence[Encoding]) -> Iterator[list[int]]:
         yield batch
 
 
-def _open_session(weights: Path) -> Any:
+def _open_session(weights: Path, threads: int) -> Any:
     # Imported here so that a parent that forks workers never starts the runtime's threads.
     import onnxruntime
 
@@ -92,7 +93,7 @@ def _open_session(weights: Path) -> Any:
     options.log_severity_level = 4
     # Its own pool would keep the memory of the largest batch for good.
     options.enable_cpu_mem_arena = False
-    options.intra_op_num_threads = min(_usable_cores(), MOST_THREADS)
+    options.intra_op_num_threads = threads
     # Spinning threads would take the cores from requests and from other processes.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     model = converter()(weights) if weights.suffix == ".safetensors" else str(weights)
@@ -110,7 +111,6 @@ def converter() -> Callable[[Path], bytes]:
     return to_onnx
 
 
-def _usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+def most_threads() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, MOST_THREADS)

@@ -160,6 +160,16 @@ def test_a_waiting_flush_leaves_an_import_to_the_workers_unless_they_do_nothing(
     assert Encoding.objects.filter(memory__kind="quote").count() == 71
 
 
+def test_a_flush_that_stood_in_for_slow_workers_gives_the_embedding_back(api, monkeypatch):
+    monkeypatch.setattr(backlog, "BATCH", 10)
+    messages = [capture.Incoming("user", f"Crate c{number} is on the shelf.") for number in range(70)]
+    capture.capture("s", "old", messages, lane="import", bulk=True)
+    jobs.flush_inboxes()
+    steps = flush.flush_in_steps("s", 600, patience=0.01)
+    pause = next(pause for pause in steps if Encoding.objects.exists())
+    assert (Encoding.objects.count(), pause) == (10, 0.01)
+
+
 def test_in_bulk_a_context_key_is_blended_and_close_to_the_embedded_one(embedding_model):
     asked = Passage("Which instrument did you play as a child?", "quote", "assistant")
     answer = Passage("The oboe, for six years.", "quote", "user", context=asked.text)

@@ -4,6 +4,7 @@ import asyncio
 import json
 import socket
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from select import select
 
@@ -11,7 +12,7 @@ import psutil
 import pytest
 import uvicorn
 
-from holdfast.server.web import helper
+from holdfast.server.web import helper, recall_queue
 from holdfast.server.web.serving import uvicorn_settings
 from holdfast.server.web.turns import FairPool
 from memory.predicates.throttles import Threads
@@ -29,6 +30,12 @@ def begin(server, path, body=b"", length=None, token=None, method="POST"):
 
 def status_of(connection):
     return int(connection.recv(4096).split()[1])
+
+
+def helpers(server):
+    return [
+        child for child in psutil.Process(server.process.pid).children() if helper.__name__ in child.cmdline()
+    ]
 
 
 def test_others_are_served_beside_waiting_flushes_idle_connections_and_stalled_bodies(
@@ -88,10 +95,6 @@ def test_a_client_that_sends_all_before_it_reads_gets_its_refusal(server):
 def test_a_very_long_body_is_handled_in_a_process_that_is_replaced_if_it_dies_and_ends_with_the_server(
     embedding_model, tmp_path
 ):
-    def helpers():
-        children = psutil.Process(server.process.pid).children()
-        return [child for child in children if helper.__name__ in child.cmdline()]
-
     def capture(number):
         picture = {
             "type": "image",
@@ -101,14 +104,59 @@ def test_a_very_long_body_is_handled_in_a_process_that_is_replaced_if_it_dies_an
         return server.post("capture", space="s", lane="chat", conversation="c", messages=[said])
 
     with Server(tmp_path) as server:
-        assert not helpers() and capture(1)["accepted"] == 1
-        [first] = helpers()
+        assert not helpers(server) and capture(1)["accepted"] == 1
+        [first] = helpers(server)
         first.kill()
         eventually(lambda: first.status() == psutil.STATUS_ZOMBIE)
         assert capture(2)["accepted"] == 1
-        [second] = helpers()
+        [second] = helpers(server)
     eventually(lambda: not second.is_running() or second.status() == psutil.STATUS_ZOMBIE)
     assert "Traceback" not in server.log.read_text()
+
+
+def test_a_lasting_queue_of_recalls_gets_a_second_process_that_sees_changes_and_may_die(
+    embedding_model, tmp_path
+):
+    def blocks():
+        def ask(_):
+            return server.post("recall", space="s", lane="chat", query="Where is the ladder?")["block"]
+
+        with ThreadPoolExecutor(8) as clients:
+            return set(clients.map(ask, range(80)))
+
+    def has_left_a_receipt(process):
+        return any("receipts" in file.path for file in process.open_files())
+
+    with Server(tmp_path) as server:
+        note = server.post("remember", space="s", lane="chat", text="The ladder is in the garage.")
+        for _ in range(recall_queue.QUEUED_TO_START + 1):
+            block = server.post("recall", space="s", lane="chat", query="Where is the ladder?")["block"]
+        assert "garage" in block and not helpers(server)
+        eventually(lambda: blocks() and any(map(has_left_a_receipt, helpers(server))))
+        assert blocks() == {block}
+        server.call("DELETE", f"memories/{note['id']}?erase=true")
+        assert blocks() == {""}
+        helpers(server)[0].kill()
+        assert blocks() == {""}
+
+
+def test_a_recall_that_is_stuck_holds_up_no_other():
+    begun, released = threading.Event(), threading.Event()
+
+    def respond(scope, body):
+        if scope == "stuck":
+            begun.set()
+            released.wait(120)
+        return scope
+
+    queue = recall_queue.RecallQueue(respond)
+    with ThreadPoolExecutor() as threads:
+        stuck = threads.submit(queue.respond, "stuck", None)
+        begun.wait(120)
+        try:
+            assert threads.submit(queue.respond, "other", None).result(30) == "other" and not stuck.done()
+        finally:
+            released.set()
 
 
 def test_unread_exports_take_only_their_callers_share(server):

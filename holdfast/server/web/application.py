@@ -29,7 +29,8 @@ from console.pages.handling import link
 from holdfast.server.web import mcp_door
 from holdfast.server.web.bodies import Body, ClientGone, check_size, own_thread, send_stream, send_whole
 from holdfast.server.web.handler import Handler
-from holdfast.server.web.helper import Helper, HelperDied
+from holdfast.server.web.helper import Helper, HelperDied, Work
+from holdfast.server.web.recall_queue import RecallQueue
 from holdfast.server.web.turns import FairPool, PerCaller
 from memory import credentials
 from memory.errors import CallerError
@@ -39,15 +40,17 @@ from memory.predicates.limits import BODY_BYTES, MCP_BODY_BYTES, REQUEST_BYTES, 
 
 log = logging.getLogger(__name__)
 
+RECALL_PATH = "/api/v1/recall"
 # What an agent's turn or a health check waits for. Nothing else runs on their threads.
-TURN_PATHS = frozenset({"/api/v1/recall", "/api/v1/capture", "/api/v1/remember", *PROBES})
+TURN_PATHS = frozenset({RECALL_PATH, "/api/v1/capture", "/api/v1/remember", *PROBES})
 # Between the two, a body is not kept waiting while the helper starts.
 HELPED_FROM_BYTES, ONLY_HELPED_FROM_BYTES = 2**19, 2**22
 
 
 class Application:
-    def __init__(self) -> None:
-        self._django, self._helper = Handler(), Helper()
+    def __init__(self, *, is_only_process: bool = False) -> None:
+        self._django, self._helper = Handler(), Helper(Work.LONG_BODIES)
+        self._recall = RecallQueue(self._django.respond).respond if is_only_process else self._django.respond
         self._turns = FairPool("turn", throttles.THREADS_FOR_TURNS)
         self._rest = FairPool("request", throttles.THREADS_FOR_THE_REST)
         self._long = FairPool("long-body", throttles.THREADS_FOR_LONG_BODIES)
@@ -102,6 +105,8 @@ class Application:
             respond = partial(self._django.respond, head.scope, file)
             if _stated_size(head) <= SHORT_BODY_BYTES:
                 await body.read_into(file, until=SHORT_BODY_BYTES)
+            if body.is_whole and head.path == RECALL_PATH:
+                return await self._turns.run(caller, partial(self._recall, head.scope, file))
             if body.is_whole:
                 return await (self._turns if head.path in TURN_PATHS else self._rest).run(caller, respond)
             if refusal := await self._rest.run(caller, partial(self._refusal_of_a_stranger, head)):

@@ -1,7 +1,4 @@
-"""A process of low priority that answers API requests with very long bodies. It runs only while those keep coming.
-
-Parsing and redacting megabytes are single calls that hold the interpreter, so on a thread each would stop all recalls.
-"""
+"""A process that answers requests for the web process. It runs only while those keep coming."""
 
 import os
 import pickle
@@ -12,6 +9,7 @@ import sys
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
+from enum import StrEnum
 from io import BytesIO
 from selectors import EVENT_READ, DefaultSelector
 from typing import IO, Any
@@ -26,16 +24,27 @@ IDLE_SECONDS = 120
 _READY = b"."
 
 
+class Work(StrEnum):
+    # At low priority. Parsing and redacting megabytes are single calls, and on a thread each would stop all recalls.
+    LONG_BODIES = "long-bodies"
+    RECALLS = "recalls"
+
+
 class HelperDied(Exception):
     pass
 
 
 class Helper:
-    def __init__(self) -> None:
+    def __init__(self, work: Work) -> None:
+        self._work = work
         self._turn = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
         self._is_ready = False
         self._idle = threading.Timer(0, lambda: None)
+
+    @property
+    def is_running(self) -> bool:
+        return self._process is not None
 
     def respond(
         self, scope: Mapping[str, Any], body: IO[bytes], *, wait_for_its_start: bool
@@ -59,7 +68,7 @@ class Helper:
         if self._process is None or self._process.poll() is not None:
             self._stop()
             # -P keeps the working folder off the path.
-            command = [sys.executable, "-P", "-m", __name__]
+            command = [sys.executable, "-P", "-m", __name__, self._work]
             self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         requests, replies = self._process.stdin, self._process.stdout
         assert requests and replies
@@ -92,22 +101,29 @@ def _has_data(pipe: IO[bytes]) -> bool:
         return bool(selector.select(0))
 
 
-def _main() -> None:
-    os.nice(NICENESS)
+def _main(work: Work) -> None:
+    os.nice(NICENESS if work is Work.LONG_BODIES else 0)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group. It ends with its parent.
     requests, replies, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
     load_django()
+    from holdfast.server import warm_up
     from holdfast.server.web.handler import Handler
+    from memory.index import open_views
 
     handler = Handler()
+    if work is Work.RECALLS:
+        warm_up.load_code()
+        open_views.open_largest()
+        warm_up.warm_up()
     with suppress(EOFError, BrokenPipeError):
         replies.write(_READY)
         while True:
             replies.flush()
-            heap.trim()
+            if work is Work.LONG_BODIES:
+                heap.trim()
             scope, size = pickle.load(requests)
             pickle.dump(handler.respond(scope, BytesIO(requests.read(size))), replies)
 
 
 if __name__ == "__main__":
-    _main()
+    _main(Work(sys.argv[1]))
