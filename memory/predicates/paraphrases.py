@@ -65,6 +65,8 @@ def changes_the_value(first: str, second: str) -> bool:
     if max(len(first), len(second)) > LONGEST or _written_words_apart(first, second) > SHORT_WORDS:
         return False
     one, other = _words(first), _words(second)
+    if len(set(one) ^ set(other)) > 2 * MOST_WORDS_OF_A_VALUE:
+        return False
     edits = _edits(one, other)
     if len(edits) != 1:
         return False
@@ -81,7 +83,12 @@ def changes_the_value(first: str, second: str) -> bool:
 
 def _written_words_apart(first: str, second: str) -> int:
     """A hundred times quicker than their claims, and enough to rule out most pairs of a recall."""
-    return len(set(first.lower().split()) ^ set(second.lower().split()))
+    return len(_written_words(first) ^ _written_words(second))
+
+
+@lru_cache(maxsize=512)
+def _written_words(text: str) -> frozenset[str]:
+    return frozenset(text.lower().split())
 
 
 def _is_rebuilt(one: Claim, other: Claim) -> bool:

@@ -32,6 +32,11 @@ LONG_BODIES_HELD = 2
 MCP_CALLS_AT_ONCE = 8
 
 
+def extra_pause(waiting_flushes: int) -> float:
+    """Seconds more between looks at what is owed. Each look costs, so a caller's many waits get fewer each."""
+    return min(0.2 * (waiting_flushes - 1), 2)
+
+
 def check_rate(token: str) -> None:
     """It stops a runaway loop. Each web process counts by itself."""
     per_minute = settings.HOLDFAST.rate_limit

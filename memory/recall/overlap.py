@@ -30,7 +30,9 @@ def with_overlaps(
         return tuple(result)
     stacked = np.stack([vectors[result[place].memory.id] for place in places])
     cosines = np.tril(stacked @ stacked.T, -1)
-    for worse, better in zip(*np.nonzero(cosines >= embedder.cosine_at(PARAPHRASE_FROM)), strict=True):
+    near = np.nonzero(cosines >= embedder.cosine_at(PARAPHRASE_FROM))
+    columns = (*near, embedder.closeness(cosines[near]))
+    for worse, better, closeness in zip(*(column.tolist() for column in columns), strict=True):
         one, other = places[better], places[worse]
         first, second = result[one], result[other]
         if second.fate or first.fate is Fate.PARAPHRASE or not _are_comparable(first.memory, second.memory):
@@ -45,7 +47,7 @@ def with_overlaps(
                     _marked(result[later], reasons.LATEST),
                 )
         elif not (second.memory.pinned or second.answers) and is_paraphrase(
-            first.memory.text, second.memory.text, float(embedder.closeness(cosines[worse, better]))
+            first.memory.text, second.memory.text, closeness
         ):
             # If the two do differ after all, the later note is the one that holds.
             if (

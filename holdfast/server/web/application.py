@@ -6,6 +6,7 @@ for each request.
 
 import asyncio
 import logging
+from collections import Counter
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
@@ -59,6 +60,7 @@ class Application:
         self._downloads = asyncio.Semaphore(throttles.THREADS_FOR_DOWNLOADS.in_all)
         self._own_downloads = PerCaller(throttles.THREADS_FOR_DOWNLOADS.for_one_caller)
         self._mcp_calls = PerCaller(throttles.MCP_CALLS_AT_ONCE)
+        self._waiting = Counter[str]()
         self._pace = asyncio.Lock()
         self._long_bodies = PerCaller(throttles.LONG_BODIES_HELD)
 
@@ -148,17 +150,18 @@ class Application:
         return self._django.respond(head.scope, BytesIO())
 
     async def _wait_for(self, response: WaitingResponse, head: ASGIRequest, body: Body) -> None:
-        gone = asyncio.create_task(body.until_client_is_gone())
+        gone, caller = asyncio.create_task(body.until_client_is_gone()), _caller(head)
+        self._waiting[caller] += 1
         try:
-            while (
-                pause := await self._flushes.run(_caller(head), partial(_advance, response, head))
-            ) is not None:
+            while (pause := await self._flushes.run(caller, partial(_advance, response, head))) is not None:
+                pause = pause and pause + throttles.extra_pause(self._waiting[caller])
                 if (await asyncio.wait([gone], timeout=pause))[0]:
                     raise ClientGone
         except asyncio.CancelledError:
             response.become(error_reply(503, "unavailable", "The server is stopping. The work stays owed."))
         finally:
             gone.cancel()
+            self._waiting -= Counter([caller])
 
 
 def _head_of(scope: Scope) -> ASGIRequest:

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from enum import StrEnum
@@ -40,7 +41,7 @@ class Helper:
         self._turn = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
         self._is_ready = False
-        self._idle = threading.Timer(0, lambda: None)
+        self._used_at = 0.0
 
     @property
     def is_running(self) -> bool:
@@ -51,16 +52,13 @@ class Helper:
     ) -> HttpResponse | None:
         """None if it is not there yet. Starting takes seconds."""
         with self._turn:
-            self._idle.cancel()
             try:
                 return self._ask(scope, body, wait_for_its_start)
             except (OSError, EOFError, pickle.UnpicklingError) as error:
                 self._stop()
                 raise HelperDied from error
             finally:
-                self._idle = threading.Timer(IDLE_SECONDS, self._stop_if_idle)
-                self._idle.daemon = True
-                self._idle.start()
+                self._used_at = time.monotonic()
 
     def _ask(
         self, scope: Mapping[str, Any], body: IO[bytes], wait_for_its_start: bool
@@ -70,6 +68,7 @@ class Helper:
             # -P keeps the working folder off the path.
             command = [sys.executable, "-P", "-m", __name__, self._work]
             self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            threading.Thread(target=self._stop_when_idle, args=(self._process,), daemon=True).start()
         requests, replies = self._process.stdin, self._process.stdout
         assert requests and replies
         if not self._is_ready and (wait_for_its_start or _has_data(replies)):
@@ -83,10 +82,12 @@ class Helper:
         response: HttpResponse = pickle.load(replies)
         return response
 
-    def _stop_if_idle(self) -> None:
-        with self._turn:
-            if self._idle is threading.current_thread():
-                self._stop()
+    def _stop_when_idle(self, process: subprocess.Popen[bytes]) -> None:
+        while self._process is process:
+            time.sleep(IDLE_SECONDS / 10)
+            with self._turn:
+                if self._process is process and time.monotonic() - self._used_at > IDLE_SECONDS:
+                    self._stop()
 
     def _stop(self) -> None:
         process, self._process, self._is_ready = self._process, None, False
