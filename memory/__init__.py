@@ -1,3 +1,3 @@
 """The Django app that owns all data and every rule."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

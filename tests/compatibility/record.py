@@ -48,7 +48,9 @@ def furnish(server):
     receipt = server.post("recall", space=SPACE, lane="chat", query="How hot does the kiln fire?")["receipt"]
     server.post(f"receipts/{receipt}/feedback", verdict="helped", memory=kept[1])
     glazes = {"path": "/memories/glazes.md", "file_text": "# Glazes\n- Tenmoku needs a slow cooling\n"}
-    server.post("files", space=SPACE, lane="chat", command="create", **glazes)
+    assert (
+        server.call("POST", "files", glazes | {"space": SPACE, "lane": "chat", "command": "create"})[0] == 200
+    )
     server.post("watch/questions", space=SPACE, questions=[{"ask": "Which cone?", "slot": "kiln.cone"}])
     server.post("watch/runs", space=SPACE)
     server.post("watch/baseline", space=SPACE)
@@ -67,8 +69,9 @@ def furnish(server):
 def record_store(folder):
     with tempfile.TemporaryDirectory() as scratch, AnthropicStandIn() as model:
         with Server(scratch, **model.environment()) as server:
-            write_json(folder / "replies.json", {path: server.get(path) for path in furnish(server)})
+            paths = furnish(server)
             (folder / "export.jsonl").write_text(server.run("export", "--space", SPACE, check=True).stdout)
+            write_json(folder / "replies.json", {path: server.get(path) for path in paths})
         for name in DATABASES:
             with closing(sqlite3.connect(server.home / f"{name}.sqlite3")) as database:
                 (folder / f"{name}.sql").write_text("".join(f"{line}\n" for line in database.iterdump()))
