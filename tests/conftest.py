@@ -20,22 +20,40 @@ LONGEST_FILES = {
 }
 # What these test does not depend on the database, and other files send the same queries to PostgreSQL.
 ONLY_ON_SQLITE = (
-    "console/test_truth.py",
-    "core/test_dedup.py::test_other_categories",
-    "core/test_dedup.py::test_the_window_ends",
-    "core/test_message_shapes.py",
-    "core/test_sizes.py::test_a_long_message",
     "exchange/test_accounting.py",
-    "exchange/test_damaged_input.py",
     "exchange/test_earlier_wording.py",
-    "exchange/test_undo.py::test_every_format",
-    "forgetting/test_copies.py::test_case_55_only_the_queries",
     "index/test_models.py",
     "index/test_view.py",
     "map/test_jobs.py",
     "recall/test_real_turns.py",
     "recall/test_standing.py",
+)
+# `--fewer-repeats` leaves these out. Each still runs on the other database, or with another role or seed.
+REPEATS_ON_POSTGRES = (
+    "console/test_pages.py",
+    "console/test_starvation.py",
+    "console/test_truth.py",
+    "core/test_dedup.py",
+    "core/test_episodes.py",
+    "core/test_message_shapes.py",
+    "core/test_sizes.py",
+    "exchange/test_damaged_input.py",
+    "exchange/test_round_trip.py::test_an_export_imports_back_equal",
+    "exchange/test_sync.py",
+    "exchange/test_titles.py",
+    "exchange/test_undo.py",
+    "forgetting/test_copies.py",
+    "forgetting/test_subject.py",
+    "map/test_pages.py",
+    "recall/test_search.py",
     "recall/test_work.py",
+    "watch/test_sample.py",
+)
+REPEATS_ON_SQLITE = (
+    "who_have_the_right[viewer-a prefix]",
+    "who_have_the_right[editor-a prefix]",
+    "who_have_the_right[admin-all spaces]",
+    "test_an_export_imports_back_equal[2]",
 )
 QUICK_FOLDERS = {"core", "index", "recall"}
 QUICK_FILES = {
@@ -53,6 +71,7 @@ hypothesis.settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="Only the core, and nothing that starts a server.")
+    parser.addoption("--fewer-repeats", action="store_true", help="Leave out the slowest repeats of tests.")
 
 
 def pytest_sessionstart():
@@ -74,14 +93,16 @@ def pytest_collection_modifyitems(config, items):
     on_postgres = bool(os.environ.get("TEST_DATABASE_URL"))
 
     def belongs(item):
+        name = item.nodeid.removeprefix("tests/")
+        is_repeat = name.startswith(REPEATS_ON_POSTGRES) if on_postgres else name.endswith(REPEATS_ON_SQLITE)
+        if is_repeat and config.getoption("--fewer-repeats") and not item.get_closest_marker("postgres"):
+            return False
         if item.get_closest_marker("postgres"):
             return on_postgres
         if config.getoption("--quick"):
             is_core = item.path.parent.name in QUICK_FOLDERS or item.path.name in QUICK_FILES
             return is_core and "server" not in item.fixturenames and item.path.name not in STARTS_PROCESSES
-        is_left_out = item.get_closest_marker("sqlite") or item.nodeid.removeprefix("tests/").startswith(
-            ONLY_ON_SQLITE
-        )
+        is_left_out = item.get_closest_marker("sqlite") or name.startswith(ONLY_ON_SQLITE)
         return not on_postgres or ("store" in item.fixturenames and not is_left_out)
 
     config.hook.pytest_deselected(items=[item for item in items if not belongs(item)])

@@ -26,7 +26,7 @@ def throughput(turns: Sequence[Turn], baseline: Path | None) -> Iterator[Figure]
         if baseline:
             theirs.append(_rates(baseline, turns[start : start + PER_RUN])[1])
     beside, met = "no baseline was run", None
-    if theirs:
+    if baseline:
         ratio = median([own / other for own, other in zip(ours, theirs, strict=True)])
         beside, met = f"{baseline.name}: {median(theirs):.0f} (ratio {ratio:.2f})", ratio >= 3
     yield Figure(

@@ -31,8 +31,8 @@ def with_overlaps(
     stacked = np.stack([vectors[result[place].memory.id] for place in places])
     cosines = np.tril(stacked @ stacked.T, -1)
     near = np.nonzero(cosines >= embedder.cosine_at(PARAPHRASE_FROM))
-    columns = (*near, embedder.closeness(cosines[near]))
-    for worse, better, closeness in zip(*(column.tolist() for column in columns), strict=True):
+    pairs = np.transpose(near).tolist()
+    for (worse, better), closeness in zip(pairs, embedder.closeness(cosines[near]).tolist(), strict=True):
         one, other = places[better], places[worse]
         first, second = result[one], result[other]
         if second.fate or first.fate is Fate.PARAPHRASE or not _are_comparable(first.memory, second.memory):

@@ -62,7 +62,6 @@ def furnish(server):
         f"watch/runs?space={SPACE}",
         f"files?space={SPACE}",
         f"episodes?space={SPACE}",
-        f"audit?space={SPACE}",
     ]
 
 

@@ -19,7 +19,6 @@ from memory.errors import Invalid
 from memory.exchange import backup
 from tests.compatibility import surface
 from tests.compatibility.record import BACKUPS, RECORDED, SPACE, write_recorded_store
-from tests.support.api import Api
 from tests.support.environment import ROOT
 from tests.support.processes import Server
 
@@ -107,8 +106,7 @@ def test_the_recorded_store_opens_whole(version, installation):
 
 
 @each_version
-def test_the_recorded_backup_restores_whole(version, store):
-    api = Api(admin=True)
+def test_the_recorded_backup_restores_whole(version, store, api):
     api.remember("The clay comes from Devon")
     backup.restore(BACKUPS / version.name / f"{store}.zip")
     assert api.call("GET", "export?space=s").status_code == 404
