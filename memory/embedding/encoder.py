@@ -119,9 +119,12 @@ class Embedder:
             output, mask = self._model.run([encodings[position] for position in batch])
             return self._pooling.of(output, mask) if output.ndim == 3 else output
 
-        # A batch to each core. In so small a model, threads that share a batch mostly wait for each other.
-        with ThreadPoolExecutor(most_threads(), "embed") as cores:
-            parts = list((cores.map if len(groups) > 1 else map)(pooled, groups))
+        if len(groups) == 1:
+            parts = [pooled(groups[0])]
+        else:
+            # A batch to each core. In so small a model, threads that share a batch mostly wait for each other.
+            with ThreadPoolExecutor(most_threads(), "embed") as cores:
+                parts = list(cores.map(pooled, groups))
         vectors = np.concatenate(parts).astype(np.float32)[np.argsort(np.concatenate(groups))]
         vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
         return vectors

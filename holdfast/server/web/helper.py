@@ -107,12 +107,13 @@ def _main(work: Work) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group. It ends with its parent.
     requests, replies, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
     load_django()
-    from holdfast.server import warm_up
     from holdfast.server.web.handler import Handler
-    from memory.index import open_views
 
     handler = Handler()
     if work is Work.RECALLS:
+        from holdfast.server import warm_up
+        from memory.index import open_views
+
         warm_up.load_code()
         open_views.open_largest()
         warm_up.warm_up()
