@@ -53,7 +53,9 @@ REPEATS_ON_SQLITE = (
     "who_have_the_right[viewer-a prefix]",
     "who_have_the_right[editor-a prefix]",
     "who_have_the_right[admin-all spaces]",
-    "test_an_export_imports_back_equal[2]",
+    *(f"test_an_export_imports_back_equal[{seed}]" for seed in (2, 3, 4)),
+    "test_each_profile_gives_its_pinned_block[1]",
+    "restores_all_of_the_backup_or_nothing[sqlite-0.2.0]",
 )
 QUICK_FOLDERS = {"core", "index", "recall"}
 QUICK_FILES = {

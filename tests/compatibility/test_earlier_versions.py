@@ -143,7 +143,10 @@ class Migration(migrations.Migration):
 """
 
 
-def test_a_version_with_more_tables_and_columns_restores_all_of_the_backup_or_nothing(installation, tmp_path):
+@each_version
+def test_a_version_with_more_tables_and_columns_restores_all_of_the_backup_or_nothing(
+    version, installation, tmp_path
+):
     later = shutil.copytree(ROOT / "memory", tmp_path / "later" / "memory")
     latest = max(path.stem for path in (later / "migrations").glob("0*.py"))
     with (later / "models" / "spaces.py").open("a") as models:
@@ -151,7 +154,7 @@ def test_a_version_with_more_tables_and_columns_restores_all_of_the_backup_or_no
     (later / "migrations" / "9999_later.py").write_text(LATER_MIGRATION.replace("LATEST", latest))
     installation.environment["PYTHONPATH"] = str(later.parent)
     restore = partial(
-        installation.run, "restore", "--yes", max(BACKUPS.iterdir()) / f"{installation.vendor}.zip"
+        installation.run, "restore", "--yes", BACKUPS / version.name / f"{installation.vendor}.zip"
     )
 
     def spaces():

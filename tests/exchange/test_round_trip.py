@@ -118,7 +118,7 @@ def in_the_tables(space):
     )
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.sqlite) for n in (1, 2))])
+@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(n, marks=pytest.mark.sqlite) for n in (2, 3, 4))])
 def test_an_export_imports_back_equal(api, tmp_path, seed):
     lived_in(api, seed)
     path = written(tmp_path, "s.jsonl", exported(api))

@@ -9,7 +9,7 @@ from tests.recall.pinned_blocks import PINNED
 from tests.support.environment import ROOT
 
 
-@pytest.mark.parametrize("seed", ["0", "4242"])
+@pytest.mark.parametrize("seed", ["0", "1", "4242"])
 def test_each_profile_gives_its_pinned_block(embedding_model, tmp_path, seed):
     """After a deliberate change, see pinned_blocks.py for how to pin the new ones."""
     command = [sys.executable, "-m", "tests.recall.pinned_blocks", tmp_path]
