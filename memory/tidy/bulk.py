@@ -151,7 +151,7 @@ def _in_working_order(ids: Sequence[int]) -> list[int]:
 
 def _change(ids: Sequence[int], action: BulkAction, category: str, by: str) -> Iterator[list[Any]]:
     after = category if action is BulkAction.RECATEGORISE else action is BulkAction.PIN
-    for memory in Memory.objects.filter(_changeable(action, category), id__in=ids):
+    for memory in Memory.objects.filter(_changeable(action, category), id__in=ids).order_by("id"):
         before = getattr(memory, _field(action))
         changes.edit(memory, by, **{_field(action): after})
         yield [memory.id, before, after]
