@@ -18,6 +18,7 @@ from memory.models import InboxEntry
 
 AGENTS = 6
 SAMPLES = 120
+BOTH = "both, shared pages counted once"
 
 
 @dataclass(frozen=True)
@@ -59,17 +60,19 @@ def _keep_going(user: users.User, stop: threading.Event) -> None:
 
 
 def _watch_memory(web: psutil.Process, seconds: float) -> dict[str, list[float]]:
-    memory: dict[str, list[float]] = {"web": [], "jobs": []}
+    memory: dict[str, list[float]] = {"web": [], "jobs": [], BOTH: []}
     for _ in range(SAMPLES):
         time.sleep(seconds / SAMPLES)
         memory["web"].append(megabytes([web]))
-        memory["jobs"].append(megabytes(web.children(recursive=True)))
+        memory["jobs"].append(megabytes(jobs := web.children(recursive=True)))
+        memory[BOTH].append(megabytes([web, *jobs], shared_once=True))
     return memory
 
 
-def megabytes(processes: list[psutil.Process]) -> float:
+def megabytes(processes: list[psutil.Process], *, shared_once: bool = False) -> float:
+    """`shared_once` splits each page between the processes that map it, as only Linux can."""
     total = 0
     for process in processes:
         with suppress(psutil.NoSuchProcess):  # A layout's process may have just ended.
-            total += process.memory_info().rss
+            total += process.memory_full_info().pss if shared_once else process.memory_info().rss
     return total / 1e6

@@ -1,6 +1,7 @@
 """Who uses the server: agents that talk, someone who tidies memory, and an operator in the console."""
 
 import itertools
+import math
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -17,6 +18,8 @@ from memory.credentials import create_login_code
 LANE = "load"
 TURNS_PER_CONVERSATION = 20
 ERASE_EVERY = 12
+# An erasure cuts its words out of quotes. What is left of those is found by its words until it is embedded again.
+EMBEDDED_AGAIN_SECONDS = 5
 
 # A user is a generator: each step does something, and yields the seconds to wait before the next.
 User = Iterator[float]
@@ -29,6 +32,8 @@ class Tally:
     times: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
     errors: list[str] = field(default_factory=list)
     accepted: list[int] = field(default_factory=list)
+    # Until when, after each erasure, a recall may say that memories lack their vectors.
+    excused_until: list[float] = field(default_factory=lambda: [0.0])
 
     @contextmanager
     def timing(self, action: str) -> Iterator[None]:
@@ -53,7 +58,11 @@ def agent(api: Client, tally: Tally, seed: int, turns: Sequence[Turn], queries: 
         profile = profile if number % TURNS_PER_CONVERSATION else "opening"
         with tally.timing(f"recall, `{profile}`"):
             reply = api.call("POST", "recall", **talk, profile=profile, query=dice.choice(queries))
-            if reply["outcome"] in ("timeout", "error") or reply["notices"]:
+            is_excused = time.monotonic() < tally.excused_until[-1]
+            notices = [
+                each for each in reply["notices"] if not (is_excused and "keywords only until" in each)
+            ]
+            if reply["outcome"] in ("timeout", "error") or notices:
                 raise Refused(f"A recall was not whole: {reply['outcome']} {reply['notices']}")
         messages = [
             {"role": role, "content": dice.choice(turns).text, "id": f"{number}-{role}"}
@@ -72,9 +81,12 @@ def curator(api: Client, tally: Tally, turns: Sequence[Turn]) -> User:
             note = api.call("POST", "remember", space=SPACE, lane=LANE, text=text)["id"]
         yield 2.5
         if note and number % 2 == 0:
-            erase = number % ERASE_EVERY == 0
+            if erase := number % ERASE_EVERY == 0:
+                tally.excused_until.append(math.inf)
             with tally.timing("erase" if erase else "retire"):
                 api.call("DELETE", f"memories/{note}?{urlencode({'erase': erase})}")
+            if erase:
+                tally.excused_until.append(time.monotonic() + EMBEDDED_AGAIN_SECONDS)
             with tally.timing("flush"):
                 api.call("POST", "flush", space=SPACE, wait=True)
         yield 2.5

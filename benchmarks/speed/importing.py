@@ -52,15 +52,28 @@ def _rates(checkout: Path, turns: Sequence[Turn], only_words: bool = False) -> t
         file.write_text("\n".join(map(json.dumps, lines)), encoding="utf-8")
         started = time.monotonic()
         command = [servers.HOLDFAST, "import", str(file), "--space", SPACE]
-        subprocess.run(command, env=server.environment, check=True, capture_output=True)
-        _until_promoted(server, SPACE)
-        by_words = time.monotonic() - started
+        with subprocess.Popen(command, env=server.environment, stdout=subprocess.DEVNULL) as importing:
+            # The command itself goes on to wait for the vectors.
+            while not _is_found_by_words(server, turns) and importing.poll() is None:
+                time.sleep(0.25)
+            _until_promoted(server, SPACE)
+            by_words = time.monotonic() - started
+        if importing.returncode:
+            raise SystemExit("The import failed.")
         if not only_words and (
             server.api.flush(SPACE, timeout=600).pending
             or server.api.recall(SPACE, turns[-1].text).raw["notices"]
         ):
             raise SystemExit("The import did not become fully recallable.")
         return len(turns) / by_words, len(turns) / (time.monotonic() - started)
+
+
+def _is_found_by_words(server: servers.Server, turns: Sequence[Turn]) -> bool:
+    space = server.api.request("GET", "status", params={"space": SPACE})["space"]
+    if not space or space["pending"] or space["conversations"] < len({turn.conversation for turn in turns}):
+        return False
+    found = server.api.recall(SPACE, turns[-1].text, profile="answer").raw["items"]
+    return any(item["text"] in turns[-1].text for item in found)
 
 
 def _until_promoted(server: servers.Server, space: str) -> None:

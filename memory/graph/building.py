@@ -10,6 +10,7 @@ from memory import spaces
 from memory.db import writing
 from memory.errors import NotFound
 from memory.graph.names import Name, Named, named_in
+from memory.index.backlog import no_import_waiting
 from memory.models import (
     STATEMENT_KINDS,
     Entity,
@@ -32,7 +33,8 @@ BATCHES_PER_SPACE = 5
 
 def catch_up_spaces() -> bool:
     # In random order, so that spaces which are always behind cannot keep the others out.
-    behind = list(spaces_behind().order_by("?").values_list("id", flat=True)[:SPACES_PER_ROUND])
+    ready = spaces_behind().filter(no_import_waiting("id"))
+    behind = list(ready.order_by("?").values_list("id", flat=True)[:SPACES_PER_ROUND])
     unfinished = [catch_up(space_id, BATCHES_PER_SPACE) for space_id in behind]
     return any(unfinished) or len(behind) == SPACES_PER_ROUND
 

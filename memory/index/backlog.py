@@ -64,13 +64,20 @@ def embed_backlog() -> bool:
     return more or len(spaces) == SPACES_PER_ROUND
 
 
+def no_import_waiting(space_field: str) -> Q:
+    """A condition for a query. An import's words go first: other work beside them would take most of the cores."""
+    return ~Q(Exists(_imported(space_field).filter(done_at=None, cause="")))
+
+
 def no_import_under_way(space_field: str) -> list[Q]:
-    """Conditions for a query. An import's words go first: other work beside them would take most of the cores."""
-    now, imported = timezone.now(), InboxEntry.objects.filter(space=OuterRef(space_field), bulk=True)
-    return [
-        ~Q(Exists(imported.filter(done_at=None, cause=""))),
-        ~Q(Exists(imported.filter(done_at__range=(now - IMPORT_PAUSE, now)))),
-    ]
+    """The same, and not between two of its batches either."""
+    now = timezone.now()
+    just_done = _imported(space_field).filter(done_at__range=(now - IMPORT_PAUSE, now))
+    return [no_import_waiting(space_field), ~Q(Exists(just_done))]
+
+
+def _imported(space_field: str) -> QuerySet[InboxEntry]:
+    return InboxEntry.objects.filter(space=OuterRef(space_field), bulk=True)
 
 
 def next_batch(memories: QuerySet[Memory]) -> list[Memory]:

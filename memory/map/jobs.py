@@ -44,7 +44,7 @@ def lay_out() -> bool:
     basis = layout.wanted_basis()
     if not Space.objects.filter(_behind() | _to_draw(basis)).exists():
         return False
-    more = _each(Space.objects.filter(_behind()), placing.catch_up)
+    more = _each(Space.objects.filter(_behind()), _place)
     more |= _each(Space.objects.filter(_to_draw(basis)), _draw)
     if more:
         # Many maps may be owed at once, after a change of model. They get half a core, not a whole one.
@@ -86,6 +86,11 @@ def _each(spaces: QuerySet[Space], work: Callable[[Space], bool]) -> bool:
     return more
 
 
+def _place(space: Space) -> bool:
+    """Not yet those that wait for their vectors: placing them by words is slow, and takes the embedder's cores."""
+    return not _is_being_embedded(space) and placing.catch_up(space)
+
+
 def _draw(space: Space) -> bool:
     with leases.lease(f"map:{space.id}", _LEASE_SECONDS) as held:
         # Asked again under the lease: another worker may have just finished.
@@ -108,13 +113,17 @@ def _draw(space: Space) -> bool:
             raise
     # What arrived during the layout lost its place with the old map.
     latest = Space.objects.filter(pk=space.pk).first()
-    return latest is not None and placing.catch_up(latest)
+    return latest is not None and _place(latest)
 
 
 def _is_flooded(space_map: SpaceMap) -> bool:
     waiting = inbox.backlog(inbox.owed().filter(space_id=space_map.space_id)).pending
-    is_being_embedded = awaiting_vectors(space_map.space)[:_FLOOD].count() == _FLOOD
-    return is_being_embedded or (waiting >= _FLOOD and space_map.drift < space_map.laid_count * _OUTGROWN)
+    is_filling = waiting >= _FLOOD and space_map.drift < space_map.laid_count * _OUTGROWN
+    return is_filling or _is_being_embedded(space_map.space)
+
+
+def _is_being_embedded(space: Space) -> bool:
+    return awaiting_vectors(space)[:_FLOOD].count() == _FLOOD
 
 
 def _run(held: leases.HeldLease, work: Callable[[], Result], size: int) -> Result:
@@ -128,7 +137,7 @@ def _run(held: leases.HeldLease, work: Callable[[], Result], size: int) -> Resul
             if not held.renew():
                 raise LeaseLost(held.name)
             renewed = time.monotonic()
-        _each(Space.objects.filter(_behind()), placing.catch_up)
+        _each(Space.objects.filter(_behind()), _place)
 
     return run_in_subprocess(work, meanwhile)
 

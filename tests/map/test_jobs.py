@@ -6,11 +6,15 @@ import pytest
 from django.utils import timezone
 
 from memory import leases
+from memory.flush import flush
+from memory.graph.building import catch_up_spaces
 from memory.index import backlog
 from memory.intake import erasure
+from memory.intake.capture import Incoming, capture
+from memory.intake.jobs import flush_inboxes
 from memory.map import jobs, layout, placing, store
 from memory.map.listing import RegionNames
-from memory.models import Memory, PointBatch, Space, SpaceMap
+from memory.models import GraphProgress, Memory, Mention, PointBatch, Space, SpaceMap
 from memory.purge import purge_round
 from tests.map.material import DATABASE, GARDEN, MUSIC, NOTES
 
@@ -129,6 +133,24 @@ def test_a_fresh_layout_waits_for_the_end_of_an_import(mapped, api, monkeypatch)
     make_due()
     jobs.lay_out()
     assert SpaceMap.objects.get().layout == 2
+
+
+def test_an_import_reaches_the_graph_after_its_words_and_the_map_after_its_vectors(mapped, monkeypatch):
+    monkeypatch.setattr(jobs, "_FLOOD", 2)
+    told = ["We moved the Kiln service to Redis.", LATE]
+    capture("s", "old", [Incoming("user", text) for text in told], lane="import", bulk=True)
+    catch_up_spaces()
+    assert not GraphProgress.objects.exists()
+
+    flush_inboxes()
+    catch_up_spaces()
+    jobs.lay_out()
+    assert Mention.objects.filter(memory__text=told[0]).exists()
+    assert set(places(mapped)) == set(NOTES)
+
+    flush("s", wait=True, timeout=120)
+    jobs.lay_out()
+    assert nearest_to(LATE, mapped) in GARDEN
 
 
 def test_a_deleted_map_is_built_again(mapped):
