@@ -47,20 +47,21 @@ def embed_backlog() -> bool:
     )
     deadline = time.monotonic() + ROUND_SECONDS
     marks, more = [], False
-    for space in spaces:
-        if time.monotonic() > deadline:
-            more = True
-            break
-        known = getattr(space, "index_progress", None)
-        since = known.embedded if known and known.embedded_with == mark else -1
-        batch = next_batch(owed(space.id, embedder, standing_in, since, unjudged=True))
-        if batch:
-            more |= embed(space.id, batch, embedder)
-        reached = batch[0].changed - 1 if batch else space.generation
-        marks.append(
-            IndexProgress(space=space, embedded=reached, embedded_with=mark, embedded_at=timezone.now())
-        )
-    snapshots.record_progress(marks, "embedded", "embedded_with", "embedded_at")
+    try:
+        for space in spaces:
+            if time.monotonic() > deadline:
+                return True
+            known = getattr(space, "index_progress", None)
+            since = known.embedded if known and known.embedded_with == mark else -1
+            # Its turn counts even if it fails, or it would be first in every round and keep the others waiting.
+            turn = IndexProgress(space=space, embedded=since, embedded_with=mark, embedded_at=timezone.now())
+            marks.append(turn)
+            batch = next_batch(owed(space.id, embedder, standing_in, since, unjudged=True))
+            if batch:
+                more |= embed(space.id, batch, embedder)
+            turn.embedded = batch[0].changed - 1 if batch else space.generation
+    finally:
+        snapshots.record_progress(marks, "embedded", "embedded_with", "embedded_at")
     return more or len(spaces) == SPACES_PER_ROUND
 
 

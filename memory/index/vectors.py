@@ -53,7 +53,7 @@ def encode_with(embedder: Embedder, passages: Sequence[Passage], *, in_bulk: boo
                 vectors=quantize(_key_vectors(found, embedded)).tobytes(),
                 wording=wording_of(passage.text),
                 standing=passage.standing,
-                standing_spans=tuple(passage.standing_spans),
+                standing_spans=tuple((start, end) for start, end in passage.standing_spans),
             )
         )
     return encoded

@@ -9,7 +9,7 @@ import pytest
 
 from memory.embedding import embedder, model_files, presets, reranker
 from memory.index import backlog, health, keys, snapshots, vectors, warming
-from memory.models import Encoding
+from memory.models import Encoding, Memory
 from tests.index import stock
 
 pytestmark = pytest.mark.usefixtures("store", "impatient")
@@ -128,6 +128,33 @@ def test_a_large_backlog_does_not_starve_a_small_one(monkeypatch):
     assert backlog.embed_backlog()
     assert backlog.embed_backlog()
     assert (stock.view("busy").unembedded, stock.view("quiet").unembedded) == (18, 0)
+
+
+def test_a_space_that_cannot_be_embedded_holds_up_no_other(monkeypatch):
+    stock.add("broken", ["poison"])
+    stock.add("quiet", NOTES[:1])
+    Encoding.objects.all().delete()
+    encode = vectors.encode_with
+
+    def unless_poisoned(model, passages, **how):
+        if passages[0].text == "poison":
+            raise ValueError
+        return encode(model, passages, **how)
+
+    monkeypatch.setattr(vectors, "encode_with", unless_poisoned)
+    for _ in range(2):
+        with pytest.raises(ValueError):
+            backlog.embed_backlog()
+    assert (stock.view("broken").unembedded, stock.view("quiet").unembedded) == (1, 0)
+
+
+def test_a_standing_quote_is_embedded_again_and_keeps_its_sentences(api):
+    api.capture("Good morning to you. I live at 14 Alder Row in York.")
+    api.flush()
+    spans = Memory.objects.get().standing_spans
+    Encoding.objects.all().delete()
+    drain()
+    assert spans and (Memory.objects.get().standing_spans, stock.view("s").unembedded) == (spans, 0)
 
 
 def test_a_stand_in_is_announced_and_spares_the_wanted_models_vectors(options, default_model, tmp_path):
