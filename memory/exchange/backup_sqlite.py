@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from zipfile import ZipFile
 
+from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connections
@@ -21,7 +22,17 @@ def save(archive: ZipFile, models: dict[str, list[type[Model]]]) -> None:
             copy = scratch / _file_name(alias)
             with connections[alias].cursor() as cursor:
                 cursor.execute("VACUUM INTO %s", [str(copy)])
+            _empty_all_but(models[alias], copy)
             archive.write(copy, copy.name)
+
+
+def _empty_all_but(models: list[type[Model]], copy: Path) -> None:
+    """What is never restored, such as password hashes and sessions, must not lie about in a backup."""
+    others = {model._meta.db_table for model in apps.get_models(True) if model not in models}
+    with closing(sqlite3.connect(copy)) as database, database:
+        database.execute("PRAGMA secure_delete=ON")
+        for table in others & {name for (name,) in database.execute("SELECT name FROM sqlite_master")}:
+            database.execute(f'DELETE FROM "{table}"')
 
 
 @contextmanager

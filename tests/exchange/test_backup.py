@@ -4,6 +4,7 @@ import threading
 import zipfile
 
 import pytest
+from django.contrib.auth.models import User
 from django.db import DatabaseError, connections
 
 from memory.errors import Conflict, Invalid
@@ -41,6 +42,15 @@ def test_a_restore_puts_the_store_back_and_recall_follows(api, saved):
     assert "Devon" not in api.recall("clay from Devon")["block"]
     assert "Fridays" in api.recall("kiln fired")["block"]
     assert api.remember("The wheel is new")["id"] > later["id"]
+
+
+def test_a_backup_holds_no_account_and_no_session(store, client, tmp_path):
+    user = User.objects.create(username="ines", password="the-hash-of-a-password")
+    client.force_login(user)
+    backup.back_up(tmp_path / "backup.zip")
+    with zipfile.ZipFile(tmp_path / "backup.zip") as archive:
+        held = b"".join(map(archive.read, archive.namelist()))
+    assert user.password.encode() not in held and client.session.session_key.encode() not in held
 
 
 def test_a_restore_keeps_todays_tokens(api, saved):
