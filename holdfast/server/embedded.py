@@ -26,6 +26,7 @@ from memory.extraction import ledger
 from memory.files import replacing
 from memory.index import open_views
 from memory.intake import inbox
+from workers import machine
 from workers.embedded import embedded_runner
 
 SECONDS_TO_STOP = 3
@@ -53,6 +54,7 @@ def serve(port: int | None, *, demo: bool, open_browser: bool) -> None:
         options = uvicorn_settings(seconds_to_stop=SECONDS_TO_STOP)
         server = uvicorn.Server(uvicorn.Config(Application(is_only_process=True), **options))
         warm_up.warm_up()
+        machine.keep_local_copies_clean()
         listener.listen(server.config.backlog)
         with embedded_runner():
             link = sign_in_link()

@@ -18,6 +18,7 @@ from memory.embedding import embedder, reranker
 from memory.extraction import ledger
 from memory.health import readiness
 from memory.index import open_views
+from memory.models import Encoding
 from workers import heap, machine
 
 log = logging.getLogger(__name__)
@@ -39,6 +40,7 @@ def join_deployment() -> None:
     """Fetch what a new machine lacks. Until then, /readyz says what that is."""
     for warning in checks.startup_warnings():
         log.warning(warning)
+    machine.keep_local_copies_clean()
     readiness.hold_back("It is fetching or loading its models.")
     prepare_models(log.warning, progress=False)
     while True:
@@ -46,7 +48,10 @@ def join_deployment() -> None:
             readiness.hold_back("It is fetching the indexes of the largest spaces.")
             secret_key.agree()
             ledger.note_start()
-            if open_views.open_largest():
+            # With no vectors in the store, every machine goes by keywords.
+            if embedder.status().cause == "fetch_failed" and Encoding.objects.exists():
+                readiness.hold_back("It could not fetch the embedding model, and tries again.")
+            elif open_views.open_largest():
                 break
         except Error:
             readiness.hold_back(readiness.NO_DATABASE)
@@ -78,7 +83,6 @@ def warm_up() -> None:
     gc.collect()
     gc.freeze()
     threading.Thread(target=_keep_warm, name="keep-warm", daemon=True).start()
-    machine.keep_local_copies_clean()
 
 
 def _keep_warm() -> None:

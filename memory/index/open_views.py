@@ -216,7 +216,11 @@ def _on_best_snapshot(opened: _Opened | None, space: Space, embedder: Embedder |
     on_record = snapshots.recorded(space.id)
     if opened and opened.newest_id == _newest_id(on_record):
         return replace(opened, asked_at=time.monotonic())
-    return _opened(on_record, embedder)
+    newer = _opened(on_record, embedder)
+    if opened and newer.lacks_a_copy and not newer.snapshot:
+        # Catching up drops what was erased, so the view that is here beats an empty one.
+        return replace(opened, asked_at=time.monotonic(), lacks_a_copy=True)
+    return newer
 
 
 def _newest_id(on_record: list[Snapshot]) -> int | None:

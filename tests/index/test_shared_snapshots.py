@@ -1,6 +1,7 @@
 """Machines with homes of their own, and snapshots in the database or in a bucket."""
 
 import os
+from types import SimpleNamespace
 
 import pytest
 from django.core.files.base import ContentFile
@@ -8,6 +9,8 @@ from django.core.files.base import ContentFile
 from holdfast.server import settings as product_settings
 from holdfast.server import warm_up
 from memory import shared_files
+from memory.embedding import download
+from memory.embedding.model_files import ModelError
 from memory.health import readiness
 from memory.index import open_views, purge, snapshots, warming
 from memory.models import FilePart, Purge, Snapshot
@@ -15,6 +18,7 @@ from memory.shared_files.database import DatabaseStorage
 from tests.index import stock
 from tests.support.services import MISSING_S3, WEED, Bucket
 from tests.support.traces import files_with
+from workers import machine
 
 IN_A_BUCKET = pytest.param(
     "bucket", marks=[pytest.mark.skipif(not WEED, reason=MISSING_S3), pytest.mark.sqlite]
@@ -127,27 +131,63 @@ def test_a_recall_leaves_a_large_download_to_the_background(on, monkeypatch):
     assert sizes() == [25]
 
 
+def test_a_warm_machine_keeps_its_index_while_it_lacks_the_next_snapshot(on, options, tmp_path, monkeypatch):
+    monkeypatch.setattr(open_views, "ASK_EVERY_SECONDS", 0)
+    first = built()
+    own = on("b")
+    assert sizes() == [25]
+    options(home=tmp_path / "a")
+    snapshots.fold(first.space, from_scratch=True)
+    options(home=own)
+    monkeypatch.setattr(open_views, "FETCHED_BY_A_RECALL", 10)
+    assert sizes() == [25]
+
+
+@pytest.fixture
+def joining(client, monkeypatch):
+    """Starts a web process. Gives what /readyz said when it first had to wait, which is when `mend` is called."""
+
+    def join(mend):
+        seen = []
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(warm_up, "warm_up", lambda: None)
+            patch.setattr(machine, "keep_local_copies_clean", lambda: seen.append("swept"))
+            waiting = SimpleNamespace(sleep=lambda seconds: (seen.append(client.get("/readyz")), mend()))
+            patch.setattr(warm_up, "time", waiting)
+            warm_up.join_deployment()
+        assert (seen[0], seen[1].status_code, client.get("/readyz").status_code) == ("swept", 503, 200)
+        return seen[1].json()["cause"]
+
+    yield join
+    readiness.release()
+
+
 @pytest.mark.sqlite
-def test_a_cold_machine_is_not_ready_until_it_has_the_indexes_and_recalls_meanwhile(on, client, monkeypatch):
+def test_a_cold_machine_is_not_ready_until_it_has_the_indexes_and_recalls_meanwhile(on, joining):
     built()
     on("b")
-    seen = []
 
     def unreachable(name):
         raise OSError("down")
 
-    def while_it_waits(seconds):
-        seen.extend([client.get("/readyz"), sizes()])
+    def mend():
+        assert sizes() == [0, 25]
         outage.undo()
 
-    outage = pytest.MonkeyPatch()
-    outage.setattr(shared_files, "fetch", unreachable)
-    outage.setattr(warm_up.time, "sleep", while_it_waits)
-    monkeypatch.setattr(warm_up, "warm_up", lambda: None)
-    try:
-        warm_up.join_deployment()
-        assert client.get("/readyz").status_code == 200
-    finally:
-        outage.undo()
-        readiness.release()
-    assert (seen[0].status_code, "indexes" in seen[0].json()["cause"], seen[1]) == (503, True, [0, 25])
+    with pytest.MonkeyPatch.context() as outage:
+        outage.setattr(shared_files, "fetch", unreachable)
+        assert "indexes" in joining(mend)
+
+
+@pytest.mark.sqlite
+def test_a_machine_that_could_not_fetch_the_model_is_not_ready(on, joining, settings, options, monkeypatch):
+    built()
+    fetched = settings.HOLDFAST.models_dir
+    options(models_dir=on("b") / "models")
+
+    def unreachable(*arguments, **how):
+        raise ModelError("fetch_failed", "the hub is down")
+
+    monkeypatch.setattr(download, "fetch", unreachable)
+    monkeypatch.setattr(machine, "fetch_embedder", lambda: None)
+    assert "embedding model" in joining(lambda: options(models_dir=fetched))
