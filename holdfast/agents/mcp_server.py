@@ -365,7 +365,10 @@ def build_for_many(tools_of_caller: Callable[[], Tools]) -> MCPServer:
 
 
 def _server(tools: Callable[[], Tools], instructions: str) -> MCPServer:
-    server = MCPServer("holdfast", version=__version__, instructions=instructions, log_level="WARNING")
+    # The tools never change, and a client that listened for changes would hold one of its token's calls for good.
+    server = MCPServer(
+        "holdfast", version=__version__, instructions=instructions, log_level="WARNING", subscriptions=False
+    )
     for name, annotations in TOOLS.items():
         tool = _bound(getattr(Tools, name), tools)
         server.add_tool(tool, description=inspect.getdoc(tool), annotations=annotations)

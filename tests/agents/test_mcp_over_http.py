@@ -41,6 +41,14 @@ def test_each_caller_reaches_only_the_spaces_in_their_address_and_leaves_receipt
     ]
 
 
+def test_no_client_is_invited_to_hold_a_call_open_for_changes(server):
+    async def session():
+        async with mcp_over_http(server, "space=http-listen") as client:
+            assert not client.server_capabilities.tools.list_changed
+
+    asyncio.run(session())
+
+
 def test_a_tokens_rights_hold_in_the_tools(server):
     note = server.post("remember", space="http-rights", lane="chat", text=PORT)
     reader, keeper = (
