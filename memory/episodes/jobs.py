@@ -2,7 +2,8 @@
 
 import time
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, Window
+from django.db.models.functions import RowNumber
 from django.utils import timezone
 
 from memory.db import STORE_FAULTS
@@ -25,8 +26,9 @@ MESSAGES_AT_ONCE = 500
 def write_episodes() -> bool:
     due = _owed().filter(episode_due__lte=timezone.now())
     due = due.filter(Q(live_at__isnull=False) | Q(*no_import_under_way("space_id")))
-    # The latest first: an import of years must not hold back today's work.
-    conversations = list(due.order_by("-last_at")[:CONVERSATIONS_PER_ROUND])
+    # Spaces in turn, and in each the latest first: an import of years must not hold back today's work.
+    turn = Window(RowNumber(), partition_by="space_id", order_by="-last_at")
+    conversations = list(due.annotate(turn=turn).order_by("turn", "-last_at")[:CONVERSATIONS_PER_ROUND])
     deadline = time.monotonic() + ROUND_SECONDS
     for conversation in conversations:
         if time.monotonic() < deadline:

@@ -42,7 +42,7 @@ def sweep() -> bool:
 
 def enrol_all(space: Space | None, *, live: bool) -> None:
     conversations = unenrolled().filter(space=space) if space else unenrolled()
-    for ids in sliced(list(conversations.values_list("id", flat=True)), BATCH):
+    for ids in sliced(sorted(conversations.values_list("id", flat=True)), BATCH):
         _enrol_batch(Conversation.objects.filter(id__in=ids), live=live)
 
 
@@ -51,7 +51,7 @@ def _enrol_batch(conversations: QuerySet[Conversation], *, live: bool) -> bool:
     if ids:
         with writing():
             lock_setup()
-            for conversation in Conversation.objects.filter(id__in=ids, erased=False):
+            for conversation in Conversation.objects.filter(id__in=ids, erased=False).order_by("id"):
                 _enrol(conversation, live)
     return len(ids) == BATCH
 

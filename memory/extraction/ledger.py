@@ -106,7 +106,7 @@ def unpromoted_facts(space_id: int) -> QuerySet[InboxEntry]:
 
 
 def ready(limit: int) -> list[LedgerEntry]:
-    """What to extract next: live before history, spaces in turn, and history newest first."""
+    """What to extract next: live before history, spaces in turn, and a space's history newest first."""
     last_turn = LedgerEntry.objects.filter(space=OuterRef("space"), tried_at__isnull=False).order_by(
         "-tried_at"
     )
@@ -115,12 +115,12 @@ def ready(limit: int) -> list[LedgerEntry]:
         .filter(UNFINISHED, wanted=True, rank=_STATES.index(LedgerState.READY))
         .annotate(space_turn=Subquery(last_turn.values("tried_at")[:1]))
     )
-    in_turn = (F("space_turn").asc(nulls_first=True), F("tried_at").asc(nulls_first=True), "id")
-    if live := list(entries.filter(history=False).order_by(*in_turn)[:limit]):
+    by_space, by_entry = F("space_turn").asc(nulls_first=True), F("tried_at").asc(nulls_first=True)
+    if live := list(entries.filter(history=False).order_by(by_space, by_entry, "id")[:limit]):
         return live
     # Probes take turns too: one conversation that always breaks the server must not keep the pause alive.
-    probing = [F("tried_at").asc(nulls_first=True)] if pauses.model_pause() else []
-    return list(entries.filter(history=True).order_by(*probing, "-last_said_at", "id")[:limit])
+    probing = [by_entry] if pauses.model_pause() else []
+    return list(entries.filter(history=True).order_by(*probing, by_space, "-last_said_at", "id")[:limit])
 
 
 def state_counts(scope: Scope = OPERATOR) -> dict[str, int]:

@@ -57,13 +57,11 @@ def pending_count(space_names: Sequence[str]) -> int:
     return hot_queries.pending_entries(space_names, PENDING_COUNTED)
 
 
-def spaces_with_work() -> list[Space]:
-    """Those with live entries first, and among them the one that has waited longest."""
+def spaces_with_work() -> list[int]:
+    """Their ids. Those with live entries first, and among them the one that has waited longest."""
     now = timezone.now()
     heads = owed().filter(_due(now), _free(now)).values_list("space_id", "bulk").annotate(first=Min("id"))
-    order = list(dict.fromkeys(space_id for space_id, _, _ in heads.order_by("bulk", "first")[:200]))
-    found = Space.objects.in_bulk(order)
-    return [found[space_id] for space_id in order if space_id in found]
+    return list(dict.fromkeys(space_id for space_id, _, _ in heads.order_by("bulk", "first")))
 
 
 def last_id() -> int:

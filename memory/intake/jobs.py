@@ -23,13 +23,13 @@ _last_turn: dict[int, float] = {}
 def flush_inboxes() -> bool:
     """One batch for each space in turn, so that a busy space cannot starve the others."""
     waiting = inbox.spaces_with_work()
-    for gone in _last_turn.keys() - {space.id for space in waiting}:
+    for gone in _last_turn.keys() - set(waiting):
         del _last_turn[gone]
     deadline = time.monotonic() + ROUND_SECONDS
     last = inbox.last_id() if waiting else 0
-    for space in sorted(waiting, key=lambda space: _last_turn.get(space.id, 0)):
-        _last_turn[space.id] = time.monotonic()
-        if entries := inbox.claim(space):
+    for space_id in sorted(waiting, key=lambda space_id: _last_turn.get(space_id, 0)):
+        _last_turn[space_id] = time.monotonic()
+        if (space := Space.objects.filter(id=space_id).first()) and (entries := inbox.claim(space)):
             promote(space, entries)
         if time.monotonic() > deadline:
             break

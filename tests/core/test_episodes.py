@@ -315,3 +315,13 @@ def test_it_expires_with_a_quote_and_is_written_again_without_it(api, worked, mo
     monkeypatch.setattr(timezone, "now", lambda: soon + timedelta(hours=1))
     assert "three times" not in api.recall("", profile="opening")["block"]
     assert lines(api) == [f"Asked: {ASKED}", "Changed: pay/client.py", "Worked: `make test`"]
+
+
+def test_spaces_take_turns_at_episodes_however_their_conversations_are_dated(api, monkeypatch):
+    monkeypatch.setattr(jobs, "CONVERSATIONS_PER_ROUND", 2)
+    for space, name, year in (("busy", "a", 2025), ("busy", "b", 2024), ("quiet", "c", 2020)):
+        said = {"role": "user", "content": ASKED, "at": f"{year}-01-01T00:00:00Z"}
+        api.post("capture", space=space, lane="chat", conversation=name, messages=[said])
+    Conversation.objects.update(episode_due=timezone.now())
+    jobs.write_episodes()
+    assert [each.name for each in Conversation.objects.exclude(episode_due=None)] == ["b"]

@@ -283,6 +283,16 @@ def test_imports_wait_until_asked_then_go_newest_first_after_live_work(standin):
     assert history.size().messages == 1  # Imported after the operator had seen the size.
 
 
+def test_the_histories_of_spaces_take_turns(standin):
+    for number in range(3):
+        say(f"Crate {number} was full.", conversation=f"old-{number}", bulk=True)
+    say("The fair was wet.", space="quiet", at="2020-06-01T00:00Z", bulk=True)
+    work()
+    history.start()
+    work()
+    assert windows(standin)[1] == ["The fair was wet."]
+
+
 def test_history_has_a_budget_of_its_own(standin, options):
     options(history_tokens=3_000)
     standin.script(says({"changes": []}, input_tokens=2_900))
