@@ -47,7 +47,7 @@ def recall(
     conversation: Annotated[
         str | None, typer.Option(help="Leave out what this conversation already has.")
     ] = None,
-    kind: Annotated[str | None, typer.Option(help="Only note, fact or quote.")] = None,
+    kind: Annotated[str | None, typer.Option(help="Only note, fact, quote or episode.")] = None,
     category: Annotated[str | None, typer.Option(help="Only this category.")] = None,
     since: Annotated[str | None, typer.Option(help="Only from this time on (ISO 8601).")] = None,
     until: Annotated[

@@ -13,7 +13,7 @@ def allauth_providers(options: Options) -> dict[str, Any]:
     if not (options.oidc_issuer and options.oidc_client_id):
         raise SystemExit("Single sign-on needs both HOLDFAST_OIDC_ISSUER and HOLDFAST_OIDC_CLIENT_ID.")
     if not find_spec("allauth"):
-        raise SystemExit("HOLDFAST_OIDC_ISSUER needs the extra `oidc`: pip install 'holdfast[oidc]'.")
+        raise SystemExit('HOLDFAST_OIDC_ISSUER needs the extra `oidc`: scripts/install "[oidc]".')
     application = {
         "provider_id": "oidc",
         "name": "OpenID Connect",

@@ -15,7 +15,7 @@ from django.utils import timezone
 
 from memory.embedding import embedder, reranker
 from memory.exchange.backup_sqlite import find_damage
-from memory.health import findings, pipeline, stored_secrets
+from memory.health import findings, forgetting, pipeline, stored_secrets
 from memory.health.finding import Check, Finding, Severity
 from memory.index import health
 from memory.jobs import heartbeats
@@ -101,7 +101,7 @@ def _workers() -> Looked:
     while _embedded_server_runs() and _workers_look_stopped() and time.monotonic() < deadline:
         time.sleep(0.25)
     beats = heartbeats()
-    found = [*pipeline.of_jobs(), *pipeline.of_inbox()]
+    found = [*pipeline.of_jobs(), *pipeline.of_inbox(), *forgetting.findings(), *findings.of_mirrors()]
     if not beats:
         return "none has run", [replace(each, severity=Severity.PROBLEM) for each in found]
     if (_workers_look_stopped() or _embedded_server_runs() is False) and not any(b.stopped for b in beats):

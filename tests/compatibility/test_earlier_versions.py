@@ -20,7 +20,7 @@ from memory.exchange import backup
 from tests.compatibility import surface
 from tests.compatibility.record import BACKUPS, RECORDED, SPACE, write_recorded_store
 from tests.support.environment import ROOT
-from tests.support.processes import Server
+from tests.support.processes import Server, eventually
 
 each_version = pytest.mark.parametrize("version", sorted(RECORDED.iterdir()), ids=lambda folder: folder.name)
 
@@ -81,7 +81,7 @@ def assert_holds_the_recorded_store(api, version):
 @pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.postgres)])
 def installation(request, embedding_model, tmp_path):
     """A server that is not yet started, on an empty database of its own."""
-    server = Server(tmp_path)
+    server = Server(tmp_path, HOLDFAST_RECEIPT_DAYS="36500")  # The recorded receipts grow old.
     server.vendor = request.param
     if server.vendor == "sqlite":
         server.connect = lambda: closing(sqlite3.connect(server.home / "holdfast.sqlite3"))
@@ -103,6 +103,13 @@ def test_the_recorded_store_opens_whole(version, installation):
             database.execute((BACKUPS / version.name / "postgresql.sql").read_text())
     with installation:
         assert_holds_the_recorded_store(installation, version)
+
+        def has_looked_for_episodes():
+            with installation.connect() as database:
+                return database.execute("SELECT MIN(episode_edition) FROM memory_conversation").fetchone()[0]
+
+        if version.name == "0.1.0":
+            eventually(has_looked_for_episodes)
 
 
 @each_version

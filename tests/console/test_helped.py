@@ -63,6 +63,14 @@ def test_each_turn_gets_its_own_reply_even_if_it_comes_late_and_in_parts(api, ki
     assert lane["chars_per_use"] == len(api.get(f"receipts/{first}")["block"])
 
 
+def test_the_map_can_tell_what_is_given_and_never_used(api, kiln, operator):
+    ask(api, conversation="c")
+    api.capture(ASK, says(ANSWER))
+    judge_replies()
+    counts = operator.get("/map/uses/?space=s&colour=unused").json()["uses"]
+    assert counts == {str(kiln[0]): [1, 1], str(kiln[1]): [1, 0]}
+
+
 def test_feedback_overrules_the_estimate_and_changes_no_rank(api, kiln):
     before = api.recall(ASK, profile="answer", conversation="c")
     path = f"receipts/{before['receipt']}/feedback"

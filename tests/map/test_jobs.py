@@ -14,9 +14,10 @@ from memory.intake.capture import Incoming, capture
 from memory.intake.jobs import flush_inboxes
 from memory.map import jobs, layout, placing, store
 from memory.map.listing import RegionNames
-from memory.models import GraphProgress, Memory, Mention, PointBatch, Space, SpaceMap
+from memory.models import GraphProgress, Memory, PointBatch, Space, SpaceMap
 from memory.purge import purge_round
 from tests.map.material import DATABASE, GARDEN, MUSIC, NOTES
+from tests.support import work
 
 LATE = "Strawberries and tomatoes ripen early in the greenhouse."
 
@@ -137,7 +138,7 @@ def test_a_fresh_layout_waits_for_the_end_of_an_import(mapped, api, monkeypatch)
 
 def test_an_import_reaches_the_graph_after_its_words_and_the_map_after_its_vectors(mapped, monkeypatch):
     monkeypatch.setattr(jobs, "_FLOOD", 2)
-    told = ["We moved the Kiln service to Redis.", LATE]
+    told = ["The drills are in the shed.", LATE]
     capture("s", "old", [Incoming("user", text) for text in told], lane="import", bulk=True)
     catch_up_spaces()
     assert not GraphProgress.objects.exists()
@@ -145,12 +146,26 @@ def test_an_import_reaches_the_graph_after_its_words_and_the_map_after_its_vecto
     flush_inboxes()
     catch_up_spaces()
     jobs.lay_out()
-    assert Mention.objects.filter(memory__text=told[0]).exists()
+    assert GraphProgress.objects.get().generation == Space.objects.get().generation
     assert set(places(mapped)) == set(NOTES)
 
     flush("s", wait=True, timeout=120)
     jobs.lay_out()
     assert nearest_to(LATE, mapped) in GARDEN
+
+
+def test_an_episode_is_on_the_map(mapped, api):
+    work.capture(
+        api,
+        "c",
+        "2026-03-02T10:00:00Z",
+        work.user("Add a retry."),
+        work.edit("pay.py"),
+        work.agent("It retries."),
+    )
+    (episode,) = work.episodes(api)
+    jobs.lay_out()
+    assert episode["text"] in places(mapped)
 
 
 def test_a_deleted_map_is_built_again(mapped):
