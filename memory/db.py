@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.conf import settings
-from django.db import InterfaceError, OperationalError, connections, transaction
+from django.db import Error, InterfaceError, OperationalError, connections, transaction
 from django.db.models import Model
 
 # By name, which is all that a migration's models keep. On SQLite these have a file of their own.
@@ -43,6 +43,19 @@ def writing(using: str = "default") -> Iterator[None]:
 def let_others_write() -> None:
     """Between the commits of a long job. Whoever lets go of a lock and asks again at once mostly gets it again."""
     time.sleep(0.005)
+
+
+def commit_mark() -> tuple[int, int] | None:
+    """Differs after any commit to the main database, by any process. None where that cannot be told."""
+    connection = connections["default"]
+    if connection.vendor != "sqlite":
+        return None
+    try:
+        with connection.cursor() as cursor:
+            # The first counts the commits of other connections only.
+            return cursor.execute("PRAGMA data_version").fetchone()[0], connection.connection.total_changes
+    except Error:
+        return None
 
 
 def forbid_in_transaction(slow_work: str) -> None:

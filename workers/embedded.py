@@ -13,6 +13,7 @@ from contextlib import contextmanager, suppress
 import django
 from django.utils.module_loading import import_string
 
+from memory.db import commit_mark
 from workers import heap
 from workers.schedule import JOBS, QUEUES, Job, run_round
 
@@ -21,15 +22,34 @@ log = logging.getLogger(__name__)
 # Jobs give way to recalls, but not so far that one which holds the write lock keeps a capture waiting.
 NICENESS = 5
 RESTART_SECONDS = 1
+# Some work falls due a moment after the commit that brought it.
+EAGER_SECONDS = 1
+
+
+class Poller:
+    """Runs a job at its ticks, and between them only if something was committed. An idle server then costs little."""
+
+    def __init__(self, job: Job) -> None:
+        self.job, self.due = job, 0.0
+        self._mark: object = None
+        self._next_tick = self._eager_until = 0.0
+
+    def look(self) -> None:
+        now, mark, more = time.monotonic(), commit_mark(), False
+        if mark is None or mark != self._mark or self.job.watches_files:
+            self._mark, self._eager_until = mark, now + EAGER_SECONDS
+        if now <= self._eager_until or now >= self._next_tick:
+            more = run_round(self.job)
+            self._next_tick = 0.0 if more else time.monotonic() + self.job.every
+        self.due = time.monotonic() + (0 if more else self.job.poll or self.job.every)
 
 
 def serve_queue(jobs: list[Job]) -> None:
-    due = dict.fromkeys(jobs, 0.0)
+    pollers = [Poller(job) for job in jobs]
     while True:
-        job = min(due, key=due.__getitem__)
-        time.sleep(max(0.0, due[job] - time.monotonic()))
-        pause = 0 if run_round(job) else job.poll or job.every
-        due[job] = time.monotonic() + pause
+        poller = min(pollers, key=lambda each: each.due)
+        time.sleep(max(0.0, poller.due - time.monotonic()))
+        poller.look()
 
 
 def die_with_parent() -> None:

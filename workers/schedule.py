@@ -26,6 +26,8 @@ class Job:
     every: float
     # The embedded runner gets no such message, so it looks this often instead.
     poll: float | None = None
+    # Its work can arrive with no commit.
+    watches_files: bool = False
 
 
 JOBS = {
@@ -46,7 +48,7 @@ JOBS = {
         Job("retention", "memory.intake.jobs.apply_retention", "upkeep", every=600),
         Job("receipts", "memory.receipts.retention.trim_receipts", "upkeep", every=600),
         Job("uploads", "memory.exchange.uploads.import_uploads", "files", every=10, poll=2),
-        Job("mirror", "memory.exchange.jobs.mirror", "files", every=10, poll=2),
+        Job("mirror", "memory.exchange.jobs.mirror", "files", every=10, poll=2, watches_files=True),
         Job("watch", "memory.watch.journal.run_watches", "watch", every=60),
         Job("brief", "memory.health.brief.write_brief", "watch", every=60),
         Job("alerts", "memory.health.alerts.send_alerts", "watch", every=60),

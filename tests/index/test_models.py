@@ -207,10 +207,10 @@ def test_an_unknown_models_floor_lies_above_what_it_gives_unrelated_texts(option
 
 @pytest.mark.sqlite
 def test_a_forked_worker_loads_its_own_model():
-    inherited = id(embedder.current())
+    inherited = weakref.ref(embedder.current())
 
     def in_child():
-        assert id(embedder.current()) != inherited
+        assert embedder.current() is not inherited()
         assert embedder.current().embed(NOTES).shape == (3, 384)
 
     child = multiprocessing.get_context("fork").Process(target=in_child)
