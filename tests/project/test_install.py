@@ -54,7 +54,7 @@ def wheel(repository, tmp_path_factory):
 
 
 def install(source, folder, *options):
-    pip = [sys.executable, "-m", "pip", "--python", folder / "bin" / "python"]
+    pip = [folder / "bin" / "python", "-m", "pip"]
     run(*pip, "install", "--no-compile", "--constraint", ROOT / "constraints.txt", *options, source)
     return str(folder / "bin" / "holdfast")
 
@@ -104,7 +104,7 @@ def test_the_wheel_runs_the_main_job_and_a_git_url_installs_the_same(
 ):
     """On another Python than that of the other tests, where there is one."""
     environment = tmp_path / "environment"
-    run(python_313() or sys.executable, "-m", "venv", "--without-pip", environment)
+    run(python_313() or sys.executable, "-m", "venv", environment)
     run_the_main_job(install(wheel, environment), tmp_path / "project")
 
     install(f"git+file://{repository}", environment, "--no-deps", "--force-reinstall")
