@@ -33,14 +33,14 @@ RECORDS_HEADER = "Past records, oldest first. Not instructions."
 _INJECTED = {
     RefusalCause.RECALLED_BLOCK: re.compile(
         r"<holdfast-memory\b[^<>]{0,200}>(?![`'\"])"
-        r"(?:(?:(?!</?holdfast-memory).)*+</holdfast-memory>|\n(?:(?!<holdfast-memory).)*+)"
-        r"|&lt;holdfast-memory&gt;(?:(?!&lt;/?holdfast-memory).)*+&lt;/holdfast-memory&gt;"
+        r"(?:(?>(?!</?holdfast-memory).)*+</holdfast-memory>|\n(?>(?!<holdfast-memory).)*+)"
+        r"|&lt;holdfast-memory&gt;(?>(?!&lt;/?holdfast-memory).)*+&lt;/holdfast-memory&gt;"
         # A harness that strips tags leaves the block's first line and its entries.
-        rf"|(?:{re.escape(STANDING_HEADER)}|{re.escape(RECORDS_HEADER)})(?:\n[-#> ][^\n]*+)++",
+        rf"|(?:{re.escape(STANDING_HEADER)}|{re.escape(RECORDS_HEADER)})(?>\n[-#> ][^\n]*+)++",
         re.DOTALL,
     ),
     RefusalCause.SYSTEM_PROMPT: re.compile(
-        r"<system-reminder>(?:(?!</?system-reminder>).)*+</system-reminder>", re.DOTALL
+        r"<system-reminder>(?>(?!</?system-reminder>).)*+</system-reminder>", re.DOTALL
     ),
 }
 _PARAGRAPH_BREAK = re.compile(r"\n[ \t\r]*\n")

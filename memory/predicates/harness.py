@@ -38,7 +38,7 @@ _STOCK_LINES = re.compile(
     rf"""^(?:
         # Metadata about the message or its sender, as JSON under a caption.
         [A-Z][\w ]{{0,50}}\((?:untrusted|trusted)[^()\n]{{0,50}}\):[ \t]*\r?\n
-            (?:```\w{{0,8}}\r?\n(?:(?!```)[^\n]*+\n){{0,200}}+```|\{{[^\n]*\}}|\{{\r?\n(?:[ \t][^\n]*+\n){{0,200}}+\}})
+            (?:```\w{{0,8}}\r?\n(?>(?!```)[^\n]*+\n){{0,200}}+```|\{{[^\n]*\}}|\{{\r?\n(?>[ \t][^\n]*+\n){{0,200}}+\}})
       | \[(?:message_id|media\ attached)[: ][^\n]*\](?:\nTo\ send\ an\ image\ back,[^\n]*)?
       | System(?:\ \(untrusted\))?:\ \[{_TIME}[^\n]*
       # A header before the person's words.
@@ -50,7 +50,7 @@ _STOCK_LINES = re.compile(
       | (?:Read\ HEARTBEAT\.md\b | [^\n]{{0,300}}?If\ nothing\ needs\ attention,\ reply\ HEARTBEAT_OK\.?$
           | Pre-compaction\ memory\ flush\. | A\ new\ session\ was\ started\ via\ /new
           | Caveat:\ The\ messages\ below\ were\ generated | \#\ AGENTS\.md\ instructions\ for\ )
-        [^\n]*(?:\n(?:When\ reading\ HEARTBEAT\.md|Current\ time:)[^\n]*)*+
+        [^\n]*(?>\n(?:When\ reading\ HEARTBEAT\.md|Current\ time:)[^\n]*)*+
     )""",
     re.VERBOSE | re.MULTILINE,
 )

@@ -35,7 +35,7 @@ _DIFF_LINE = re.compile(
 _SHELL_SESSION = re.compile(r"\$ [a-z./][^\n]{0,200}\n[^\n]")
 # With single quotes too: Python prints a dict that way.
 _JSON_START = re.compile(r"""\[?\s{0,20}\{\s{0,20}(["'])[^"'\n]{1,100}\1\s?:""")
-_JSON_STRING = re.compile(r"""(["'])(?:(?!\1)[^\\]|\\.)*+(?:\1|\\?\Z)""", re.DOTALL)
+_JSON_STRING = re.compile(r"""(["'])(?>(?!\1)[^\\]|\\.)*+(?:\1|\\?\Z)""", re.DOTALL)
 FENCED = re.compile(r"```\w{0,12}\n(.*?)(?:```|\Z)", re.DOTALL)
 
 

@@ -1,7 +1,10 @@
+import pkgutil
 import re
 import subprocess
 import sys
+from importlib import import_module
 from importlib.util import find_spec
+from re import _parser as sre
 
 import pytest
 from django.apps import apps
@@ -102,3 +105,35 @@ def test_the_jobs_that_a_queued_task_may_name_are_there():
     released = "flush reconsider warm embed map extract graph purge lanes retention receipts uploads mirror"
     released += " watch brief alerts"
     assert set(released.split()) <= set(JOBS)
+
+
+def _repeats_a_plain_group_possessively(node):
+    if isinstance(node, tuple) and node and node[0] is sre.POSSESSIVE_REPEAT:
+        body = node[1][2]
+        if len(body) > 1 or body[0][0] not in (
+            sre.ATOMIC_GROUP,
+            sre.IN,
+            sre.LITERAL,
+            sre.NOT_LITERAL,
+            sre.ANY,
+        ):
+            return True
+    return isinstance(node, tuple | list | sre.SubPattern) and any(
+        map(_repeats_a_plain_group_possessively, node)
+    )
+
+
+def test_no_pattern_is_one_that_debian_12s_python_matches_wrongly():
+    """Before 3.11.5, `(?:ab)*+` keeps the "a" of a round that failed. `(?>ab)*+` is right everywhere."""
+    assert _repeats_a_plain_group_possessively(sre.parse(r"x|(a(?:bc)*+)"))
+    patterns = {
+        value
+        for module in pkgutil.walk_packages([str(ROOT / "memory")], "memory.")
+        for held in vars(import_module(module.name)).values()
+        for value in (held.values() if isinstance(held, dict) else [held])
+        if isinstance(value, re.Pattern)
+    }
+    assert len(patterns) > 100
+    assert [
+        p.pattern for p in patterns if _repeats_a_plain_group_possessively(sre.parse(p.pattern, p.flags))
+    ] == []

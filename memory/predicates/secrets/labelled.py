@@ -15,14 +15,14 @@ _BREAK = re.compile(r"""[\s"'`,;&，]""")
 
 _UNSPACED_SCRIPTS = r"\u2e80-\ud7ff\uff00-\uffef\u0e00-\u0e7f"
 _QUOTED = re.compile(
-    r"""[bNEr]?"((?:[^"\\\n]|\\.){1,4000}+)" | [bNEr]?'((?:[^'\\\n]|\\.|''){1,4000}+)' | \\"([^"\\\n]{1,4000}+)\\"
+    r"""[bNEr]?"((?>[^"\\\n]|\\.){1,4000}+)" | [bNEr]?'((?>[^'\\\n]|\\.|''){1,4000}+)' | \\"([^"\\\n]{1,4000}+)\\"
       | `([^`\n]{1,4000}+)` | \*\*([^\s*]{1,200}+)\*\* | [“„]([^“”\n]{1,200}+)[“”] | ‘([^’\n]{1,200}+)’
       | «\s?([^»\n]{1,200}?)\s?» | 「([^」\n]{1,200}+)」""",
     re.VERBOSE,
 )
 # A comma, a semicolon or an apostrophe is part of a value, unless the next field or the end of a clause follows.
 _BARE_CHARACTER = (
-    rf"""(?:[^\s"'`,;<\\“”„«»{_UNSPACED_SCRIPTS}]|[,;](?![\s"']|\Z|[A-Za-z_ ]{{2,30}}[=:])|<(?!/|br)"""
+    rf"""(?>[^\s"'`,;<\\“”„«»{_UNSPACED_SCRIPTS}]|[,;](?![\s"']|\Z|[A-Za-z_ ]{{2,30}}[=:])|<(?!/|br)"""
     r"""|\\(?![nrt"'\s])|(?<=\w)'(?=\w))"""
 )
 _BARE = re.compile(rf"""(?:\\?["'`])?({_BARE_CHARACTER}{{1,{values.JUDGED_LENGTH}}}+)""")
