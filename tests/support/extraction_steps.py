@@ -46,7 +46,7 @@ def work():
 
 
 def flush():
-    for space in Space.objects.all():
+    for space in Space.objects.order_by("id"):
         ledger.request_flush(space)
     work()
 
