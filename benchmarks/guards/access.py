@@ -59,7 +59,7 @@ CHECKED_BEFORE = {
     ("playground", 1),
     ("_under_each_profile", 1),
     ("say", 2),
-    ("space", 2),
+    ("space", 4),
 }
 
 _guard = partial(Guard, "access")

@@ -12,7 +12,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db.models import F
 
 from memory import jobs, spaces, users
-from memory.access import OPERATOR
+from memory.access import OPERATOR, tokens_for
 from memory.credentials import create_token
 from memory.exchange import uploads
 from memory.extraction import enrolment
@@ -27,6 +27,7 @@ from memory.models import (
     DefinedProfile,
     Entity,
     ForgetRequest,
+    FormerName,
     LedgerEntry,
     Member,
     Message,
@@ -312,6 +313,7 @@ def test_a_limited_grant_sees_and_changes_only_its_own_spaces(console):
     assert all(
         MARK in console.send(page, foreign).text for page in ("/", "/pipeline/", "/upload/", "/audit/")
     )
+    FormerName.objects.create(name=f"{MARK}/before", space_id=own["space_id"])
     console.become(Role.ADMIN, PREFIX)
     before = stored()
 
@@ -320,7 +322,10 @@ def test_a_limited_grant_sees_and_changes_only_its_own_spaces(console):
     console.assert_hidden(filter(names_its_target, READS + ADMIN_READS), foreign, [403, 404])
     console.assert_hidden(ADMIN_WRITES + WRITES, foreign, [403, 404, 409])
     console.assert_hidden(INSTALLATION_READS + INSTALLATION_WRITES + SETTINGS, own, [403])
+    console.assert_hidden((each for each in SETTINGS if "{space_id}" in each), foreign, [404])
     console.assert_hidden(["/receipts/{across}/"], own, [404])
+    owners = console.send("/tokens/", own).text
+    assert own["username"] in owners and foreign["username"] not in owners
     assert stored() == before
 
     overview, pipeline = console.send("/", own), console.send("/pipeline/", own)
@@ -343,6 +348,12 @@ def test_a_limited_grant_sees_and_changes_only_its_own_spaces(console):
     for action in ("retry", "history/start", "history/stop"):
         assert console.send(f"POST /pipeline/{action}/", own).status_code == 302
         assert list(theirs.all()) == untouched, action
+
+    # With no prefix named, these get the admin's own.
+    unnamed = ["POST /tokens/create/?name=unnamed", "POST /users/invite/?name=unnamed&role=viewer"]
+    console.assert_hidden([*unnamed, "POST /users/{user}/change/?role=editor"], own, [200, 302])
+    members = Member.objects.filter(user__username__in=["unnamed", own["username"]])
+    assert [each.prefix for each in (*members, tokens_for(OPERATOR).get(name="unnamed"))] == [PREFIX] * 3
 
     LedgerEntry.objects.filter(id=own["ledger"]).update(parked=True)
     console.assert_hidden(ADMIN_WRITES + WRITES, own, [200, 302])
