@@ -88,7 +88,6 @@ def _open_session(weights: Path, threads: int) -> Any:
     # Imported here so that a parent that forks workers never starts the runtime's threads.
     import onnxruntime
 
-    onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4
     # Its own pool would keep the memory of the largest batch for good.

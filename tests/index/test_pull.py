@@ -48,7 +48,8 @@ def hub(tokenizer, tmp_path):
 
 @pytest.fixture
 def models(hub, tmp_path):
-    environment = os.environ | {
+    inherited = {name: value for name, value in os.environ.items() if not name.endswith("_DISABLE_TELEMETRY")}
+    environment = inherited | {
         "HOLDFAST_MODELS_DIR": str(tmp_path / "models"),
         "HOLDFAST_EMBEDDER": "acme/tiny",
         "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}",
@@ -79,6 +80,13 @@ def test_a_model_is_fetched_once_with_no_credential_and_again_if_damaged(models,
     stock.flip_a_byte(weights)
     assert models("pull").returncode == 0
     assert weights.read_bytes() == whole
+
+
+def test_fetching_and_running_a_model_reports_to_nobody(models, hub, tmp_path):
+    (home := tmp_path / "user").mkdir()
+    assert models("pull", HOME=str(home), XDG_CACHE_HOME=str(home)).returncode == 0
+    assert [path for path, _ in hub.seen if "acme/tiny" not in path] == []
+    assert list(home.rglob("*onnxruntime*")) == []
 
 
 @pytest.mark.parametrize(
