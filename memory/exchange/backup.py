@@ -31,6 +31,8 @@ from memory.models import (
     Member,
     Memory,
     Mirror,
+    Purge,
+    SampleMark,
     SignInAttempt,
     Snapshot,
     Space,
@@ -42,6 +44,7 @@ from memory.models import (
 FORMAT = "holdfast-backup"
 
 _MANIFEST = "manifest.json"
+_WITH_A_SPACE_UID = (Purge, SampleMark)
 # They describe the running installation, not its memory.
 _NEVER_RESTORED = (FilePart, JobRun, LoginLink, Member, SignInAttempt, TokenUse)
 # Claims on rows and records of index files, all of which a restore makes void.
@@ -117,10 +120,12 @@ def restore(path: Path) -> Manifest:
 def _outdate_what_is_derived(generation: int) -> None:
     """To running processes each space is now a new one, of which they hold no index."""
     Mirror.objects.update(written_at=None)
-    for space_id in Space.objects.values_list("id", flat=True):
-        Space.objects.filter(id=space_id).update(
-            uid=uuid.uuid4(), generation=F("generation") + generation + 1
-        )
+    named = {uid for model in _WITH_A_SPACE_UID for uid in model.objects.values_list("space_uid", flat=True)}
+    for space_id, old_uid in Space.objects.values_list("id", "uid"):
+        uid = uuid.uuid4()
+        Space.objects.filter(id=space_id).update(uid=uid, generation=F("generation") + generation + 1)
+        for model in _WITH_A_SPACE_UID if old_uid in named else ():
+            model.objects.filter(space_uid=old_uid).update(space_uid=uid)
 
 
 @contextmanager

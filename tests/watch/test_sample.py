@@ -1,6 +1,7 @@
 import pytest
 from django.db.models import F
 
+from memory.exchange import backup
 from memory.extraction.jobs import extract
 from memory.health import brief
 from memory.health.alerts import send_alerts
@@ -90,6 +91,14 @@ def test_removal_takes_all_of_the_sample_and_nothing_else(small, api, cli):
     erasure.erase_space(Space.objects.get(name="sample"))
     purge_owed()
     assert TurnReceipt.objects.count() == 1
+
+
+def test_the_sample_is_still_the_sample_after_a_restore(small, cli, tmp_path):
+    load.load()
+    backup.back_up(tmp_path / "backup.zip")
+    backup.restore(tmp_path / "backup.zip")
+    assert "removed" in cli("sample", "remove").stdout
+    assert (Space.objects.count(), TurnReceipt.objects.count()) == (0, 0)
 
 
 def test_a_users_own_space_named_sample_is_left_alone(store):
