@@ -121,7 +121,7 @@ def _reported(unread: list[Unread]) -> list[UnreadOut]:
     # Whoever sends a picture knows that it is one. The rest is news, and older clients drop the reply.
     unexpected = [each for each in unread if each.cause != "attachment"]
     if unexpected:
-        log.warning("A capture held %d parts that cannot be read. Its reply lists them.", len(unexpected))
+        log.warning("Parts of a capture cannot be read (%d). Its reply lists them.", len(unexpected))
     listed = [*unexpected, *(each for each in unread if each.cause == "attachment")][:UNREAD_LISTED]
     return [
         UnreadOut(

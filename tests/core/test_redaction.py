@@ -136,6 +136,8 @@ def test_cleaned_text_is_clean(text):
         "Password: minimum 12 characters",
         "first_pass=enabled",
         "The design token is color.primary.500",
+        "The password is SHA-256 hashed",
+        "The password is AES-256 encrypted",
         "PASSWORD=\nREGION=eu1west",
         "No cache found for key: setup-uv-linux-9fceb02d0ae598e95dc970b74767f19372d61af8",
         "We use task-runner-configuration-v2 and sk-learn",
