@@ -61,7 +61,7 @@ def die_with_parent() -> None:
 
 def main() -> None:
     os.nice(NICENESS)
-    heap.share_between_threads()
+    heap.keep_small()
     lifeline = threading.Thread(target=die_with_parent, daemon=True)
     lifeline.start()
     django.setup()

@@ -42,7 +42,15 @@ def databases(options: Options) -> dict[str, Mapping[str, Any]]:
 
 
 def _sqlite(path: Path, *own_pragmas: str) -> dict[str, Any]:
-    pragmas = ("journal_mode=WAL", *own_pragmas, "secure_delete=ON", "journal_size_limit=33554432")
+    # Each thread has a page cache of its own, which any other's commit empties. The system's cache serves all.
+    small_cache = "cache_size=-512"
+    pragmas = (
+        "journal_mode=WAL",
+        *own_pragmas,
+        "secure_delete=ON",
+        "journal_size_limit=33554432",
+        small_cache,
+    )
     return {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": path,
@@ -50,6 +58,8 @@ def _sqlite(path: Path, *own_pragmas: str) -> dict[str, Any]:
         "OPTIONS": {
             "transaction_mode": "IMMEDIATE",
             "timeout": 60,
+            # Each length of an IN list is another statement. Python's 128 would come to megabytes a thread.
+            "cached_statements": 32,
             "init_command": ";".join(f"PRAGMA {pragma}" for pragma in pragmas),
         },
     }

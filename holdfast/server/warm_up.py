@@ -32,7 +32,7 @@ SWITCH_SECONDS = 0.0002
 
 def load_code() -> None:
     """Before the first request, since threads that import the same packages at once can deadlock."""
-    heap.share_between_threads()
+    heap.keep_small()
     _ = get_resolver().url_patterns
 
 

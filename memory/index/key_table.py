@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numkong
 import numpy as np
+from more_itertools import sliced
 from numpy.typing import NDArray
 
 # Under this many keys an exact scan takes well under a millisecond.
@@ -71,10 +72,17 @@ class KeyTable:
         rows = np.concatenate([renumbered[part.rows] for part, renumbered in parts])
         kept = rows >= 0
         chosen = slice(None) if kept.all() else kept
+        # Copied piece by piece: joining and then choosing would hold a whole snapshot's vectors twice.
+        vectors = np.empty((np.count_nonzero(kept), parts[0][0].vectors.shape[1]), np.int8)
+        read = filled = 0
+        for piece in (piece for part, _ in parts for piece in sliced(part.vectors, _CHUNK)):
+            staying = piece[kept[read : read + len(piece)]]
+            vectors[filled : filled + len(staying)] = staying
+            read, filled = read + len(piece), filled + len(staying)
         return cls.of(
             rows[chosen],
             np.concatenate([part.kinds for part, _ in parts])[chosen],
-            np.concatenate([part.vectors for part, _ in parts])[chosen],
+            vectors,
             np.concatenate([part.scales for part, _ in parts])[chosen],
         )
 

@@ -152,28 +152,35 @@ def load(
     space: Space, memory_ids: Iterable[int] | None = None
 ) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
     """Main vectors under the model in use, by ascending id: of these memories, or of all current ones."""
+    wanted = None if memory_ids is None else sorted({int(id_) for id_ in memory_ids})
+    if wanted and len(wanted) > _CHUNK and embedders.current():
+        view = view_of(Space.objects.filter(id=space.id).first() or space)
+        if not view.missing:
+            return _main_vectors(view, wanted)
+    ids, matrix = load_int8(space, wanted)
+    return ids, unit(matrix)
+
+
+def load_int8(
+    space: Space, ascending_ids: Sequence[int] | None = None
+) -> tuple[NDArray[np.int64], NDArray[np.int8]]:
+    """The same as they are stored: a quarter of the size, and not of unit length."""
     embedder = embedders.current()
     if embedder is None:
-        return np.empty(0, np.int64), np.empty((0, 0), np.float32)
+        return np.empty(0, np.int64), np.empty((0, 0), np.int8)
     memories = Memory.objects.filter(encoding__model=embedder.identity).order_by("id")
-    if memory_ids is None:
+    if ascending_ids is None:
         parts = [memories.filter(space=space, state=State.CURRENT)]
     else:
-        wanted = sorted({int(id_) for id_ in memory_ids})
-        if (
-            len(wanted) > _CHUNK
-            and not (view := view_of(Space.objects.filter(id=space.id).first() or space)).missing
-        ):
-            return _main_vectors(view, wanted)
-        parts = [memories.filter(id__in=ids) for ids in sliced(wanted, _CHUNK)]
-    mains = {
-        id_: bytes(vectors[: embedder.width])
+        parts = [memories.filter(id__in=ids) for ids in sliced(ascending_ids, _CHUNK)]
+    mains = (
+        (id_, np.frombuffer(vectors, np.int8, embedder.width))
         for part in parts
         for id_, space_id, vectors in part.values_list("id", "space_id", "encoding__vectors").iterator()
         if space_id == space.id and len(vectors) >= embedder.width
-    }
-    matrix = np.frombuffer(b"".join(mains.values()), np.int8).reshape(len(mains), embedder.width)
-    return np.fromiter(mains, np.int64), unit(matrix)
+    )
+    found = np.fromiter(mains, [("id", np.int64), ("main", np.int8, (embedder.width,))])
+    return found["id"].copy(), found["main"]
 
 
 def _main_vectors(view: View, memory_ids: Sequence[int]) -> tuple[NDArray[np.int64], NDArray[np.float32]]:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+from more_itertools import sliced
+from numpy.typing import NDArray
 
 from memory.map import geometry
 from memory.map.geometry import Floats, Ints
@@ -13,6 +15,7 @@ from memory.map.words import word_vectors
 # t-SNE lays out this many memories at most. The rest are placed among them.
 MOST_LANDMARKS = 8000
 MOST_NAMING_TEXTS = 16_000
+_PLACED_AT_ONCE = 2048
 # A quote is embedded with its speaker's name, so left alone a map has a continent for each person.
 # This share of a speaker's voice is taken out. All of it would also part neighbours that recall finds together.
 _VOICE_TAKEN = 0.5
@@ -28,8 +31,8 @@ class LayoutInput:
     texts: list[str]
     # Who said each, or "".
     speakers: list[str]
-    # None: go by the words of the texts.
-    vectors: Floats | None = None
+    # Of any length. None: go by the words of the texts.
+    vectors: Floats | NDArray[np.int8] | None = None
     # Where each memory was on the last map (NaN if it was not), and its colour there (-1).
     earlier: Floats | None = None
     earlier_colours: Ints | None = None
@@ -52,14 +55,15 @@ def compute_layout(inputs: LayoutInput) -> Layout:
     ids = inputs.ids
     vectors = word_vectors(inputs.texts, ids) if inputs.vectors is None else inputs.vectors
     marks = sample_rows(ids, MOST_LANDMARKS)
-    landmarks = vectors[marks]
+    landmarks = geometry.unit_rows(vectors[marks])
     speakers = [inputs.speakers[row] for row in marks]
     earlier = None if inputs.earlier is None else inputs.earlier[marks]
     positions = np.empty((len(ids), 2), np.float32)
     positions[marks] = _lay(geometry.without_voices(landmarks, speakers, _VOICE_TAKEN), ids[marks], earlier)
-    rest = np.setdiff1d(np.arange(len(ids)), marks)
-    if len(rest):
-        positions[rest] = geometry.place(vectors[rest], ids[rest], landmarks, positions[marks])
+    for some in sliced(np.setdiff1d(np.arange(len(ids)), marks), _PLACED_AT_ONCE):
+        positions[some] = geometry.place(
+            geometry.unit_rows(vectors[some]), ids[some], landmarks, positions[marks]
+        )
 
     subjects = geometry.without_voices(landmarks, speakers, 1)
     if inputs.vectors is not None:
@@ -77,9 +81,7 @@ def compute_layout(inputs: LayoutInput) -> Layout:
 
 def regions_at(positions: Floats, known_positions: Floats, known_regions: Ints) -> Ints:
     """A point belongs to the region of the known point nearest to it."""
-    from scipy.spatial import KDTree
-
-    return np.asarray(known_regions[KDTree(known_positions).query(positions)[1]], np.int64)
+    return np.asarray(known_regions[geometry.nearest_on_the_map(positions, known_positions)], np.int64)
 
 
 def _lay(vectors: Floats, ids: Ints, earlier: Floats | None) -> Floats:

@@ -16,7 +16,8 @@ Vectors: TypeAlias = Any
 
 NEIGHBOURS = 10
 _FEWEST_FOR_TSNE = 8
-_ROWS_AT_ONCE = 1024
+_ROWS_AT_ONCE = 128
+_MEGABYTES_OF_DISTANCES = 8
 # Few points of a standard layout lie further out than this.
 _SHORE = 1.4
 # The mean of fewer memories than about this is more their subject than their speaker's voice.
@@ -40,6 +41,16 @@ def nearest(queries: Vectors, among: Vectors, count: int) -> tuple[Ints, Floats]
     return rows, cosines
 
 
+def nearest_on_the_map(positions: Floats, among: Floats) -> Ints:
+    """For each position, the nearest row of `among`. SciPy's trees would add 25 MB to every worker."""
+    rows = np.empty(len(positions), np.int64)
+    x, y = np.ascontiguousarray(among.T)
+    for start in range(0, len(positions), _ROWS_AT_ONCE):
+        some = positions[start : start + _ROWS_AT_ONCE]
+        rows[start : start + len(some)] = ((some[:, :1] - x) ** 2 + (some[:, 1:] - y) ** 2).argmin(axis=1)
+    return rows
+
+
 def principal_components(vectors: Floats, count: int) -> Floats:
     centred = vectors - vectors.mean(axis=0)
     _, directions = np.linalg.eigh((centred.T @ centred).astype(np.float64))
@@ -55,8 +66,14 @@ def without_voices(vectors: Floats, speakers: Sequence[str], share: float) -> Fl
         return vectors
     sums = np.zeros((len(names), vectors.shape[1]), np.float32)
     np.add.at(sums, speaker_of, vectors)
-    rest = vectors - share * (sums / (counts + _FEWEST_FOR_VOICE)[:, None])[speaker_of]
-    return np.asarray(rest / np.linalg.norm(rest, axis=1, keepdims=True).clip(min=1e-6), np.float32)
+    sums *= (share / (counts + _FEWEST_FOR_VOICE))[:, None]
+    return unit_rows(vectors - sums[speaker_of])
+
+
+def unit_rows(vectors: NDArray[Any]) -> Floats:
+    rows = vectors.astype(np.float32)
+    rows /= np.linalg.norm(rows, axis=1, keepdims=True).clip(min=1e-6)
+    return rows
 
 
 def spread(vectors: Floats, ids: Ints, start: Floats | None = None) -> Floats:
@@ -69,7 +86,9 @@ def spread(vectors: Floats, ids: Ints, start: Floats | None = None) -> Floats:
     if count < _FEWEST_FOR_TSNE:
         return _keep_apart(_standard(initial))
 
-    from sklearn.manifold import TSNE  # A second to import, which web processes should never pay.
+    # A second to import, which web processes should never pay.
+    from sklearn import config_context
+    from sklearn.manifold import TSNE
 
     tsne = TSNE(
         perplexity=float(np.clip(count / 6, 2, 25)),
@@ -81,7 +100,9 @@ def spread(vectors: Floats, ids: Ints, start: Floats | None = None) -> Floats:
         angle=0.7,
         random_state=0,
     )
-    return _keep_apart(_standard(_rounded(tsne.fit_transform(vectors))))
+    # By default it would hold the distances of all pairs at once, and their order.
+    with config_context(working_memory=_MEGABYTES_OF_DISTANCES):
+        return _keep_apart(_standard(_rounded(tsne.fit_transform(vectors))))
 
 
 def align(positions: Floats, earlier: Floats, known: NDArray[np.bool_]) -> Floats:

@@ -87,7 +87,7 @@ def _each(spaces: QuerySet[Space], work: Callable[[Space], bool]) -> bool:
 
 
 def _place(space: Space) -> bool:
-    """Not yet those that wait for their vectors: placing them by words is slow, and takes the embedder's cores."""
+    """Not beside a long backlog, for which the embedder needs the cores."""
     return not _is_being_embedded(space) and placing.catch_up(space)
 
 

@@ -8,12 +8,13 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 from django.utils import timezone
+from numpy.typing import NDArray
 
 from memory.embedding import embedder
 from memory.index import vectors
 from memory.map import placing, store
 from memory.map.computing import MOST_NAMING_TEXTS, LayoutInput, compute_layout, sample_rows
-from memory.map.geometry import Floats, Ints
+from memory.map.geometry import Ints
 from memory.map.naming import name_regions
 from memory.map.placing import speakers_of, texts_of
 from memory.map.store import Chart
@@ -99,13 +100,13 @@ def postpone(space: Space, wait: timedelta) -> None:
             space_map.names_owed = False
 
 
-def _embedded(space: Space, current: Ints) -> tuple[Ints, Floats]:
-    ids, matrix = vectors.load(space)
+def _embedded(space: Space, current: Ints) -> tuple[Ints, NDArray[np.int8]]:
+    ids, matrix = vectors.load_int8(space)
     _, rows, _ = np.intersect1d(ids, current, return_indices=True)
     return ids[rows], matrix[rows]
 
 
-def _inputs(space: Space, earlier: Chart, ids: Ints, matrix: Floats | None) -> LayoutInput:
+def _inputs(space: Space, earlier: Chart, ids: Ints, matrix: NDArray[np.int8] | None) -> LayoutInput:
     texts = [""] * len(ids)
     # With vectors, words are needed only for naming, which reads a sample.
     read = np.arange(len(ids)) if matrix is None else sample_rows(ids, MOST_NAMING_TEXTS)

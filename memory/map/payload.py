@@ -5,20 +5,20 @@ Four bytes give the length of a JSON header. Then comes one little-endian array 
 
 import json
 import struct
-from collections import Counter
 from typing import Any
 
 import numpy as np
-from django.db.models import Case, Func, IntegerField, When
+from django.db.models import Case, Func, IntegerField, QuerySet, When
 from django.utils import timezone
 from numpy.typing import NDArray
 
 from memory.map import store
 from memory.map.listing import Filters
-from memory.models import Kind, Space, in_force
+from memory.models import Kind, Memory, Space, in_force
 
 # Only the busiest lanes have a colour of their own.
 _MOST_LANES = 255
+_ROW = np.dtype([("id", "<i8"), ("kind", "u1"), ("lane", "<i4"), ("hour", "<i4"), ("current", "u1")])
 
 
 class _Hour(Func):
@@ -37,13 +37,12 @@ def pack(space: Space) -> bytes:
     stamp = store.stamp(space)
     chart = store.read(space)
     memories = Filters(state="all").apply(space)
-    rows = list(
-        memories.values_list("id", "kind", "lane", _Hour("at"), Case(When(in_force(), then=1), default=0))
-    )
-    ids, kinds, lanes, hours, current = zip(*rows, strict=True) if rows else [()] * 5
-    lane_names = [lane for lane, _ in Counter(lanes).most_common(_MOST_LANES)]
+    rows, lanes = _rows_and_lanes(memories)
+    busiest = np.argsort(-np.bincount(rows["lane"]), kind="stable")
+    lane_names = [lanes[number] for number in busiest[:_MOST_LANES]]
+    lane_codes = np.minimum(np.argsort(busiest), _MOST_LANES).astype(np.uint8)
 
-    places = chart.rows_of(np.array(ids, np.int64))
+    places = chart.rows_of(rows["id"])
     placed = np.flatnonzero(places >= 0)
     placed = placed[np.argsort(places[placed])]
     points = chart.points[places[placed]]
@@ -52,11 +51,11 @@ def pack(space: Space) -> bytes:
         "id_step": np.diff(points["id"], prepend=points["id"][:1]).astype("<u4"),
         "x": points["position"][:, 0],
         "y": points["position"][:, 1],
-        "hour": np.array(hours, "<i4")[placed],
+        "hour": rows["hour"][placed],
         "region": points["region"],
-        "kind": _codes(kinds, Kind.values)[placed],
-        "lane": _codes(lanes, lane_names)[placed],
-        "current": np.array(current, np.uint8)[placed],
+        "kind": rows["kind"][placed],
+        "lane": lane_codes[rows["lane"][placed]],
+        "current": rows["current"][placed],
     }
     header = {
         "stamp": stamp,
@@ -79,6 +78,13 @@ def pack(space: Space) -> bytes:
     return b"".join([struct.pack("<I", len(text)), text, *(column.tobytes() for column in columns.values())])
 
 
-def _codes(values: tuple[str, ...], names: list[str]) -> NDArray[np.uint8]:
-    codes = {name: code for code, name in enumerate(names)}
-    return np.array([codes.get(value, len(names)) for value in values], np.uint8)
+def _rows_and_lanes(memories: QuerySet[Memory]) -> tuple[NDArray[np.void], list[str]]:
+    """Straight into an array. As a list of tuples, the rows would leave the process 20 times their size larger."""
+    kinds = {kind: code for code, kind in enumerate(Kind.values)}
+    lanes: dict[str, int] = {}
+    found = memories.values_list("id", "kind", "lane", _Hour("at"), Case(When(in_force(), then=1), default=0))
+    coded = (
+        (memory_id, kinds[kind], lanes.setdefault(lane, len(lanes)), hour, current)
+        for memory_id, kind, lane, hour, current in found.iterator()
+    )
+    return np.fromiter(coded, _ROW), list(lanes)

@@ -3,10 +3,12 @@
 from datetime import datetime, timedelta
 
 import numpy as np
+from django.db.models import Min
 from django.db.models.functions import Left
 from django.utils import timezone
 
 from memory.index import vectors
+from memory.index.backlog import awaiting_vectors
 from memory.map import geometry, store
 from memory.map.computing import MOST_LANDMARKS, regions_at, sample_rows
 from memory.map.geometry import Ints, Vectors
@@ -37,6 +39,12 @@ def catch_up(space: Space) -> bool:
     # A generation is never split, or the rest of it would count as seen.
     beyond = changes.order_by("changed").values_list("changed", flat=True)[_CHANGES_AT_ONCE:].first()
     generation = min(beyond or space.generation, space.generation)
+    if chart.space_map.basis:
+        # A place is kept until the next layout, so it is worth the seconds until a vector comes.
+        unembedded = awaiting_vectors(space).aggregate(first=Min("changed"))["first"]
+        generation = min(generation, unembedded - 1) if unembedded else generation
+    if generation <= chart.space_map.generation:
+        return False
     rows = list(changes.filter(changed__lte=generation).order_by("id").values_list("id", "state"))
     ids = np.array([memory_id for memory_id, _ in rows], np.int64)
     states = np.array([state for _, state in rows], str)

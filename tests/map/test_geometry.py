@@ -34,6 +34,11 @@ def nearest_other(positions):
     return (cdist(positions, positions) + np.eye(len(positions)) * 99).argmin(axis=1)
 
 
+def test_the_nearest_point_on_the_map_is_the_nearest():
+    some, among = np.random.default_rng(0).normal(size=(2, 300, 2)).astype(np.float32)
+    assert (geometry.nearest_on_the_map(some, among) == cdist(some, among).argmin(axis=1)).all()
+
+
 def test_memories_alike_in_meaning_lie_together_and_share_a_region():
     vectors, subject = clusters(150)
     found = computing.compute_layout(ground(vectors))

@@ -1,4 +1,5 @@
 import json
+import sys
 from datetime import timedelta
 
 import numpy as np
@@ -28,9 +29,10 @@ def places(space):
 
 
 def nearest_to(text, space):
+    """Of the notes that were laid out: latecomers may land anywhere among them."""
     known = places(space)
     spot = known.pop(text)
-    return min(known, key=lambda other: np.hypot(*np.subtract(known[other], spot)))
+    return min(known.keys() & NOTES, key=lambda other: np.hypot(*np.subtract(known[other], spot)))
 
 
 def stored_names():
@@ -148,6 +150,21 @@ def test_an_import_reaches_the_graph_after_its_words_and_the_map_after_its_vecto
     jobs.lay_out()
     assert GraphProgress.objects.get().generation == Space.objects.get().generation
     assert set(places(mapped)) == set(NOTES)
+
+    flush("s", wait=True, timeout=120)
+    jobs.lay_out()
+    assert nearest_to(LATE, mapped) in GARDEN
+
+
+def test_a_memory_waits_for_its_vector_and_is_placed_without_the_layouts_libraries(mapped, fill, monkeypatch):
+    for name in [name for name in sys.modules if name.startswith(("scipy", "sklearn"))]:
+        monkeypatch.setitem(sys.modules, name, None)
+    fill([earlier := "The drills are in the shed."])
+    capture("s", "old", [Incoming("user", LATE)], lane="import", bulk=True)
+    flush_inboxes()
+    jobs.lay_out()
+    assert set(places(mapped)) == {*NOTES, earlier}
+    assert jobs.lay_out() is False
 
     flush("s", wait=True, timeout=120)
     jobs.lay_out()

@@ -8,7 +8,7 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from memory.map import jobs
+from memory.map import jobs, payload
 from memory.models import Memory, TrialReceipt, TurnReceipt
 from tests.map.material import DATABASE, GARDEN, HOSTILE, MUSIC, NOTES
 
@@ -47,6 +47,15 @@ def table(console, **settings):
 
 def act(console, memory_id, action, **fields):
     return console.post(reverse("memory-action", args=[memory_id]), {"action": action, **fields})
+
+
+def test_only_the_busiest_lanes_have_a_code_of_their_own(console, fill, monkeypatch):
+    monkeypatch.setattr(payload, "_MOST_LANES", 2)
+    for lane, texts in (("a", GARDEN[:1]), ("b", GARDEN[1:3]), ("c", GARDEN[3:4]), ("d", GARDEN[4:7])):
+        fill(texts, lane=lane)
+    jobs.lay_out()
+    points = points_of(console)
+    assert (points["lanes"], points["lane"].tolist()) == (["d", "b"], [2, 1, 1, 2, 0, 0, 0])
 
 
 def test_points_are_small_hold_no_text_and_say_what_waits(console, mapped, fill, api):
