@@ -69,6 +69,9 @@ def test_a_password_goes_whole_whatever_its_symbols(sentence):
         "Kq7;vX,2m",
         "Kq7(vX2m",
         "hunter22!",
+        "3.14-pie",
+        "2024.10-Sommer",
+        "ABC-1234",
         "солнце2024",
     ):
         assert clean(sentence.format(secret)) == sentence.format("[redacted]")

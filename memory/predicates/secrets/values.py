@@ -94,7 +94,8 @@ def is_secret(value: str, kind: SecretKind, tie: Tie) -> bool:
         return is_plainly_a_password(value)
     if kind is SecretKind.MAYBE_TOKEN or tie is Tie.NEARBY:
         return len(value) >= 16 and is_random(value) and not _is_made_of_words(value)
-    if _REFERENCE.fullmatch(value) and not _TERM.fullmatch(value):
+    # SHA-256 looks like a ticket. 3.14-pie looks like a quantity, and may well be a password.
+    if _REFERENCE.fullmatch(value) and ("." in value or not _TERM.fullmatch(value)):
         return kind is SecretKind.PASSWORD and tie >= Tie.SAID and len(value) >= 6
     if kind is SecretKind.NAMED_KEY:
         is_opaque = is_random(value) or (_is_hard_to_guess(value) and not _WORDS_AND_NUMBERS.fullmatch(value))
