@@ -5,7 +5,7 @@ import ctypes
 TRIM_SECONDS = 1
 # Above what a recall or a batch of the embedder asks for, which would pay for fresh pages each time.
 _MAPPED_FROM_BYTES = 4 * 2**20
-_KEPT_FOR_REUSE_BYTES = 16 * 2**20
+_KEPT_BETWEEN_TRIMS_BYTES = 16 * 2**20
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 _PR_SET_THP_DISABLE = 41
 
@@ -21,8 +21,8 @@ def keep_small() -> None:
     _libc.mallopt(_M_ARENA_MAX, 1)
     # Left alone, glibc raises both after each large block, and later ones leave wide gaps in the heap.
     _libc.mallopt(_M_MMAP_THRESHOLD, _MAPPED_FROM_BYTES)
-    _libc.mallopt(_M_TRIM_THRESHOLD, _KEPT_FOR_REUSE_BYTES)
-    # NumPy asks for huge pages. With them, one live byte in a trimmed gap brings 2 MB back.
+    _libc.mallopt(_M_TRIM_THRESHOLD, _KEPT_BETWEEN_TRIMS_BYTES)
+    # NumPy asks for huge pages. With them, one live byte in a trimmed gap brings 2 MB back. Children inherit this.
     _libc.prctl(_PR_SET_THP_DISABLE, *map(ctypes.c_ulong, (1, 0, 0, 0)))
 
 

@@ -4,5 +4,4 @@ import os
 
 # Both libraries read these as they load. Otherwise ONNX Runtime keeps a device id and reports to its maker, and the
 # hub's client tells the hub which coding agent started the process.
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")

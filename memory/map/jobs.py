@@ -78,12 +78,16 @@ def _each(spaces: QuerySet[Space], work: Callable[[Space], bool]) -> bool:
     deadline = time.monotonic() + _ROUND_SECONDS
     in_turn = spaces.order_by(F("spacemap__touched_at").asc(nulls_first=True), "-generation")
     batch = list(in_turn[:_SPACES_AT_ONCE])
-    more = len(batch) == _SPACES_AT_ONCE
+    more, served = False, []
     for space in batch:
         if time.monotonic() > deadline:
-            return True
+            break
         more |= work(space)
-    return more
+        served.append(space.id)
+    others_wait = len(served) < len(batch) or len(batch) == _SPACES_AT_ONCE
+    if others_wait:
+        store.count_turns(served)  # Or those that wrote nothing would be first again.
+    return more or others_wait
 
 
 def _place(space: Space) -> bool:

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 import numpy as np
-from django.db.models import Min
+from django.db.models import Q
 from django.db.models.functions import Left
 from django.utils import timezone
 
@@ -20,6 +20,7 @@ _CHANGES_AT_ONCE = 2000
 _MOST_WORD_ANCHORS = 3000
 # The latest memories are always anchors, so that a new subject gathers in one place.
 _LATEST_ANCHORS = 500
+_WAIT_FOR_A_VECTOR = timedelta(minutes=1)
 
 # Once this much has changed, a fresh layout is owed soon. Less waits for a day.
 _DRIFT_SHARE = 0.25
@@ -39,11 +40,9 @@ def catch_up(space: Space) -> bool:
     # A generation is never split, or the rest of it would count as seen.
     beyond = changes.order_by("changed").values_list("changed", flat=True)[_CHANGES_AT_ONCE:].first()
     generation = min(beyond or space.generation, space.generation)
-    if chart.space_map.basis:
-        # A place is kept until the next layout, so it is worth the seconds until a vector comes.
-        unembedded = awaiting_vectors(space).aggregate(first=Min("changed"))["first"]
-        generation = min(generation, unembedded - 1) if unembedded else generation
-    if generation <= chart.space_map.generation:
+    if unembedded := _first_to_wait_for(space, chart.space_map):
+        generation = min(generation, unembedded - 1)
+    if generation == chart.space_map.generation:
         return False
     rows = list(changes.filter(changed__lte=generation).order_by("id").values_list("id", "state"))
     ids = np.array([memory_id for memory_id, _ in rows], np.int64)
@@ -67,6 +66,17 @@ def catch_up(space: Space) -> bool:
         # With nothing on the map to place them by, only a layout can take new memories in.
         space_map.due_at = timezone.now() if len(added) < len(new) else _next_layout(space_map)
     return generation < space.generation
+
+
+def _first_to_wait_for(space: Space, space_map: SpaceMap) -> int | None:
+    """Its generation. A place is kept until the next layout, so it is worth a short wait for the vector."""
+    if not space_map.basis:
+        return None
+    # What an erasure leaves of a memory keeps the day on which that was recorded.
+    since = timezone.now() - _WAIT_FOR_A_VECTOR
+    is_fresh = Q(recorded_at__gt=since) | Q(events__at__gt=since)
+    fresh = awaiting_vectors(space).filter(is_fresh, changed__gt=space_map.generation)
+    return fresh.order_by("changed").values_list("changed", flat=True).first()
 
 
 def locate(space: Space, chart: Chart, ids: Ints) -> Points:

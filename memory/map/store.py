@@ -87,6 +87,11 @@ def editing(space_id: int, **still: int) -> Iterator[SpaceMap | None]:
             space_map.save()
 
 
+def count_turns(space_ids: list[int]) -> None:
+    with writing():
+        SpaceMap.objects.filter(space_id__in=space_ids).update(touched_at=timezone.now())
+
+
 def set_regions(space_map: SpaceMap, regions: list[Region]) -> None:
     # A memory may have been erased, and purged, while these names were being worked out.
     vouched = _vouched_for(regions)

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import numpy as np
 import pytest
+from django.db.models import F
 from django.utils import timezone
 
 from memory import leases
@@ -169,6 +170,38 @@ def test_a_memory_waits_for_its_vector_and_is_placed_without_the_layouts_librari
     flush("s", wait=True, timeout=120)
     jobs.lay_out()
     assert nearest_to(LATE, mapped) in GARDEN
+
+
+def test_the_wait_for_a_vector_holds_up_no_other_space_and_has_an_end(mapped, fill, monkeypatch):
+    other = fill(MUSIC, space="other")
+    jobs.lay_out()
+    fill([LATE], space="other")
+    capture("s", "old", [Incoming("user", LATE)], lane="import", bulk=True)
+    flush_inboxes()
+    monkeypatch.setattr(jobs, "_SPACES_AT_ONCE", 1)
+    jobs.lay_out()
+    jobs.lay_out()
+    assert (LATE in places(other), LATE in places(mapped)) == (True, False)
+
+    Memory.objects.update(recorded_at=F("recorded_at") - timedelta(minutes=2))
+    jobs.lay_out()
+    assert nearest_to(LATE, mapped) in GARDEN
+
+
+def test_what_an_erasure_leaves_of_an_old_quote_waits_for_its_vector_too(mapped, api):
+    secret = "The code of the side gate is heron four."
+    api.capture(f"{secret} {LATE}")
+    api.flush()
+    jobs.lay_out()
+    Memory.objects.update(recorded_at=F("recorded_at") - timedelta(days=2))
+    api.delete(f"memories/{api.remember(secret)['id']}?erase=true")
+    rest = Memory.objects.get(text__contains=LATE).text
+    jobs.lay_out()
+    assert rest not in places(mapped)
+
+    api.flush()
+    jobs.lay_out()
+    assert nearest_to(rest, mapped) in GARDEN
 
 
 def test_an_episode_is_on_the_map(mapped, api):
