@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -126,12 +127,21 @@ def chatter_in(text: str) -> int:
 
 def word_weights(texts: Sequence[str]) -> Vectors:
     """Sparse TF-IDF rows of unit length. They compare only with rows of the same call."""
-    from sklearn.feature_extraction.text import TfidfVectorizer
+    # Not scikit-learn's: this runs in the worker itself, which that import would leave 60 MB larger.
+    from scipy.sparse import csr_array
 
     reader = Reader()
     # A text with no telling word gets a mark of its own, so that such texts gather in one place.
-    keys = [[term.key for term in reader.terms(text) if " " not in term.key] or [""] for text in texts]
-    return TfidfVectorizer(analyzer=list, sublinear_tf=True, dtype=np.float32).fit_transform(keys)
+    counted = [
+        Counter([term.key for term in reader.terms(text) if " " not in term.key] or [""]) for text in texts
+    ]
+    columns_of = {key: column for column, key in enumerate(sorted({key for keys in counted for key in keys}))}
+    rows = np.repeat(np.arange(len(texts)), [len(keys) for keys in counted])
+    columns = np.array([columns_of[key] for keys in counted for key in keys])
+    rarity = 1 + np.log((1 + len(texts)) / (1 + np.bincount(columns)))
+    weights = (1 + np.log([count for keys in counted for count in keys.values()])) * rarity[columns]
+    weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
+    return csr_array((weights.astype(np.float32), (rows, columns)))
 
 
 def word_vectors(texts: Sequence[str], ids: Ints) -> Floats:

@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist, pdist
+from sklearn.feature_extraction.text import TfidfVectorizer
 from threadpoolctl import threadpool_limits
 
 from memory.map import computing, geometry
 from memory.map.computing import LayoutInput
 from memory.map.regions import ancestors
+from memory.map.words import word_weights
 
 
 @pytest.fixture(autouse=True)
@@ -37,6 +39,12 @@ def nearest_other(positions):
 def test_the_nearest_point_on_the_map_is_the_nearest():
     some, among = np.random.default_rng(0).normal(size=(2, 300, 2)).astype(np.float32)
     assert (geometry.nearest_on_the_map(some, among) == cdist(some, among).argmin(axis=1)).all()
+
+
+def test_word_weights_are_the_usual_tf_idf():
+    texts = ["kiln kiln kiln glaze", "glaze cellar", "kiln", "orchestra"]
+    usual = TfidfVectorizer(sublinear_tf=True).fit_transform(texts)
+    assert np.allclose(word_weights(texts).toarray(), usual.toarray())
 
 
 def test_memories_alike_in_meaning_lie_together_and_share_a_region():

@@ -178,6 +178,8 @@ def test_the_wait_for_a_vector_holds_up_no_other_space_and_has_an_end(mapped, fi
     fill([LATE], space="other")
     capture("s", "old", [Incoming("user", LATE)], lane="import", bulk=True)
     flush_inboxes()
+    for name in [name for name in sys.modules if name.startswith("sklearn")]:
+        monkeypatch.setitem(sys.modules, name, None)  # Placing by words does without it too.
     monkeypatch.setattr(jobs, "_SPACES_AT_ONCE", 1)
     jobs.lay_out()
     jobs.lay_out()
