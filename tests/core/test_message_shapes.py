@@ -154,7 +154,7 @@ def test_what_cannot_be_read_is_named_in_the_reply_and_the_words_beside_it_are_k
         ("messages.2", "unknown_type", "hologram"),
         ("messages.0.content.0", "attachment", "image"),
     ]
-    assert "3 parts that cannot be read" in caplog.text and "cellar" not in caplog.text
+    assert "cannot be read (3)" in caplog.text and "cellar" not in caplog.text
     assert "cellar" in json.dumps(Message.objects.get(position=0).blocks)
     assert rehydrated(api, "openai")[0]["content"] == [parts[0], parts[2]]
     assert rehydrated(api, "anthropic")[0]["content"][0]["source"]["data"] == PICTURE
