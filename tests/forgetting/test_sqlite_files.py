@@ -52,7 +52,10 @@ def test_the_copies_that_moving_rows_left_behind_are_zeroed_and_no_row_changes(m
     assert (run("SELECT * FROM moved"), run("PRAGMA integrity_check")) == (moved_rows, [("ok",)])
 
 
-def test_a_connection_that_read_the_old_pages_does_not_write_them_back(moved_rows, monkeypatch):
+def test_a_connection_that_read_the_old_pages_does_not_write_them_back(moved_rows, monkeypatch, request):
+    # The usual cache is too small to hold them all. The next test gets a new connection.
+    run("PRAGMA cache_size=-8000")
+    request.addfinalizer(connections["default"].close)
     zero = sqlite_files._zero
 
     def read_then_zero(*arguments):
