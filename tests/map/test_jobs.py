@@ -29,11 +29,11 @@ def places(space):
     return {texts[point["id"]]: tuple(point["position"]) for point in store.read(space).points}
 
 
-def nearest_to(text, space):
-    """Of the notes that were laid out: latecomers may land anywhere among them."""
+def nearest_to(text, space, *, besides=None):
+    """`besides` is another latecomer, which may land anywhere among the notes."""
     known = places(space)
     spot = known.pop(text)
-    return min(known.keys() & NOTES, key=lambda other: np.hypot(*np.subtract(known[other], spot)))
+    return min(known.keys() - {besides}, key=lambda other: np.hypot(*np.subtract(known[other], spot)))
 
 
 def stored_names():
@@ -154,7 +154,7 @@ def test_an_import_reaches_the_graph_after_its_words_and_the_map_after_its_vecto
 
     flush("s", wait=True, timeout=120)
     jobs.lay_out()
-    assert nearest_to(LATE, mapped) in GARDEN
+    assert nearest_to(LATE, mapped, besides=told[0]) in GARDEN
 
 
 def test_a_memory_waits_for_its_vector_and_is_placed_without_the_layouts_libraries(mapped, fill, monkeypatch):
@@ -169,7 +169,7 @@ def test_a_memory_waits_for_its_vector_and_is_placed_without_the_layouts_librari
 
     flush("s", wait=True, timeout=120)
     jobs.lay_out()
-    assert nearest_to(LATE, mapped) in GARDEN
+    assert nearest_to(LATE, mapped, besides=earlier) in GARDEN
 
 
 def test_the_wait_for_a_vector_holds_up_no_other_space_and_has_an_end(mapped, fill, monkeypatch):
